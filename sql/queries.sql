@@ -1,0 +1,137 @@
+-- The statements that skilldb runs, each under the name that the code asks for.
+-- None reads a view or a virtual table, so opening a stranger's file runs nothing from it.
+
+-- name: begin_build
+-- The file is private until it is renamed into place, so it needs no journal.
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA temp_store = MEMORY;
+PRAGMA cache_size = -16384;
+BEGIN;
+
+-- name: insert_meta
+INSERT INTO meta VALUES (?, ?);
+
+-- name: insert_skill
+INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: set_domain
+UPDATE skills SET domain = ?2 WHERE number = ?1 AND domain IS NOT ?2;
+
+-- name: insert_file
+INSERT INTO stored_files VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: insert_chunk
+INSERT INTO stored_chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: insert_trigger
+INSERT INTO stored_triggers VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: insert_link
+INSERT INTO stored_links VALUES (?, ?, ?, ?, ?);
+
+-- name: insert_overlap
+INSERT INTO stored_overlaps VALUES (?, ?, ?, ?, ?);
+
+-- name: insert_overlap_cut
+INSERT INTO overlap_cuts VALUES (?, ?);
+
+-- name: insert_postings
+INSERT INTO postings VALUES (?, ?, ?);
+
+-- name: insert_array_block
+INSERT INTO arrays VALUES (?, ?);
+
+-- name: insert_encoder_part
+INSERT INTO encoder_parts VALUES (?, ?);
+
+-- name: insert_encoder_word
+INSERT INTO encoder_words VALUES (?, ?);
+
+-- name: insert_card_vector
+INSERT INTO card_vectors (rowid, vector) VALUES (?, vec_int8(?));
+
+-- name: insert_chunk_vector
+INSERT INTO chunk_vectors (rowid, vector) VALUES (?, vec_int8(?));
+
+-- name: meta
+SELECT value FROM meta WHERE key = ?;
+
+-- name: skill_count
+SELECT count(*) FROM skills;
+
+-- name: skills
+SELECT id, name, domain, description FROM skills ORDER BY number;
+
+-- name: skill
+SELECT id, name, domain, description FROM skills WHERE number = ?;
+
+-- name: frontmatter
+SELECT frontmatter FROM skills WHERE number = ?;
+
+-- name: skill_by_id
+SELECT number FROM skills WHERE id = ?;
+
+-- name: skills_under
+-- '0' is the character after '/'. A range keeps `%` and `_` literal, and uses the index.
+SELECT number FROM skills WHERE id = ?1 OR (id > ?1 || '/' AND id < ?1 || '0');
+
+-- name: skills_in_domain
+SELECT number FROM skills WHERE domain = ?;
+
+-- name: triggers
+SELECT term FROM stored_triggers WHERE skill = ? ORDER BY rowid;
+
+-- name: related
+SELECT s.id FROM stored_links l JOIN skills s ON s.number = l.target
+WHERE l.skill = ?1 AND l.target <> ?1 GROUP BY l.target ORDER BY min(l.rowid);
+
+-- name: files
+SELECT path, head, tail, first_chunk, chunks FROM stored_files WHERE skill = ? ORDER BY number;
+
+-- name: chunks
+SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.gap
+FROM stored_chunks c JOIN stored_files f ON f.number = c.file
+WHERE c.number >= ?1 AND c.number < ?1 + ?2 ORDER BY c.number;
+
+-- name: file_cuts
+SELECT cuts_key, octet_length(head), chunks FROM stored_files ORDER BY number;
+
+-- name: chunk_cuts
+SELECT octet_length(gap), octet_length(text) FROM stored_chunks ORDER BY number;
+
+-- name: last_segment
+SELECT coalesce(max(segment), -1) FROM postings;
+
+-- name: postings
+SELECT list FROM postings WHERE segment = ? AND term = ?;
+
+-- name: array
+SELECT data FROM arrays WHERE name = ? ORDER BY rowid;
+
+-- name: encoder_part
+SELECT data FROM encoder_parts WHERE name = ?;
+
+-- name: encoder_parts
+SELECT name, data FROM encoder_parts;
+
+-- name: encoder_word
+SELECT data FROM encoder_words WHERE token = ?;
+
+-- name: encoder_words
+SELECT data FROM encoder_words ORDER BY token;
+
+-- name: counts
+SELECT
+    (SELECT count(*) FROM stored_files),
+    (SELECT coalesce(sum(chunks), 0) FROM stored_files),
+    (SELECT count(*) FROM card_vectors_rowids) + (SELECT count(*) FROM chunk_vectors_rowids),
+    (SELECT count(*) FROM stored_triggers),
+    (SELECT count(*) FROM stored_links),
+    (SELECT count(*) FROM stored_overlaps),
+    (SELECT count(*) FROM overlap_cuts),
+    (SELECT count(DISTINCT domain) FROM skills);
+
+-- name: integrity
+PRAGMA integrity_check(1);

@@ -1,0 +1,53 @@
+//! `skilldb info`
+
+use anyhow::Result;
+use clap::Args;
+use skilldb::Info;
+
+use super::output::Output;
+use super::{Database, Outcome};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  skilldb info --db team.db")]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let info = database.open()?.info()?;
+        if out.json {
+            out.value(&info)?;
+            return Ok(Outcome::Done);
+        }
+        let Info { counts, settings, format, bytes, .. } = info;
+        let lower = |setting: &dyn std::fmt::Debug| format!("{setting:?}").to_lowercase();
+        out.field(
+            "file",
+            format_args!("{} ({:.1} MB, format {format})", database.to_read().display(), bytes as f64 / 1e6),
+        )?;
+        for (label, count) in [
+            ("skills", counts.skills),
+            ("domains", counts.domains),
+            ("files", counts.files),
+            ("chunks", counts.chunks),
+            ("vectors", counts.vectors),
+            ("triggers", counts.triggers),
+            ("links", counts.links),
+            ("overlaps", counts.overlaps),
+        ] {
+            out.field(label, count)?;
+        }
+        if counts.overlaps_cut > 0 {
+            out.field("", format_args!("{} skills have more overlaps than are stored", counts.overlaps_cut))?;
+        }
+        let model = &settings.model;
+        out.field(
+            "model",
+            format_args!("{} ({} dimensions, {}-token window)", model.name, model.dimensions, model.window),
+        )?;
+        out.field("revision", model.revision.as_deref().unwrap_or_default())?;
+        out.field("licence", &model.licence)?;
+        out.field("precision", lower(&settings.precision))?;
+        out.field("embed", lower(&settings.embed))?;
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,56 @@
+//! The flags that choose a model, shared by the commands that embed.
+
+use std::num::NonZeroUsize;
+
+use clap::{Args, ValueEnum};
+use skilldb::{Device, ModelOptions, Precision};
+
+#[derive(Args)]
+pub struct ModelFlags {
+    /// A BERT sentence model on Hugging Face, or a folder that holds one [default: all-MiniLM-L6-v2]
+    #[arg(long, value_name = "NAME|DIR")]
+    pub model: Option<String>,
+    /// How exactly to run the model
+    #[arg(long, value_enum, default_value_t = PrecisionFlag::Int8)]
+    precision: PrecisionFlag,
+    /// Where to run the model
+    #[arg(long, value_enum, default_value_t = DeviceFlag::Auto)]
+    device: DeviceFlag,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PrecisionFlag {
+    /// The tuned encoder
+    Int8,
+    /// The reference, several times slower
+    F32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceFlag {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+impl ModelFlags {
+    /// `fallback` is the model to use when no flag names one.
+    pub fn options(&self, fallback: Option<String>) -> ModelOptions {
+        let mut options = ModelOptions::default();
+        options.model = self.model.clone().or(fallback).unwrap_or(options.model);
+        options.threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
+        options.precision = match self.precision {
+            PrecisionFlag::Int8 => Precision::Int8,
+            PrecisionFlag::F32 => Precision::F32,
+        };
+        options.device = match self.device {
+            DeviceFlag::Auto => Device::Auto,
+            DeviceFlag::Cpu => Device::Cpu,
+            DeviceFlag::Cuda => Device::Cuda,
+        };
+        options
+    }
+}

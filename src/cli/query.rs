@@ -1,0 +1,132 @@
+//! `skilldb query`
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use clap::Args;
+use rayon::prelude::*;
+use serde::Deserialize;
+use skilldb::{Answer, Hit, Query, Signal};
+
+use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
+use super::{Database, Filters, Outcome, lines};
+
+/// Ids printed in a list before the rest are only counted.
+const MAX_LISTED: usize = 4;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  skilldb query \"my pods keep crashing\" -k 3")]
+pub struct Command {
+    /// The request, in any words; put `--` before one that starts with a hyphen
+    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    text: Vec<OsString>,
+    /// How many skills to return
+    #[arg(short = 'k', long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    #[command(flatten)]
+    filters: Filters,
+    /// Show each signal's part in the score
+    #[arg(long)]
+    explain: bool,
+    /// Read JSON lines with `query`, and optionally `under` and `domain`, and write one answer a line
+    #[arg(long)]
+    batch: bool,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    query: String,
+    under: Option<String>,
+    domain: Option<String>,
+}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let index = database.open()?;
+        if self.batch {
+            lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>| {
+                let answers: Vec<_> =
+                    lines.into_par_iter().map(|line| index.search(&self.query(line))).collect();
+                for answer in answers {
+                    out.value(&answer?)?;
+                }
+                Ok(out.flush()?)
+            })?;
+            return Ok(Outcome::Done);
+        }
+        let query = self.text.join(" ".as_ref()).to_string_lossy().into_owned();
+        let answer = index.search(&self.query(Line { query, under: None, domain: None }))?;
+        if out.json { out.value(&answer) } else { print(&answer, out) }?;
+        // The process is about to end, and freeing the model would only delay that.
+        std::mem::forget(index);
+        Ok(Outcome::Done)
+    }
+
+    fn query(&self, line: Line) -> Query {
+        let mut query = Query::new(line.query);
+        query.under = line.under.or_else(|| self.filters.under.clone());
+        query.domain = line.domain.or_else(|| self.filters.domain.clone());
+        (query.limit, query.explain) = (self.limit as usize, self.explain);
+        query
+    }
+}
+
+fn print(answer: &Answer, out: &mut Output) -> std::io::Result<()> {
+    if !answer.fits {
+        out.say(if answer.results.is_empty() {
+            "No skill fits this request."
+        } else {
+            "No skill fits this request. The nearest are:"
+        })?;
+    }
+    for (place, hit) in (1..).zip(&answer.results) {
+        if place > 1 || !answer.fits {
+            out.say("")?;
+        }
+        print_hit(place, hit, out)?;
+    }
+    if !answer.evidence.is_empty() {
+        out.say("\nEvidence that a skill fits:")?;
+        print_signals(&answer.evidence, "log-odds", out)?;
+    }
+    Ok(())
+}
+
+fn print_hit(place: usize, hit: &Hit, out: &mut Output) -> std::io::Result<()> {
+    out.line(&[
+        (PLAIN, &format_args!("{place}. ")),
+        (BOLD, &hit.summary.id),
+        (DIM, &format_args!("  confidence {:.2}", hit.confidence)),
+    ])?;
+    out.say(format_args!("   {}", excerpt(&hit.summary.description, 200)))?;
+    for passage in &hit.passages {
+        let place = format!("   {}:{}-{}  ", passage.file, passage.start_line, passage.end_line);
+        let title = if passage.heading.is_empty() { &passage.text } else { &passage.heading };
+        out.line(&[(ACCENT, &place), (PLAIN, &excerpt(title, 100))])?;
+    }
+    for (label, ids) in
+        [("related", &hit.related), ("copies", &hit.copies)].into_iter().filter(|(_, ids)| !ids.is_empty())
+    {
+        let more = if ids.len() > MAX_LISTED {
+            format!(" and {} more", ids.len() - MAX_LISTED)
+        } else {
+            String::new()
+        };
+        out.line(&[(
+            DIM,
+            &format_args!("   {label}: {}{more}", ids[..ids.len().min(MAX_LISTED)].join(", ")),
+        )])?;
+    }
+    if hit.signals.is_empty() { Ok(()) } else { print_signals(&hit.signals, "score", out) }
+}
+
+fn print_signals(signals: &[Signal], total: &str, out: &mut Output) -> std::io::Result<()> {
+    out.line(&[(DIM, &format_args!("   {:<18}{:>8}{:>8}", "signal", "value", "part"))])?;
+    for signal in signals {
+        out.say(format_args!("   {:<18}{:>8.3}{:>8.2}", signal.name, signal.value, signal.part))?;
+    }
+    out.line(&[(
+        BOLD,
+        &format_args!("   {total:<18}{:>16.2}", signals.iter().map(|signal| signal.part).sum::<f32>()),
+    )])
+}

@@ -1,0 +1,30 @@
+//! `skilldb verify`
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use skilldb::{Error, Index};
+
+use super::output::Output;
+use super::{Database, Outcome};
+
+#[derive(Args)]
+#[command(after_help = "Exits with 1 if the file is damaged.\n\nExample:\n  skilldb verify --db skills.db")]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let path = database.to_read();
+        let damage = match Index::open(&path).and_then(|index| index.verify()) {
+            Ok(()) => None,
+            Err(damage @ Error::Damaged { .. }) => Some(damage.to_string()),
+            Err(other) => return Err(other.into()),
+        };
+        match &damage {
+            _ if out.json => out.value(&json!({"ok": damage.is_none(), "damage": damage}))?,
+            Some(damage) => out.say(damage)?,
+            None => out.say(format_args!("{} is whole.", path.display()))?,
+        }
+        Ok(if damage.is_some() { Outcome::Findings } else { Outcome::Done })
+    }
+}

@@ -1,0 +1,111 @@
+//! One text to one unit vector, by either BERT.
+
+use std::sync::Arc;
+
+use candle_core::{Device, Tensor};
+use candle_transformers::models::bert::BertModel;
+
+use super::int8::Int8Bert;
+use super::tokenizer::Tokenizer;
+use crate::error::{Error, Result};
+use crate::record::{ModelInfo, ModelParts, Pooling};
+
+/// What a text is for. Some models expect a different prefix for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Text to be found.
+    Passage,
+    /// A request.
+    Query,
+}
+
+/// A text's vector.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Embedding {
+    /// Of unit length.
+    pub vector: Vec<f32>,
+    /// The tokens that the model read, special tokens included.
+    pub tokens: usize,
+    /// Whether the end of the text was left unread.
+    pub truncated: bool,
+}
+
+pub enum Bert {
+    Tuned(Box<Int8Bert>),
+    Reference(Box<BertModel>),
+}
+
+pub struct Encoder {
+    pub info: ModelInfo,
+    pub tokenizer: Tokenizer,
+    pub bert: Bert,
+}
+
+impl Encoder {
+    pub fn tuned(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
+        let (tokenizer, bert) = std::thread::scope(|scope| {
+            let tokenizer = scope.spawn(|| Tokenizer::load(info, &*parts));
+            let bert = Int8Bert::load(info, parts.clone());
+            (
+                tokenizer
+                    .join()
+                    .unwrap_or_else(|_| Err(Error::model(&info.name, "its tokenizer cannot be used"))),
+                bert,
+            )
+        });
+        Ok(Self { info: info.clone(), tokenizer: tokenizer?, bert: Bert::Tuned(Box::new(bert?)) })
+    }
+
+    /// The tokens that open every window, and the room that is left for text.
+    pub fn opening(&self, role: Role) -> Result<(Vec<u32>, usize)> {
+        let prefix = match role {
+            Role::Passage => &self.info.passage_prefix,
+            Role::Query => &self.info.query_prefix,
+        };
+        let mut opening = vec![self.tokenizer.ends[0]];
+        opening.extend(self.tokenizer.ids(prefix)?.into_iter().take(self.info.window / 4));
+        let room = self.info.window - opening.len() - 1;
+        Ok((opening, room))
+    }
+
+    /// Text longer than the window is read in up to `max_windows` even parts, which are averaged.
+    pub fn encode(&self, text: &str, role: Role, max_windows: usize) -> Result<Embedding> {
+        let (opening, room) = self.opening(role)?;
+        let all = self.tokenizer.ids(text)?;
+        let kept = &all[..all.len().min(room.saturating_mul(max_windows))];
+        let windows = kept.len().div_ceil(room).max(1);
+        let (mut vector, mut tokens) = (vec![0.0; self.info.dimensions], 0);
+        for window in 0..windows {
+            let part = &kept[window * kept.len() / windows..(window + 1) * kept.len() / windows];
+            let ids = [&opening, part, &self.tokenizer.ends[1..]].concat();
+            vector.iter_mut().zip(self.pooled(&ids)?).for_each(|(sum, value)| *sum += value);
+            tokens += ids.len();
+        }
+        let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+        if !length.is_normal() {
+            return Err(Error::model(&self.info.name, "it gave a vector that is zero or not a number"));
+        }
+        vector.iter_mut().for_each(|value| *value /= length);
+        Ok(Embedding { vector, tokens, truncated: kept.len() < all.len() })
+    }
+
+    fn pooled(&self, ids: &[u32]) -> Result<Vec<f32>> {
+        let failed = |cause| Error::model(&self.info.name, cause);
+        let hidden = match &self.bert {
+            Bert::Tuned(bert) => bert.forward(ids)?,
+            Bert::Reference(bert) => reference_forward(bert, ids).map_err(failed)?,
+        };
+        let pooled = match self.info.pooling {
+            Pooling::Mean => hidden.mean(0),
+            Pooling::Cls => hidden.get(0),
+        };
+        pooled.and_then(|pooled| pooled.to_vec1()).map_err(failed)
+    }
+}
+
+fn reference_forward(bert: &BertModel, ids: &[u32]) -> candle_core::Result<Tensor> {
+    let ids = Tensor::new(ids, &Device::Cpu)?.unsqueeze(0)?;
+    bert.forward(&ids, &ids.zeros_like()?, None)?.squeeze(0)
+}

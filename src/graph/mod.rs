@@ -1,0 +1,59 @@
+//! How skills stand to each other: which one a name means, and which domain each is in.
+
+use std::collections::HashMap;
+
+use crate::record::folder_of;
+
+/// Resolves the names that skills call each other by.
+pub struct Resolver<'a> {
+    ids: Vec<&'a str>,
+    /// In order of preference: id, last two parts joined by a hyphen, folder, name.
+    tables: [HashMap<String, Vec<u32>>; 4],
+}
+
+impl<'a> Resolver<'a> {
+    /// Takes each skill's id and name, sorted by id.
+    pub fn new(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut resolver = Self { ids: Vec::new(), tables: Default::default() };
+        for (number, (id, name)) in (0..).zip(skills) {
+            let last_two =
+                id.rsplit_once('/').map(|(parent, folder)| format!("{}-{folder}", folder_of(parent)));
+            let keys = [Some(id), last_two.as_deref(), Some(folder_of(id)), Some(name)];
+            for (table, key) in resolver.tables.iter_mut().zip(keys) {
+                if let Some(key) = key {
+                    table.entry(key.to_lowercase()).or_default().push(number);
+                }
+            }
+            resolver.ids.push(id);
+        }
+        resolver
+    }
+
+    /// The skills that `reference` may mean when the skill `from` writes it: one if it resolves.
+    pub fn candidates(&self, from: &str, reference: &str) -> &[u32] {
+        let reference = reference.to_lowercase();
+        let Some(matches) = self.tables.iter().find_map(|table| table.get(&reference)) else { return &[] };
+        // Ids are sorted, so the matches below any one folder lie together.
+        for (slash, _) in from.rmatch_indices('/') {
+            let folder = &from[..=slash];
+            let rest = &matches[matches.partition_point(|&skill| self.ids[skill as usize] < folder)..];
+            let near = &rest[..rest.partition_point(|&skill| self.ids[skill as usize].starts_with(folder))];
+            if !near.is_empty() {
+                return near;
+            }
+        }
+        matches
+    }
+}
+
+/// The length of the folder path that all the sorted ids lie below.
+pub fn shared_prefix(first_id: &str, last_id: &str) -> usize {
+    let folders = first_id.split_inclusive('/').zip(last_id.split_inclusive('/'));
+    folders.take_while(|(a, b)| a == b && a.ends_with('/')).map(|(folder, _)| folder.len()).sum()
+}
+
+/// The domain of a skill that declares none: the first folder below the shared prefix.
+pub fn folder_domain(id: &str, shared_prefix: usize) -> &str {
+    let below = id.get(shared_prefix..).unwrap_or(id);
+    below.split('/').next().unwrap_or(below)
+}

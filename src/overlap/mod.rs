@@ -1,0 +1,56 @@
+//! The sparse overlap matrices: which pairs of skills are kept, and their three measures.
+
+mod semantic;
+mod triggers;
+
+use self::triggers::TriggerSets;
+use crate::embed::Workers;
+use crate::error::{Error, Result};
+use crate::record::{Overlap, Vector};
+use crate::simd::cosines;
+
+/// Nearest neighbours kept for each skill, by each measure.
+const NEIGHBOURS: usize = 10;
+
+pub struct Overlaps<'a> {
+    sets: TriggerSets,
+    cards: &'a [Vector],
+    pairs: Vec<(u32, u32)>,
+    /// Skills with more pairs over the Jaccard limit than are kept, and how many more.
+    pub cuts: Vec<(u32, usize)>,
+}
+
+impl<'a> Overlaps<'a> {
+    /// Keeps every linked pair, each skill's nearest neighbours, and its pairs over the Jaccard limit.
+    pub fn find(
+        triggers: &[Vec<String>],
+        cards: &'a [Vector],
+        linked: Vec<(u32, u32)>,
+        workers: &Workers,
+    ) -> Result<Self> {
+        let sets = TriggerSets::new(triggers);
+        let (mut pairs, cuts) = sets.closest_pairs(workers);
+        pairs.extend(
+            semantic::nearest_pairs(cards, workers).map_err(|cause| Error::Invalid(cause.to_string()))?,
+        );
+        pairs.extend(linked);
+        pairs.retain_mut(|(a, b)| {
+            (*a, *b) = (*a.min(b), *a.max(b));
+            a != b
+        });
+        pairs.sort_unstable();
+        pairs.dedup();
+        Ok(Self { sets, cards, pairs, cuts })
+    }
+
+    /// In order of `a`, then `b`.
+    pub fn iter(&self) -> impl Iterator<Item = Overlap> {
+        let mut cosine = Vec::new();
+        self.pairs.iter().map(move |&(a, b)| {
+            cosine.clear();
+            cosines(&self.cards[a as usize], &self.cards[b as usize], &mut cosine);
+            let (shared, union) = self.sets.compare(a, b);
+            Overlap { a, b, jaccard: f64::from(shared) / f64::from(union.max(1)), shared, cosine: cosine[0] }
+        })
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds a file's frontmatter and reads it as leniently as the agents that load skills do.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Note;
+use super::yaml::{self, Failure, Node, Value};
+
+const MAX_BYTES: usize = 128 << 10;
+/// Parses spent on repairs before a file counts as hopeless.
+const MAX_TRIES: usize = 64;
+
+/// A `key: value` or `- value` line, up to the value.
+static LEAD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^( *)(?:[\w.-]+:|-) +").expect("a valid pattern"));
+
+pub struct Fence {
+    /// Between the fences.
+    pub yaml: Range<usize>,
+    /// The byte after the closing fence's line.
+    pub end: usize,
+}
+
+/// Blank lines and HTML comments may stand above the opening fence.
+pub fn locate(text: &str) -> Result<Option<Fence>, Note> {
+    let mut rest = text.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    let is_fence = |line: &str| line.starts_with("---") && line.trim_end().bytes().all(|byte| byte == b'-');
+    let mut lines = rest.split_inclusive('\n');
+    let Some(opening) = lines.next().filter(|line| is_fence(line)) else { return Ok(None) };
+    let start = text.len() - rest.len() + opening.len();
+    let mut at = start;
+    for line in lines {
+        if is_fence(line) || line.trim_end() == "..." {
+            return Ok(Some(Fence { yaml: start..at, end: at + line.len() }));
+        }
+        at += line.len();
+    }
+    let line = text[..start].lines().count();
+    Err(Note::new(line, "the frontmatter is never closed; add a `---` line after it"))
+}
+
+/// The frontmatter's mapping. What had to be repaired or looks lost is added to `notes`.
+pub fn read(text: &str, fence: &Fence, notes: &mut Vec<Note>) -> Result<Node, Note> {
+    let above = text[..fence.yaml.start].lines().count();
+    if fence.yaml.len() > MAX_BYTES {
+        return Err(Note::new(
+            above,
+            format!("the frontmatter is over the limit of {} KiB", MAX_BYTES >> 10),
+        ));
+    }
+    let lines: Vec<String> = text[fence.yaml.clone()].lines().map(str::to_owned).collect();
+    let mut draft = Draft { lines, above, tries: 0 };
+    let mut outcome = draft.parse(&draft.lines.clone());
+    let (root, repeats) = loop {
+        let fault = match outcome {
+            Ok(parsed) => break parsed,
+            Err(Failure::Limit(note)) => return Err(note),
+            Err(Failure::Syntax(fault)) => fault,
+        };
+        let Some((note, next)) = draft.repair(&fault) else {
+            return Err(Note::new(
+                fault.line,
+                format!("the frontmatter is not valid YAML: {}", fault.message),
+            ));
+        };
+        notes.push(note);
+        outcome = next;
+    };
+    if !matches!(root.value, Value::Map(_) | Value::Null) {
+        return Err(Note::new(root.line, "the frontmatter is not a set of `key: value` lines"));
+    }
+    notes.extend(repeats);
+    notes.extend(draft.lost_tail(&root));
+    Ok(root)
+}
+
+type Outcome = Result<(Node, Vec<Note>), Failure>;
+
+/// The frontmatter's lines under repair. Their number never changes, so lines stay true.
+struct Draft {
+    lines: Vec<String>,
+    above: usize,
+    tries: usize,
+}
+
+impl Draft {
+    fn parse(&mut self, lines: &[String]) -> Outcome {
+        self.tries += 1;
+        yaml::parse(&(lines.join("\n") + "\n"), self.above)
+    }
+
+    /// Makes the smallest change that gets the parser past `fault`.
+    fn repair(&mut self, fault: &Note) -> Option<(Note, Outcome)> {
+        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+        if let Some(first) = self.lines.iter().position(|line| line[..indent(line)].contains('\t')) {
+            for line in &mut self.lines {
+                *line = line[..indent(line)].replace('\t', "  ") + &line[indent(line)..];
+            }
+            let note = Note::new(
+                self.above + first + 1,
+                "tabs indent the frontmatter, which strict clients reject; use spaces",
+            );
+            return Some((note, self.parse(&self.lines.clone())));
+        }
+        // An open quote or bracket is only noticed further down, so look upwards for the culprit.
+        for at in (0..fault.line.saturating_sub(self.above).min(self.lines.len())).rev() {
+            if self.tries > MAX_TRIES {
+                break;
+            }
+            let Some(lines) = quoted(&self.lines, at) else { continue };
+            let outcome = self.parse(&lines);
+            if !matches!(&outcome, Err(Failure::Syntax(next)) if next.line <= fault.line) {
+                self.lines = lines;
+                let message = format!(
+                    "this value needs quotes ({}); it was read as text, but strict clients reject the file",
+                    fault.message
+                );
+                return Some((Note::new(self.above + at + 1, message), outcome));
+            }
+        }
+        None
+    }
+
+    /// In YAML ` #` starts a comment, which authors of a description seldom intend.
+    fn lost_tail(&self, root: &Node) -> Option<Note> {
+        let node = root.get("description")?;
+        let Value::Text { text, plain: true } = &node.value else { return None };
+        let (kept, tail) = self.lines.get(node.end_line.checked_sub(self.above + 1)?)?.split_once(" #")?;
+        let message =
+            format!("YAML reads ` #` as a comment, so the description loses `#{tail}`; put it in quotes");
+        kept.trim_end()
+            .ends_with(text.split_whitespace().next_back()?)
+            .then(|| Note::new(node.end_line, message))
+    }
+}
+
+/// `lines` with the value that starts on line `at` turned into one quoted string.
+fn quoted(lines: &[String], at: usize) -> Option<Vec<String>> {
+    let lead = LEAD.captures(&lines[at])?;
+    let (indent, first) = (lead[1].len(), lines[at][lead[0].len()..].trim());
+    let is_block_marker = first.len() <= 3 && first.starts_with(['|', '>']);
+    if first.is_empty() || is_block_marker {
+        return None;
+    }
+    let continues = |line: &&String| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
+    let end = at + 1 + lines[at + 1..].iter().take_while(continues).count();
+    let parts = std::iter::once(first).chain(lines[at + 1..end].iter().map(|line| line.trim()));
+    let value = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    // Quotes round the whole value, with more inside it, were meant as YAML's own.
+    let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let mut repaired = lines.to_vec();
+    repaired[at] = format!("{}{}", &lead[0], serde_json::Value::from(inner.unwrap_or(&value)));
+    repaired[at + 1..end].fill(String::new());
+    Some(repaired)
+}

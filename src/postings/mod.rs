@@ -1,0 +1,28 @@
+//! The text index: for each term, the skills that hold it, and where.
+//!
+//! A term's list is, for each skill in order: the skill's distance from the one before (from 0 for the
+//! first), the byte length of its entries, and the entries. An entry is the unit's distance from the
+//! one before, a count, and that many positions of one byte each. All else is a LEB128 number.
+//! A skill's units are its name, its purpose and its keywords, then its chunks.
+
+mod read;
+mod write;
+
+pub use read::{Entries, holders};
+pub use write::{Analysis, Segment, analyse};
+
+/// The unit of a skill's first chunk.
+pub const FIRST_CHUNK: u32 = 3;
+
+/// Terms in the longest phrase that is matched whole.
+pub const MAX_PHRASE_TERMS: usize = 6;
+
+/// The key under which a term is listed when a skill says that it is not for it. No word starts with a hyphen.
+pub fn refusal_key(term: &str) -> String {
+    format!("-{term}")
+}
+
+/// The key under which a whole trigger is listed. No word starts with a space.
+pub fn phrase_key(terms: &[String]) -> String {
+    format!(" {}", terms.join(" "))
+}

@@ -1,0 +1,27 @@
+//! Vectors as they are stored.
+
+/// A direction in signed bytes. Each vector is scaled to use the whole range, so compare by cosine.
+pub type Vector = Vec<i8>;
+
+/// A hash of a text with the model and precision that embed it.
+pub type VectorKey = [u8; 16];
+
+/// Scales `values` so that the largest is 127. Returns the bytes and the value of one step.
+pub fn quantise(values: &[f32]) -> (Vector, f32) {
+    let step = values.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs())) / 127.0;
+    (values.iter().map(|value| (value / step).round() as i8).collect(), step)
+}
+
+/// The bytes in a vector's sketch.
+pub fn sketch_len(dimensions: usize) -> usize {
+    dimensions.div_ceil(64) * 8
+}
+
+/// One bit for each dimension's sign: an eighth of the size, and enough to shortlist neighbours.
+pub fn sketch(vector: &[i8]) -> Vec<u8> {
+    let mut bits = vec![0; sketch_len(vector.len())];
+    for (at, &value) in vector.iter().enumerate() {
+        bits[at / 8] |= u8::from(value > 0) << (at % 8);
+    }
+    bits
+}

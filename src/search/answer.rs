@@ -1,0 +1,77 @@
+//! What is asked of the ranker, and what it answers.
+
+use serde::Serialize;
+
+use crate::record::{Passage, Summary};
+
+/// A request, and how to answer it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Query {
+    /// Any text.
+    pub text: String,
+    /// The most results to return.
+    pub limit: usize,
+    /// Rank only the skills in this domain.
+    pub domain: Option<String>,
+    /// Rank only the skills whose ids lie below this folder.
+    pub under: Option<String>,
+    /// Whether to say how each score and the confidence came about.
+    pub explain: bool,
+}
+
+impl Query {
+    /// Asks for the best five skills.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), limit: 5, domain: None, under: None, explain: false }
+    }
+}
+
+/// The skills nearest to a request.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The request.
+    pub query: String,
+    /// Whether the first result suits it well enough to act on.
+    pub fits: bool,
+    /// The best first, even when none fits.
+    pub results: Vec<Hit>,
+    /// With `explain`: the parts of the log-odds that any skill fits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Signal>,
+}
+
+/// One skill in an answer.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Who it is.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Orders the results of one request, and means nothing across requests.
+    pub score: f32,
+    /// The estimated chance, from 0 to 1, that this is the skill for the request.
+    pub confidence: f32,
+    /// The ids of other skills with the same name, description and body.
+    pub copies: Vec<String>,
+    /// The ids of the skills that it links to.
+    pub related: Vec<String>,
+    /// Its chunks that best match the request, best first.
+    pub passages: Vec<Passage>,
+    /// With `explain`: the parts of the score.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signals: Vec<Signal>,
+}
+
+/// One term of a weighted sum. The names may change as the ranker improves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Signal {
+    /// What was measured.
+    pub name: &'static str,
+    /// The measurement.
+    pub value: f32,
+    /// The value times its weight.
+    pub part: f32,
+}

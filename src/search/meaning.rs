@@ -1,0 +1,60 @@
+//! The signals that come from vectors.
+//!
+//! Every card is compared exactly. Chunks are scanned only as sign bits, to shortlist skills whose
+//! full vectors are then read.
+
+use super::keep_first;
+use super::library::Library;
+use crate::error::Result;
+use crate::record::{CosineScale, Vector, quantise, sketch};
+use crate::simd::{cosines, hamming_distances};
+use crate::store::{Store, Vectors};
+
+/// One request's likeness to the library, on the model's `CosineScale`.
+pub struct Meaning<'a> {
+    store: &'a Store,
+    library: &'a Library,
+    request: Vector,
+    /// For each skill.
+    pub cards: Vec<f32>,
+}
+
+impl<'a> Meaning<'a> {
+    pub fn score(request: &[f32], store: &'a Store, library: &'a Library) -> Self {
+        let (request, _) = quantise(request);
+        Self {
+            cards: likenesses(&request, &library.card_vectors, store.settings.cosine_scale),
+            store,
+            library,
+            request,
+        }
+    }
+
+    /// The `count` of `skills` whose chunks' sketches come nearest to the request's.
+    pub fn nearest_by_sketch(&self, skills: &[usize], count: usize) -> Vec<usize> {
+        let (request, mut distances) = (sketch(&self.request), Vec::new());
+        hamming_distances(&request, &self.library.chunk_sketches, &mut distances);
+        let nearest = |&skill: &usize| {
+            let layout = &self.library.layouts[skill];
+            Some((*distances[layout.first_vector as usize..][..layout.vectors as usize].iter().min()?, skill))
+        };
+        let mut found: Vec<(u16, usize)> = skills.iter().filter_map(nearest).collect();
+        keep_first(&mut found, count, Ord::cmp);
+        found.into_iter().map(|(_, skill)| skill).collect()
+    }
+
+    /// For each of the skill's embedded chunks.
+    pub fn chunks(&self, skill: usize) -> Result<Vec<f32>> {
+        let layout = &self.library.layouts[skill];
+        let first = layout.first_vector as usize;
+        let vectors = self.store.vectors(Vectors::Chunks, first..first + layout.vectors as usize)?;
+        Ok(likenesses(&self.request, &vectors, self.store.settings.cosine_scale))
+    }
+}
+
+fn likenesses(request: &[i8], vectors: &[i8], scale: CosineScale) -> Vec<f32> {
+    let mut found = Vec::with_capacity(vectors.len() / request.len());
+    cosines(request, vectors, &mut found);
+    found.iter_mut().for_each(|cosine| *cosine = scale.likeness(*cosine));
+    found
+}

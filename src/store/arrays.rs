@@ -1,0 +1,47 @@
+//! Arrays of fixed-size records, kept as blocks because a row for each would be slow to load.
+
+use bytemuck::Pod;
+
+use super::Store;
+use crate::error::Result;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Array {
+    /// A `Layout` for each skill.
+    Layouts,
+    /// The number of terms in each chunk, as 16 bits.
+    ChunkLengths,
+    /// A `VectorKey` for each card vector.
+    CardKeys,
+    /// A `VectorKey` for each chunk vector.
+    ChunkKeys,
+    /// The sign bits of each chunk vector.
+    ChunkSketches,
+}
+
+impl Array {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Layouts => "layouts",
+            Self::ChunkLengths => "chunk_lengths",
+            Self::CardKeys => "card_keys",
+            Self::ChunkKeys => "chunk_keys",
+            Self::ChunkSketches => "chunk_sketches",
+        }
+    }
+}
+
+impl Store {
+    /// `T` is the array's record, or a byte.
+    pub fn array<T: Pod>(&self, array: Array) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        self.rows("array", [array.name()], |row| {
+            let block = row.get_ref(0)?.as_blob()?;
+            let (known, added) = (records.len(), block.len() / size_of::<T>());
+            records.resize(known + added, T::zeroed());
+            bytemuck::cast_slice_mut(&mut records[known..]).copy_from_slice(&block[..added * size_of::<T>()]);
+            Ok(())
+        })?;
+        Ok(records)
+    }
+}

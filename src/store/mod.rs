@@ -1,0 +1,32 @@
+//! The SQLite file. Nothing outside this module knows its tables.
+//!
+//! A file is written once, by `Writer`, and never changed; `Store` only reads.
+
+mod arrays;
+mod checksum;
+mod open;
+mod read;
+mod vectors;
+mod write;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use arrays::Array;
+pub use open::{FORMAT_VERSION, Store};
+pub use read::{Counts, StoredFile};
+pub use vectors::Vectors;
+pub use write::{Link, NewSkill, Writer};
+
+#[cfg(target_endian = "big")]
+compile_error!("the file's arrays are little-endian, and are read without conversion");
+
+static STATEMENTS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let named = include_str!("../../sql/queries.sql").split("-- name: ").skip(1);
+    named.filter_map(|entry| entry.split_once('\n')).map(|(name, sql)| (name.trim(), sql.trim())).collect()
+});
+
+/// A statement from `sql/queries.sql`.
+fn sql(name: &str) -> &'static str {
+    STATEMENTS[name]
+}

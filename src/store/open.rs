@@ -1,0 +1,159 @@
+//! Opening a file for reading, which may be anyone's and in any state.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+
+use super::sql;
+use crate::error::{Error, Result};
+use crate::record::Settings;
+
+/// "SKDB".
+pub(super) const APPLICATION_ID: u32 = 0x534b_4442;
+/// The version of the file format that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// An open index. It keeps reading the file that it opened, even after a new one takes its name.
+pub struct Store {
+    pub path: PathBuf,
+    pub settings: Settings,
+    pub bytes: u64,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = check_header(path)?;
+        let open = || -> rusqlite::Result<(Connection, String)> {
+            let connection = Connection::open_with_flags(
+                plain(path),
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+            )?;
+            for off in [
+                DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+                DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW,
+                DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER,
+            ] {
+                connection.set_db_config(off, false)?;
+            }
+            connection.set_prepared_statement_cache_capacity(32);
+            // One read transaction for good, so that no later statement pays for a lock.
+            connection.execute_batch("BEGIN")?;
+            let settings = connection.query_row(sql("meta"), ["settings"], |row| row.get(0))?;
+            Ok((connection, settings))
+        };
+        let (connection, settings) = open().map_err(|cause| read_error(path, cause))?;
+        let settings: Settings = serde_json::from_str(&settings)
+            .map_err(|cause| damaged(path, format!("its settings: {cause}")))?;
+        settings.model.check_shape().map_err(|reason| damaged(path, format!("its model: {reason}")))?;
+        Ok(Self { path: path.to_owned(), settings, bytes, connection: Mutex::new(connection) })
+    }
+
+    pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        // Readers change nothing, so a panic in one leaves the connection sound.
+        read(&self.connection.lock().unwrap_or_else(PoisonError::into_inner))
+            .map_err(|cause| read_error(&self.path, cause))
+    }
+
+    pub(super) fn rows<T>(
+        &self,
+        name: &str,
+        params: impl Params,
+        each: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.read(|connection| connection.prepare_cached(sql(name))?.query_map(params, each)?.collect())
+    }
+
+    pub(super) fn row<T>(
+        &self,
+        name: &str,
+        params: impl Params,
+        each: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        self.read(|connection| connection.prepare_cached(sql(name))?.query_row(params, each))
+    }
+
+    pub fn damaged(&self, reason: impl ToString) -> Error {
+        damaged(&self.path, reason)
+    }
+}
+
+/// A path that SQLite cannot take for a URI or for `:memory:`.
+pub(super) fn plain(path: &Path) -> PathBuf {
+    Path::new(".").join(path)
+}
+
+/// Tells our files from others by their bytes, before SQLite sees them. Returns the file's size.
+fn check_header(path: &Path) -> Result<u64> {
+    let metadata = path.metadata().map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => Error::input(
+            path,
+            "there is no index here; build one with `skilldb index FOLDER`, or name another with --db",
+        ),
+        _ => Error::io(path)(cause),
+    })?;
+    if !metadata.is_file() {
+        return Err(Error::input(path, "it is not a file"));
+    }
+    let mut header = Vec::new();
+    File::open(path).and_then(|file| file.take(100).read_to_end(&mut header)).map_err(Error::io(path))?;
+    let field =
+        |at: usize| header.get(at..).and_then(<[u8]>::first_chunk).map(|bytes| u32::from_be_bytes(*bytes));
+    match (field(68), field(60)) {
+        _ if header.is_empty() => Err(damaged(path, "it is empty")),
+        (Some(APPLICATION_ID), Some(FORMAT_VERSION)) => Ok(metadata.len()),
+        (Some(APPLICATION_ID), Some(version)) if version > FORMAT_VERSION => Err(Error::input(
+            path,
+            format!(
+                "it is in format {version} and this skilldb knows format {FORMAT_VERSION}; upgrade skilldb"
+            ),
+        )),
+        (Some(APPLICATION_ID), _) => Err(damaged(path, "it has no format version")),
+        _ => Err(Error::input(path, "it is not a skilldb index; name another file with --db")),
+    }
+}
+
+fn damaged(path: &Path, reason: impl ToString) -> Error {
+    Error::Damaged { path: path.to_owned(), reason: reason.to_string() }
+}
+
+fn read_error(path: &Path, cause: rusqlite::Error) -> Error {
+    match cause.sqlite_error_code() {
+        Some(
+            ErrorCode::CannotOpen
+            | ErrorCode::PermissionDenied
+            | ErrorCode::DatabaseBusy
+            | ErrorCode::OutOfMemory,
+        ) => Error::input(path, cause),
+        _ => damaged(path, cause),
+    }
+}
+
+/// Makes sqlite-vec's functions and tables available on this one connection.
+#[allow(unsafe_code)]
+pub(super) fn load_sqlite_vec(connection: &Connection) -> rusqlite::Result<()> {
+    use rusqlite::ffi;
+    type Init = unsafe extern "C" fn(
+        *mut ffi::sqlite3,
+        *mut *mut std::ffi::c_char,
+        *const ffi::sqlite3_api_routines,
+    ) -> std::ffi::c_int;
+    let mut message = std::ptr::null_mut();
+    // SAFETY: the crate declares its entry point without arguments, but it is an ordinary extension's.
+    // It is compiled into the same SQLite, so it ignores the table of routines. Freeing null is allowed.
+    let status = unsafe {
+        let init = std::mem::transmute::<*const (), Init>(sqlite_vec::sqlite3_vec_init as *const ());
+        let status = init(connection.handle(), &raw mut message, std::ptr::null());
+        ffi::sqlite3_free(message.cast());
+        status
+    };
+    if status == ffi::SQLITE_OK {
+        Ok(())
+    } else {
+        Err(rusqlite::Error::SqliteFailure(ffi::Error::new(status), None))
+    }
+}

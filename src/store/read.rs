@@ -1,0 +1,220 @@
+//! Looking things up in an open file.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use rusqlite::{Row, params};
+use serde::Serialize;
+
+use super::Store;
+use crate::error::{Error, Result};
+use crate::record::{CutsKey, ModelParts, Passage, QuantisedModel, Summary};
+
+/// Each segment but the last holds tens of megabytes, so no file has more than this.
+const MAX_SEGMENTS: i64 = 10_000;
+
+/// How much an index holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Skills.
+    pub skills: u32,
+    /// Distinct domains.
+    pub domains: u32,
+    /// Markdown files.
+    pub files: u32,
+    /// Chunks of those files.
+    pub chunks: u32,
+    /// Vectors of cards and chunks.
+    pub vectors: u32,
+    /// Triggers, declared or found in prose.
+    pub triggers: u32,
+    /// References to related skills, resolved or not.
+    pub links: u32,
+    /// Pairs in the overlap matrices.
+    pub overlaps: u32,
+    /// Skills that have more pairs over the Jaccard limit than are stored.
+    pub overlaps_cut: u32,
+}
+
+pub struct StoredFile {
+    pub path: String,
+    head: String,
+    tail: String,
+    pub first_chunk: u32,
+    pub chunks: u32,
+}
+
+fn summary(row: &Row) -> rusqlite::Result<Summary> {
+    Ok(Summary { id: row.get(0)?, name: row.get(1)?, domain: row.get(2)?, description: row.get(3)? })
+}
+
+fn first<T: rusqlite::types::FromSql>(row: &Row) -> rusqlite::Result<T> {
+    row.get(0)
+}
+
+impl Store {
+    pub fn skill_count(&self) -> Result<u32> {
+        self.row("skill_count", [], first)
+    }
+
+    pub fn counts(&self) -> Result<Counts> {
+        let skills = self.skill_count()?;
+        self.row("counts", [], |row| {
+            Ok(Counts {
+                skills,
+                files: row.get(0)?,
+                chunks: row.get(1)?,
+                vectors: row.get(2)?,
+                triggers: row.get(3)?,
+                links: row.get(4)?,
+                overlaps: row.get(5)?,
+                overlaps_cut: row.get(6)?,
+                domains: row.get(7)?,
+            })
+        })
+    }
+
+    /// By number, which is also by id.
+    pub fn summaries(&self) -> Result<Vec<Summary>> {
+        self.rows("skills", [], summary)
+    }
+
+    pub fn summary(&self, skill: u32) -> Result<Summary> {
+        self.row("skill", [skill], summary)
+    }
+
+    pub fn frontmatter(&self, skill: u32) -> Result<serde_json::Value> {
+        let json: String = self.row("frontmatter", [skill], first)?;
+        serde_json::from_str(&json).map_err(|cause| self.damaged(format!("a skill's frontmatter: {cause}")))
+    }
+
+    pub fn skill_by_id(&self, id: &str) -> Result<Option<u32>> {
+        Ok(self.rows("skill_by_id", [id], first)?.pop())
+    }
+
+    /// The skills in a domain and below a folder, in order; `None` where nothing narrows them.
+    /// A filter that no skill meets is an error, since it is most likely a typing mistake.
+    pub fn filtered(&self, domain: Option<&str>, under: Option<&str>) -> Result<Option<Vec<u32>>> {
+        let under = under
+            .map(|folder| folder.trim_start_matches("./").trim_matches('/'))
+            .filter(|folder| !["", "."].contains(folder));
+        let mut kept: Option<Vec<u32>> = None;
+        for (statement, wanted, place) in
+            [("skills_in_domain", domain, "in the domain"), ("skills_under", under, "under")]
+        {
+            let Some(wanted) = wanted else { continue };
+            let mut skills: Vec<u32> = self.rows(statement, [wanted], first)?;
+            if skills.is_empty() {
+                return Err(Error::input(
+                    &self.path,
+                    format!("no skill is {place} {wanted:?}; `skilldb list` shows ids and domains"),
+                ));
+            }
+            skills.retain(|skill| kept.as_ref().is_none_or(|kept| kept.binary_search(skill).is_ok()));
+            skills.sort_unstable();
+            kept = Some(skills);
+        }
+        Ok(kept)
+    }
+
+    pub fn triggers(&self, skill: u32) -> Result<Vec<String>> {
+        self.rows("triggers", [skill], first)
+    }
+
+    /// The ids of the skills that it links to.
+    pub fn related(&self, skill: u32) -> Result<Vec<String>> {
+        self.rows("related", [skill], first)
+    }
+
+    /// `SKILL.md` first.
+    pub fn files(&self, skill: u32) -> Result<Vec<StoredFile>> {
+        self.rows("files", [skill], |row| {
+            Ok(StoredFile {
+                path: row.get(0)?,
+                head: row.get(1)?,
+                tail: row.get(2)?,
+                first_chunk: row.get(3)?,
+                chunks: row.get(4)?,
+            })
+        })
+    }
+
+    pub fn file_text(&self, file: &StoredFile) -> Result<String> {
+        Ok(format!("{}{}{}", file.head, self.text_under(file, |_| true)?, file.tail))
+    }
+
+    /// The file's chunks whose heading path is `wanted`, each with the whitespace before it.
+    pub fn text_under(&self, file: &StoredFile, wanted: impl Fn(&str) -> bool) -> Result<String> {
+        let mut text = String::new();
+        self.rows("chunks", [file.first_chunk, file.chunks], |row| {
+            if wanted(row.get_ref(1)?.as_str()?) {
+                text.extend([row.get_ref(5)?.as_str()?, row.get_ref(4)?.as_str()?]);
+            }
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+    pub fn passages(&self, first_chunk: u32, count: u32) -> Result<Vec<Passage>> {
+        self.rows("chunks", [first_chunk, count], |row| {
+            Ok(Passage {
+                file: row.get(0)?,
+                heading: row.get(1)?,
+                start_line: row.get(2)?,
+                end_line: row.get(3)?,
+                text: row.get(4)?,
+            })
+        })
+    }
+
+    /// The byte ranges that each file was cut into.
+    pub fn cuts(&self) -> Result<HashMap<CutsKey, Vec<Range<usize>>>> {
+        let length = |row: &Row, column| row.get::<_, u32>(column).map(|length| length as usize);
+        let mut chunks =
+            self.rows("chunk_cuts", [], |row| Ok((length(row, 0)?, length(row, 1)?)))?.into_iter();
+        let files = self.rows("file_cuts", [], |row| {
+            let mut end = length(row, 1)?;
+            let range = |(gap, text)| {
+                end += gap + text;
+                end - text..end
+            };
+            Ok((row.get(0)?, chunks.by_ref().take(length(row, 2)?).map(range).collect()))
+        })?;
+        Ok(files.into_iter().collect())
+    }
+
+    pub fn segment_count(&self) -> Result<u32> {
+        match self.row("last_segment", [], first::<i64>)? {
+            last @ -1..MAX_SEGMENTS => Ok((last + 1) as u32),
+            _ => Err(self.damaged("its text index has too many segments")),
+        }
+    }
+
+    /// A term's list from each segment that has one.
+    pub fn postings(&self, term: &str, segments: u32) -> Result<Vec<Vec<u8>>> {
+        let lists =
+            (0..segments).map(|segment| Ok(self.rows("postings", params![segment, term], first)?.pop()));
+        lists.filter_map(Result::transpose).collect()
+    }
+
+    pub fn whole_model(&self) -> Result<QuantisedModel> {
+        let parts =
+            self.rows("encoder_parts", [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect();
+        Ok(QuantisedModel {
+            info: self.settings.model.clone(),
+            parts,
+            words: self.rows("encoder_words", [], first)?,
+        })
+    }
+}
+
+impl ModelParts for Store {
+    fn part(&self, name: &str) -> Result<Vec<u8>> {
+        self.row("encoder_part", [name], first)
+    }
+
+    fn word(&self, token: u32) -> Result<Vec<u8>> {
+        self.row("encoder_word", [token], first)
+    }
+}

@@ -1,0 +1,50 @@
+//! Bytes from any editor to text with `\n` line ends.
+
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::error::Error;
+
+pub struct Decoded {
+    pub text: String,
+    /// Set when the encoding had to be guessed or some bytes were lost.
+    pub warning: Option<&'static str>,
+}
+
+/// Fails on what is not text at all.
+pub fn decode(bytes: &[u8]) -> Result<Decoded, &'static str> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let (text, lossy) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    if text.contains('\0') {
+        return Err("it holds NUL bytes, so it is not text");
+    }
+    let warning = if lossy {
+        Some("some bytes are not valid text and were replaced; save it as UTF-8")
+    } else if encoding == WINDOWS_1252 {
+        Some("it is not UTF-8 and was read as Windows-1252; save it as UTF-8")
+    } else {
+        None
+    };
+    let text =
+        if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    Ok(Decoded { text, warning })
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=127, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, _, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        // One stray byte must not turn a UTF-8 file's other letters into mojibake.
+        _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
+
+/// Reads a text file as skills are read: UTF-8, UTF-16 or Windows-1252, with any line ends.
+pub fn read_text(path: impl AsRef<Path>) -> crate::Result<String> {
+    let path = path.as_ref();
+    let bytes = std::fs::read(path).map_err(Error::io(path))?;
+    decode(&bytes).map(|decoded| decoded.text).map_err(|reason| Error::input(path, reason))
+}

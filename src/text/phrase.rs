@@ -1,0 +1,97 @@
+//! Triggers as the trigger method sees them: whole words, unstemmed.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::terms::is_cjk;
+
+const STOP: [&str; 44] = [
+    "a",
+    "an",
+    "and",
+    "are",
+    "as",
+    "at",
+    "be",
+    "best",
+    "by",
+    "can",
+    "do",
+    "does",
+    "for",
+    "from",
+    "help",
+    "how",
+    "i",
+    "in",
+    "into",
+    "is",
+    "it",
+    "me",
+    "my",
+    "of",
+    "on",
+    "or",
+    "our",
+    "practices",
+    "should",
+    "that",
+    "the",
+    "this",
+    "to",
+    "use",
+    "using",
+    "we",
+    "what",
+    "when",
+    "where",
+    "which",
+    "why",
+    "with",
+    "you",
+    "your",
+];
+const TEMPLATES: [&str; 4] = ["how do i ", "help with ", "what is ", "best practices for "];
+const OPENERS: [&str; 9] = ["how", "what", "why", "when", "where", "which", "can", "should", "help"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Technical,
+    Conversational,
+}
+
+impl Tier {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Technical => "T",
+            Self::Conversational => "C",
+        }
+    }
+}
+
+/// `term` is in lower case; `own_names` are the skill's folder and name.
+pub fn tier(term: &str, own_names: [&str; 2]) -> Tier {
+    let tokens: Vec<&str> = term.split_whitespace().collect();
+    let reads_as_speech = (tokens.len() >= 2 && OPENERS.contains(&tokens[0]))
+        || (tokens.len() >= 4 && tokens.iter().any(|token| STOP.contains(token)));
+    let is_own_name = || own_names.iter().any(|name| words(name) == words(term));
+    if TEMPLATES.iter().any(|opener| term.starts_with(opener)) || (reads_as_speech && !is_own_name()) {
+        Tier::Conversational
+    } else {
+        Tier::Technical
+    }
+}
+
+/// Trims, makes each run of whitespace one space, and composes accents.
+pub fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+/// Lower-case runs of letters and digits, with CJK as bigrams.
+pub fn words(text: &str) -> Vec<String> {
+    let chars: Vec<char> = text.nfc().flat_map(char::to_lowercase).collect();
+    let runs = chars.chunk_by(|&a, &b| a.is_alphanumeric() && b.is_alphanumeric() && is_cjk(a) == is_cjk(b));
+    let runs = runs.filter(|run| run[0].is_alphanumeric());
+    runs.flat_map(|run| run.windows(if is_cjk(run[0]) { run.len().min(2) } else { run.len() }))
+        .map(String::from_iter)
+        .collect()
+}

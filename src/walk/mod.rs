@@ -1,0 +1,301 @@
+//! Finding skills and the Markdown files that belong to them.
+//!
+//! A skill reached twice is found once, under its real path where a root holds that. The index gets
+//! passed around, so the only links followed out of the roots are those to a skill's folder.
+
+mod roots;
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+use walkdir::WalkDir;
+
+use self::roots::ResolvedRoot;
+pub use self::roots::Root;
+use crate::error::{Error, Result};
+use crate::record::Problem;
+
+/// Folders below a root. Real libraries reach about 10.
+const MAX_DEPTH: usize = 64;
+const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
+
+pub struct FoundSkill {
+    pub id: String,
+    /// `SKILL.md` first, then by name.
+    pub files: Vec<FoundFile>,
+}
+
+pub struct FoundFile {
+    /// Relative to the skill's folder.
+    pub name: String,
+    pub path: PathBuf,
+    pub size: u64,
+}
+
+#[derive(Default)]
+pub struct Problems {
+    /// Skills that cannot be used.
+    pub skipped: Vec<Problem>,
+    /// Other things that were left out or repaired.
+    pub warnings: Vec<Problem>,
+    /// What is there but could not be read.
+    pub unreadable: Vec<Problem>,
+}
+
+impl Problems {
+    pub fn extend(&mut self, more: Self) {
+        self.skipped.extend(more.skipped);
+        self.warnings.extend(more.warnings);
+        self.unreadable.extend(more.unreadable);
+    }
+}
+
+/// The skills, by id. An empty root is likelier a lost mount than a wish, so it takes `allow_empty`.
+pub fn walk(roots: &[Root], excludes: &[String], allow_empty: bool) -> Result<(Vec<FoundSkill>, Problems)> {
+    let roots = roots::resolve(roots)?;
+    let mut walker = Walker {
+        roots: &roots,
+        excludes: compile(excludes)?,
+        skills: BTreeMap::new(),
+        seen: HashSet::new(),
+        fruitful: HashSet::new(),
+        borrowed: HashSet::new(),
+        links: VecDeque::new(),
+        problems: Problems::default(),
+    };
+    for root in 0..roots.len() {
+        walker.scan(&Place { root, below: String::new() }, &roots[root].real);
+    }
+    while let Some((place, link)) = walker.links.pop_front() {
+        walker.follow(&place, &link);
+    }
+    let empty = (0..roots.len()).find(|root| !walker.fruitful.contains(root));
+    if let Some(root) = empty.filter(|_| !allow_empty && walker.problems.unreadable.is_empty()) {
+        let left_out =
+            walker.problems.warnings.first().map(|first| format!(" (left out: {first})")).unwrap_or_default();
+        let reason = format!(
+            "there is no SKILL.md below it{left_out}. Check the path, or pass --allow-shrink to publish without it"
+        );
+        return Err(Error::input(&roots[root].given, reason));
+    }
+    walker.finish()
+}
+
+/// A pattern without a slash matches a name at any depth, as in `.gitignore`.
+fn compile(excludes: &[String]) -> Result<GlobSet> {
+    let bad = |cause| Error::Invalid(format!("cannot exclude that: {cause}"));
+    let mut set = GlobSet::builder();
+    for pattern in excludes {
+        let pattern = pattern.trim_end_matches('/');
+        let anchored = pattern.trim_start_matches("./").trim_start_matches('/');
+        let pattern = if pattern.contains('/') { anchored.to_owned() } else { format!("**/{pattern}") };
+        set.add(GlobBuilder::new(&pattern).literal_separator(true).build().map_err(bad)?);
+    }
+    set.build().map_err(bad)
+}
+
+/// A path below one of the roots, as reached through any links.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Place {
+    root: usize,
+    below: String,
+}
+
+impl Place {
+    fn parent(&self) -> Option<Self> {
+        let below = self.below.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned();
+        (!self.below.is_empty()).then_some(Self { root: self.root, below })
+    }
+}
+
+struct SkillFolder {
+    real: PathBuf,
+    /// The name of its `SKILL.md`, in whatever letter case.
+    main: String,
+    files: Vec<FoundFile>,
+}
+
+struct Walker<'a> {
+    roots: &'a [ResolvedRoot],
+    excludes: GlobSet,
+    skills: BTreeMap<Place, SkillFolder>,
+    /// The real folders of the skills found.
+    seen: HashSet<PathBuf>,
+    /// The roots that reach a skill, even one that another root reached first.
+    fruitful: HashSet<usize>,
+    /// The linked plain folders that each skill has taken files from.
+    borrowed: HashSet<(Place, PathBuf)>,
+    links: VecDeque<(Place, PathBuf)>,
+    problems: Problems,
+}
+
+impl Walker<'_> {
+    /// Walks one real tree, leaving its links for later.
+    fn scan(&mut self, top: &Place, real: &Path) {
+        let mut entries = WalkDir::new(real).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let path =
+                entry.as_ref().map_or_else(|failure| failure.path().unwrap_or(real), |entry| entry.path());
+            let rest = path.strip_prefix(real).unwrap_or(path);
+            let parts: Vec<_> = rest.iter().map(|part| part.to_string_lossy()).collect();
+            let place = Place { root: top.root, below: join(&top.below, &parts.join("/")) };
+            let entry = match &entry {
+                Ok(entry) => entry,
+                Err(failure) => {
+                    let cause = failure.io_error().map_or_else(|| failure.to_string(), ToString::to_string);
+                    self.problems.unreadable.push(self.problem(&place, cause));
+                    continue;
+                }
+            };
+            if !self.admits(&place, entry) {
+                if entry.file_type().is_dir() {
+                    entries.skip_current_dir();
+                }
+            } else if entry.file_type().is_symlink() {
+                self.links.push_back((place, path.to_owned()));
+            } else if !entry.file_type().is_dir() {
+                self.add_file(&place, path);
+            } else if let Some(main) = main_file(path) {
+                self.fruitful.insert(place.root);
+                self.seen.insert(path.to_owned());
+                self.skills.insert(place, SkillFolder { real: path.to_owned(), main, files: Vec::new() });
+            }
+        }
+    }
+
+    fn admits(&mut self, place: &Place, entry: &walkdir::DirEntry) -> bool {
+        if self.seen.contains(entry.path()) {
+            self.fruitful.insert(place.root);
+            return false;
+        }
+        if entry.depth() == 0 {
+            return true;
+        }
+        let labelled = join(&self.roots[place.root].label, &place.below);
+        if self.excludes.is_match(&place.below) || self.excludes.is_match(labelled) {
+            return false;
+        }
+        let reason = match entry.file_name().to_str() {
+            Some(name) if NEVER_ENTERED.contains(&name) => return false,
+            None if entry.file_type().is_file() && !is_markdown(&place.below) => return false,
+            None => "its name is not UTF-8; rename it".to_owned(),
+            Some(_) if entry.file_type().is_dir() && place.below.split('/').count() > MAX_DEPTH => {
+                format!("it lies more than {MAX_DEPTH} folders deep")
+            }
+            Some(_) => return true,
+        };
+        self.leave_out(place, reason);
+        false
+    }
+
+    fn follow(&mut self, place: &Place, link: &Path) {
+        let target = match link.canonicalize() {
+            Ok(target) => target,
+            Err(cause) => return self.leave_out(place, format!("the link leads nowhere: {cause}")),
+        };
+        if target.is_dir() && main_file(&target).is_some() {
+            return self.scan(place, &target);
+        }
+        if !target.is_dir() && !is_markdown(&place.below) {
+            return;
+        }
+        let owner = self.owner(place);
+        let at_home = owner.as_ref().is_some_and(|owner| target.starts_with(&self.skills[owner].real));
+        if !at_home && !self.roots.iter().any(|root| target.starts_with(&root.real)) {
+            self.leave_out(place, "the link leaves the roots and is not to a skill's folder; add its target as a root to read it");
+        } else if !target.is_dir() {
+            self.add_file(place, &target);
+        } else if let Some(owner) = owner
+            && !at_home
+            && !link.starts_with(&target)
+            && self.borrowed.insert((owner, target.clone()))
+        {
+            self.scan(place, &target);
+        }
+    }
+
+    fn add_file(&mut self, place: &Place, real: &Path) {
+        let Some(owner) = self.owner(place).filter(|_| is_markdown(&place.below)) else { return };
+        let size = match fs::metadata(real) {
+            Ok(metadata) if metadata.is_file() => metadata.len(),
+            Ok(_) => return self.leave_out(place, "it is a pipe or device, not a file"),
+            Err(cause) => return self.problems.unreadable.push(self.problem(place, cause)),
+        };
+        let name = place.below[owner.below.len()..].trim_start_matches('/').to_owned();
+        let path = self.roots[place.root].given.join(&place.below);
+        self.skills.entry(owner).and_modify(|skill| skill.files.push(FoundFile { name, path, size }));
+    }
+
+    /// The nearest skill above.
+    fn owner(&self, place: &Place) -> Option<Place> {
+        std::iter::successors(place.parent(), Place::parent).find(|folder| self.skills.contains_key(folder))
+    }
+
+    fn leave_out(&mut self, place: &Place, reason: impl ToString) {
+        let problem = self.problem(place, reason);
+        let folder = place.parent().and_then(|parent| self.skills.get(&parent));
+        let is_main = folder.is_some_and(|skill| place.below.rsplit('/').next() == Some(&skill.main));
+        if is_main { &mut self.problems.skipped } else { &mut self.problems.warnings }.push(problem);
+    }
+
+    fn problem(&self, place: &Place, reason: impl ToString) -> Problem {
+        Problem::new(&self.roots[place.root].given.join(&place.below), None, reason)
+    }
+
+    fn finish(self) -> Result<(Vec<FoundSkill>, Problems)> {
+        let mut labels: Vec<String> = self.roots.iter().map(|root| root.label.clone()).collect();
+        let own_name =
+            self.roots[0].real.file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
+        // A lone root that is a skill takes its folder's name, which a skill inside it may have too.
+        let has = |below: &str| self.skills.contains_key(&Place { root: 0, below: below.to_owned() });
+        if labels[0].is_empty() && has("") && has(&own_name) {
+            labels[0] = own_name.clone();
+        }
+        let mut skills = Vec::new();
+        for (place, SkillFolder { main, mut files, .. }) in self.skills {
+            files.sort_by(|a, b| (a.name != main, &a.name).cmp(&(b.name != main, &b.name)));
+            let id = Some(join(&labels[place.root], &place.below)).filter(|id| !id.is_empty());
+            if files.first().is_some_and(|file| file.name == main) {
+                skills.push(FoundSkill { id: id.unwrap_or_else(|| own_name.clone()), files });
+            }
+        }
+        skills.sort_by(|a, b| a.id.cmp(&b.id));
+        if let Some([first, second]) = skills.array_windows().find(|[a, b]| a.id == b.id) {
+            let (id, other) = (&first.id, second.files[0].path.display());
+            let reason = format!(
+                "it would share the id {id} with {other}; give the roots different labels, as in LABEL=PATH"
+            );
+            return Err(Error::input(&first.files[0].path, reason));
+        }
+        Ok((skills, self.problems))
+    }
+}
+
+/// The name of the folder's `SKILL.md`. Capitals sort first, so the proper spelling wins.
+fn main_file(folder: &Path) -> Option<String> {
+    let files = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    files
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| name.eq_ignore_ascii_case("SKILL.md"))
+        .min()
+}
+
+fn is_markdown(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    // macOS leaves a binary `._NAME` beside each file on foreign disks.
+    let is_fork = path.rsplit('/').next().is_some_and(|name| name.starts_with("._"));
+    !is_fork && ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn join(first: &str, second: &str) -> String {
+    if first.is_empty() || second.is_empty() {
+        format!("{first}{second}")
+    } else {
+        format!("{first}/{second}")
+    }
+}

@@ -1,0 +1,84 @@
+//! The folders to index, and the labels that keep their ids apart.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+/// A folder of skills.
+#[derive(Clone, Debug)]
+pub struct Root {
+    path: PathBuf,
+    label: Option<String>,
+}
+
+impl Root {
+    /// A root whose skills' ids are their paths below it.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), label: None }
+    }
+
+    /// A root whose skills' ids start with `label`.
+    pub fn labelled(label: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), label: Some(label.into()) }
+    }
+}
+
+pub struct ResolvedRoot {
+    /// As the user wrote it, for messages.
+    pub given: PathBuf,
+    pub real: PathBuf,
+    /// Empty for a lone root.
+    pub label: String,
+}
+
+pub fn resolve(roots: &[Root]) -> Result<Vec<ResolvedRoot>> {
+    if roots.is_empty() {
+        return Err(Error::Invalid("name at least one folder of skills".into()));
+    }
+    let mut distinct: Vec<(&Root, PathBuf)> = Vec::new();
+    for root in roots {
+        let real = root.path.canonicalize().map_err(Error::io(&root.path))?;
+        if !real.is_dir() {
+            return Err(Error::input(
+                &root.path,
+                "it is not a folder; name the folder that holds the skills",
+            ));
+        }
+        if root
+            .label
+            .as_ref()
+            .is_some_and(|label| label.split('/').any(|part| matches!(part, "" | "." | "..")))
+        {
+            return Err(Error::input(
+                &root.path,
+                "its label must be a plain name, as in `team=path/to/skills`",
+            ));
+        }
+        if distinct.iter().all(|(_, seen)| *seen != real) {
+            distinct.push((root, real));
+        }
+    }
+    let parts: Vec<Vec<String>> = distinct.iter().map(|(root, real)| parts(&root.path, real)).collect();
+    let label = |at: usize| if parts.len() == 1 { String::new() } else { distinct_ending(&parts, at) };
+    let resolved = distinct.into_iter().enumerate().map(|(at, (root, real))| ResolvedRoot {
+        given: root.path.clone(),
+        real,
+        label: root.label.clone().unwrap_or_else(|| label(at)),
+    });
+    Ok(resolved.collect())
+}
+
+/// The folder names in a root's path. Links stay as written, so that moving their target keeps the ids.
+fn parts(given: &Path, real: &Path) -> Vec<String> {
+    let written = std::path::absolute(given).ok().filter(|path| path.iter().all(|part| part != ".."));
+    let path = written.as_deref().unwrap_or(real);
+    let named = path.components().filter(|part| matches!(part, std::path::Component::Normal(_)));
+    named.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect()
+}
+
+fn distinct_ending(paths: &[Vec<String>], at: usize) -> String {
+    let own = &paths[at];
+    let mut endings = (0..own.len()).rev().map(|from| &own[from..]);
+    let unique = endings.find(|ending| paths.iter().filter(|path| path.ends_with(ending)).count() == 1);
+    unique.unwrap_or(own).join("/")
+}

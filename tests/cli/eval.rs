@@ -1,0 +1,59 @@
+//! `eval`
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, strings};
+
+const LABELS: &str = r#"{"query": "squash my commits", "relevant": ["engineering/git-rebase"]}
+{"query": "renew a TLS certificate", "relevant": ["operations/gone"]}
+{"query": "promote a standby replica", "relevant": [], "not_relevant": ["databases/postgres-failover"]}
+{"query": "bake a lemon cake", "not_relevant": ["engineering/git-basics"]}
+"#;
+
+#[test]
+fn reports_rates_misses_and_false_fires() {
+    let sandbox = Sandbox::with_examples();
+    let run = sandbox.write("labels.jsonl", LABELS).run(&["eval", "labels.jsonl", "--json"]);
+    let result = run.json();
+    for rate in ["hit_at_1", "hit_at_5", "hit_at_10", "mrr", "false_fire_rate"] {
+        assert_eq!(result[rate], 0.5, "{rate}");
+    }
+    assert_eq!((&result["queries"], &result["unknown"]), (&json!(2), &json!(["operations/gone"])));
+    assert_eq!(strings(&result["misses"], "winner"), ["operations/k8s-certificates"]);
+    assert_eq!(strings(&result["false_fires"], "query"), ["promote a standby replica"]);
+    assert!(run.err.contains("operations/gone"));
+    for (limit, code) in [
+        (["--min-hit-at-1", "0.5"], 0),
+        (["--floor", "0.6"], 1),
+        (["--max-false-fires", "0.1"], 1),
+        (["--floor", "80"], 2),
+    ] {
+        assert_eq!(sandbox.run(&[&["eval", "labels.jsonl"], &limit[..]].concat()).code, code);
+    }
+}
+
+#[test]
+fn reads_the_trigger_tests_that_authors_keep() {
+    let sandbox = Sandbox::with_examples();
+    let tests = |query: &str| {
+        json!([{"query": query, "should_trigger": true}, {"query": "tune a slow query", "should_trigger": false}]).to_string()
+    };
+    sandbox
+        .write("src/engineering/git-rebase/evals/trigger.json", tests("squash my commits"))
+        .write("src/package.json", "{}");
+    sandbox
+        .write("src/evals/git-recovery.json", tests("undo a force push"))
+        .write("loose.json", tests("squash my commits"));
+    let result = sandbox.json(&["eval", "src"]);
+    assert_eq!(
+        [&result["queries"], &result["hit_at_1"], &result["negatives"], &result["false_fire_rate"]],
+        [&json!(2), &json!(1.0), &json!(2), &json!(0.0)]
+    );
+    assert_eq!(sandbox.json(&["eval", "loose.json", "--skill", "git-bisect"])["hit_at_1"], 0.0);
+    sandbox.run(&["eval", "loose.json"]).fails_with(&["loose.json", "--skill"]);
+    sandbox
+        .write("bad.json", "[\n{\"query\": }]")
+        .run(&["eval", "bad.json"])
+        .fails_with(&["bad.json", "line 2"]);
+    sandbox.write("none.json", "[]").run(&["eval", "none.json"]).fails_with(&["none.json", "no request"]);
+}
