@@ -14,8 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from harness import PROJECT, SKILLDB, Json, from_lines, index, run, table, to_lines
 from numpy.typing import NDArray
+
+from harness import PROJECT, SKILLDB, Json, from_lines, index, run, table, to_lines
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -78,11 +79,11 @@ def ask(db: Path, requests: list[Json], prefix: str = "") -> Rankings:
 
 def softmax(scores: Floats) -> Floats:
     odds: Floats = np.exp(scores - scores.max(1, keepdims=True))
-    return odds / odds.sum(1, keepdims=True)
+    return np.asarray(odds / odds.sum(1, keepdims=True))
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def fit_score(sets: list[Rankings], keep: Flags, without: tuple[str, ...] = ()) -> Floats:

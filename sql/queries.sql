@@ -19,8 +19,11 @@ INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?);
 -- name: set_domain
 UPDATE skills SET domain = ?2 WHERE number = ?1 AND domain IS NOT ?2;
 
+-- name: insert_unusable
+INSERT INTO unusable_skills VALUES (?, ?, ?, ?);
+
 -- name: insert_file
-INSERT INTO stored_files VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+INSERT INTO stored_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: insert_chunk
 INSERT INTO stored_chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?);
@@ -83,12 +86,18 @@ SELECT number FROM skills WHERE domain = ?;
 -- name: triggers
 SELECT term FROM stored_triggers WHERE skill = ? ORDER BY rowid;
 
+-- name: all_triggers
+SELECT s.id, t.term FROM stored_triggers t JOIN skills s ON s.number = t.skill ORDER BY t.rowid;
+
+-- name: unusable
+SELECT id, file, line, reason FROM unusable_skills;
+
 -- name: related
 SELECT s.id FROM stored_links l JOIN skills s ON s.number = l.target
 WHERE l.skill = ?1 AND l.target <> ?1 GROUP BY l.target ORDER BY min(l.rowid);
 
 -- name: files
-SELECT path, head, tail, first_chunk, chunks FROM stored_files WHERE skill = ? ORDER BY number;
+SELECT path, head, tail, first_chunk, chunks, encoding FROM stored_files WHERE skill = ? ORDER BY number;
 
 -- name: chunks
 SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.gap

@@ -15,12 +15,17 @@ CREATE TABLE skills (
 );
 CREATE INDEX skills_by_domain ON skills (domain);
 
+-- Skills that were found but could not be read as skills, kept for `audit`.
+CREATE TABLE unusable_skills (id TEXT NOT NULL, file TEXT NOT NULL, line INTEGER, reason TEXT NOT NULL);
+
 -- Text is stored once: a file is its `head`, then each chunk's `gap` and `text`, then its `tail`.
 -- `cuts_key` hashes the text with all that decides its cuts, so that a later run can reuse them.
+-- `encoding` is the source's, or NULL for plain UTF-8.
 CREATE TABLE stored_files (
     number INTEGER PRIMARY KEY,
     skill INTEGER NOT NULL,
     path TEXT NOT NULL,
+    encoding TEXT,
     cuts_key BLOB NOT NULL,
     first_chunk INTEGER NOT NULL,
     chunks INTEGER NOT NULL,

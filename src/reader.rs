@@ -7,14 +7,12 @@ use serde::Serialize;
 
 use crate::embed::{Embedder, ModelOptions};
 use crate::error::{Error, Result};
-use crate::record::{Settings, Summary, folder_of};
+use crate::graph::find_skill;
+use crate::method::{Firing, probe};
+use crate::record::{Settings, Summary, Vector};
 use crate::search::{Answer, Query, Ranker};
-use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile};
-
-/// Ids offered when a name is misspelt.
-const MAX_SUGGESTIONS: usize = 3;
-/// Jaro-Winkler similarity at which a name counts as a misspelling.
-const SIMILAR: f64 = 0.88;
+use crate::simd::cosine;
+use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile, Vectors};
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
 ///
@@ -69,6 +67,16 @@ impl Index {
     /// Ranks the skills for a request.
     pub fn search(&self, query: &Query) -> Result<Answer> {
         self.ranker.search(query)
+    }
+
+    /// Simulates a client that loads skills on keywords: the skills whose triggers the request contains, best first.
+    pub fn probe(&self, query: &Query) -> Result<Vec<Firing>> {
+        let mut firings = probe(&query.text, &self.store.all_triggers()?);
+        if query.domain.is_some() || query.under.is_some() {
+            let allowed = self.skills(query.domain.as_deref(), query.under.as_deref())?;
+            firings.retain(|firing| allowed.binary_search_by(|skill| skill.id.cmp(&firing.id)).is_ok());
+        }
+        Ok(firings)
     }
 
     /// What the file is and holds.
@@ -153,24 +161,43 @@ impl Index {
         Embedder::from_quantised(self.store.whole_model()?, options)
     }
 
+    /// Asks a trigger as a request, with no credit for holding it. Gives the skill's place among the
+    /// first `depth` results, and the winner. A skill that the index lacks gets neither.
+    pub(crate) fn route_trigger(
+        &self,
+        trigger: &str,
+        skill: &str,
+        depth: usize,
+    ) -> Result<(Option<usize>, Option<String>)> {
+        if self.store.skill_by_id(skill)?.is_none() {
+            return Ok((None, None));
+        }
+        let results = self.search(&Query { limit: depth, is_trigger: true, ..Query::new(trigger) })?.results;
+        let place = results
+            .iter()
+            .position(|hit| hit.summary.id == skill || hit.copies.iter().any(|copy| copy == skill));
+        Ok((place.map(|at| at + 1), results.into_iter().next().map(|hit| hit.summary.id)))
+    }
+
+    /// The card vector of the skill with this id, if the index has it.
+    pub(crate) fn card(&self, id: &str) -> Result<Option<Vector>> {
+        let row = self.store.skill_by_id(id)?.map(|number| number as usize);
+        row.map(|row| self.store.vectors(Vectors::Cards, row..row + 1)).transpose()
+    }
+
+    pub(crate) fn card_cosine(&self, a: &str, b: &str) -> Result<Option<f32>> {
+        Ok(self.card(a)?.zip(self.card(b)?).map(|(a, b)| cosine(&a, &b)))
+    }
+
     pub(crate) fn find(&self, wanted: &str) -> Result<u32> {
-        let wanted = wanted.trim_end_matches('/');
         if let Some(number) = self.store.skill_by_id(wanted)? {
             return Ok(number);
         }
-        let (skills, ending) = (self.store.summaries()?, format!("/{wanted}"));
-        let matches: Vec<_> = (0..)
-            .zip(&skills)
-            .filter(|(_, skill)| skill.name == wanted || skill.id.ends_with(&ending))
-            .collect();
-        match matches[..] {
-            [(number, _)] => Ok(number),
-            [] => Err(Error::UnknownSkill { wanted: wanted.to_owned(), similar: similar(wanted, &skills) }),
-            _ => Err(Error::AmbiguousSkill {
-                wanted: wanted.to_owned(),
-                candidates: matches.iter().map(|(_, skill)| skill.id.clone()).collect(),
-            }),
-        }
+        let skills = self.store.summaries()?;
+        Ok(find_skill(
+            wanted,
+            &skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str())).collect::<Vec<_>>(),
+        )? as u32)
     }
 
     fn find_file(&self, skill: &str, wanted: Option<&str>) -> Result<StoredFile> {
@@ -185,16 +212,4 @@ impl Index {
             }
         }
     }
-}
-
-fn similar(wanted: &str, skills: &[Summary]) -> Vec<String> {
-    let wanted = folder_of(wanted).to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
-    let mut scored: Vec<_> = skills
-        .iter()
-        .map(|skill| (likeness(&skill.name).max(likeness(folder_of(&skill.id))), &skill.id))
-        .collect();
-    scored.retain(|&(likeness, _)| likeness >= SIMILAR);
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id.clone()).collect()
 }

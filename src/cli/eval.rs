@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use skilldb::{Evaluation, Miss};
+use skilldb::{Evaluation, Miss, Router};
 
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
 use super::{Database, Outcome};
@@ -21,6 +21,9 @@ pub struct Command {
     /// Rank only the skills below this folder, for requests that name no `under` of their own
     #[arg(long, value_name = "PATH")]
     under: Option<String>,
+    /// Score the keyword simulation of `query --probe` rather than the ranker
+    #[arg(long)]
+    probe: bool,
     /// Exit with 1 if hit@1 is lower
     #[arg(long, visible_alias = "floor", value_name = "RATE", value_parser = rate)]
     min_hit_at_1: Option<f64>,
@@ -44,7 +47,8 @@ impl Command {
             .iter_mut()
             .filter(|case| case.under.is_none())
             .for_each(|case| case.under.clone_from(&self.under));
-        let result = skilldb::evaluate(&index, &cases)?;
+        let result =
+            skilldb::evaluate(&index, &cases, if self.probe { Router::Probe } else { Router::Ranker })?;
         if let Some(first) = result.unknown.first() {
             note(format_args!(
                 "warning: the labels name {} that the index lacks, such as {first}",

@@ -1,11 +1,11 @@
 //! `skilldb index`
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use skilldb::{BuildOptions, EmbedLevel, Report, Root};
+use skilldb::{BuildOptions, EmbedLevel, Report};
 
 use super::config::Config;
 use super::model::ModelFlags;
@@ -79,44 +79,21 @@ impl Command {
 
     fn options(&self) -> Result<BuildOptions> {
         let config = Config::load(self.config.as_deref())?;
-        let mut options = if self.roots.is_empty() {
-            BuildOptions::new(config.roots.iter().map(|written| root(written.as_ref(), &config.folder)))
-        } else {
-            BuildOptions::new(self.roots.iter().map(|written| root(written, Path::new(""))))
-        };
+        let mut options = BuildOptions::new(config.roots(&self.roots));
         if options.roots.is_empty() {
             bail!("name a folder of skills, as in `skilldb index ./skills`, or list `roots` in skilldb.toml");
         }
-        options.excludes = if self.exclude.is_empty() { config.excludes } else { self.exclude.clone() };
+        options.excludes = config.excludes(&self.exclude);
         options.embed = match self.embed {
             Some(Level::Cards) => EmbedLevel::Cards,
             Some(Level::Skill) => EmbedLevel::Skill,
             Some(Level::All) => EmbedLevel::All,
             None => config.embed.unwrap_or_default(),
         };
-        let beside_config = |model: String| {
-            Some(config.folder.join(&model))
-                .filter(|folder| folder.is_dir())
-                .map_or(model, |folder| folder.display().to_string())
-        };
-        options.model = self.model.options(config.model.map(beside_config));
+        options.model = self.model.options(config.model());
         (options.reuse, options.keep_going, options.allow_shrink) =
             (!self.no_reuse, self.keep_going, self.allow_shrink);
         Ok(options)
-    }
-}
-
-/// `LABEL=PATH`, unless a folder really has that name.
-fn root(written: &OsStr, base: &Path) -> Root {
-    // No shell expands a tilde in a settings file, and not all do after `=`.
-    let located = |path: &Path| match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => base.join(path),
-    };
-    let whole = located(written.as_ref());
-    match written.to_str().and_then(|text| text.split_once('=')) {
-        Some((label, path)) if !whole.exists() => Root::labelled(label, located(path.as_ref())),
-        _ => Root::new(whole),
     }
 }
 

@@ -1,10 +1,12 @@
 //! The command line: a file for each subcommand, on top of the public API alone.
 
+mod audit;
 mod config;
 mod embed;
 mod eval;
 mod index;
 mod info;
+mod library;
 mod lines;
 mod list;
 mod model;
@@ -12,6 +14,7 @@ mod output;
 mod progress;
 mod query;
 mod show;
+mod suggest;
 mod verify;
 
 use std::io::ErrorKind;
@@ -53,6 +56,10 @@ enum Command {
     Info(info::Command),
     /// Check that the index is whole
     Verify(verify::Command),
+    /// Find what will misfire: broken files, weak triggers, overlap and bad links
+    Audit(audit::Command),
+    /// Draft and calibrate triggers for a skill
+    Suggest(suggest::Command),
     /// Score the ranking on labelled requests
     Eval(eval::Command),
     /// Turn JSON lines with `text` into JSON lines with `vector` and `tokens`
@@ -114,6 +121,8 @@ pub fn run() -> ExitCode {
         Command::Show(command) => command.run(&database, &mut out),
         Command::Info(command) => command.run(&database, &mut out),
         Command::Verify(command) => command.run(&database, &mut out),
+        Command::Audit(command) => command.run(&database, &mut out),
+        Command::Suggest(command) => command.run(&database, &mut out),
         Command::Eval(command) => command.run(&database, &mut out),
         Command::Embed(command) => command.run(&database, &mut out),
     };

@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::Args;
 use rayon::prelude::*;
-use serde::Deserialize;
-use skilldb::{Answer, Hit, Query, Signal};
+use serde::{Deserialize, Serialize};
+use skilldb::{Answer, Firing, Hit, Index, Query, Signal};
 
-use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
+use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
 
 /// Ids printed in a list before the rest are only counted.
@@ -28,6 +28,9 @@ pub struct Command {
     /// Show each signal's part in the score
     #[arg(long)]
     explain: bool,
+    /// Simulate a client that loads skills on keywords, and show which triggers fire
+    #[arg(long)]
+    probe: bool,
     /// Read JSON lines with `query`, and optionally `under` and `domain`, and write one answer a line
     #[arg(long)]
     batch: bool,
@@ -40,13 +43,20 @@ struct Line {
     domain: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Reply {
+    #[serde(flatten)]
+    answer: Answer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probe: Option<Vec<Firing>>,
+}
+
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         if self.batch {
             lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>| {
-                let answers: Vec<_> =
-                    lines.into_par_iter().map(|line| index.search(&self.query(line))).collect();
+                let answers: Vec<_> = lines.into_par_iter().map(|line| self.answer(&index, line)).collect();
                 for answer in answers {
                     out.value(&answer?)?;
                 }
@@ -55,19 +65,45 @@ impl Command {
             return Ok(Outcome::Done);
         }
         let query = self.text.join(" ".as_ref()).to_string_lossy().into_owned();
-        let answer = index.search(&self.query(Line { query, under: None, domain: None }))?;
-        if out.json { out.value(&answer) } else { print(&answer, out) }?;
+        let reply = self.answer(&index, Line { query, under: None, domain: None })?;
+        match &reply.probe {
+            _ if out.json => out.value(&reply)?,
+            Some(firings) => print_probe(firings, self.limit as usize, out)?,
+            None => print(&reply.answer, out)?,
+        }
         // The process is about to end, and freeing the model would only delay that.
         std::mem::forget(index);
         Ok(Outcome::Done)
     }
 
-    fn query(&self, line: Line) -> Query {
+    fn answer(&self, index: &Index, line: Line) -> skilldb::Result<Reply> {
         let mut query = Query::new(line.query);
         query.under = line.under.or_else(|| self.filters.under.clone());
         query.domain = line.domain.or_else(|| self.filters.domain.clone());
         (query.limit, query.explain) = (self.limit as usize, self.explain);
-        query
+        Ok(Reply {
+            answer: index.search(&query)?,
+            probe: self.probe.then(|| index.probe(&query)).transpose()?,
+        })
+    }
+}
+
+fn print_probe(firings: &[Firing], limit: usize, out: &mut Output) -> std::io::Result<()> {
+    out.say(format_args!(
+        "Simulation: a client that loads on keywords would fire {}.",
+        counted(firings.len(), "skill")
+    ))?;
+    for Firing { id, score, triggers, .. } in firings.iter().take(limit) {
+        out.line(&[
+            (PLAIN, &format_args!("{score:6.2}  ")),
+            (BOLD, id),
+            (DIM, &format_args!("  {}", triggers.join(", "))),
+        ])?;
+    }
+    if firings.len() > limit {
+        out.say(format_args!("and {} more; raise -k to see them", firings.len() - limit))
+    } else {
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 pub use self::labels::{Case, read_cases};
 use crate::error::Result;
 use crate::reader::Index;
-use crate::search::{Answer, Hit, Query};
+use crate::search::Query;
 
 /// Results looked at for each request.
 const DEPTH: usize = 10;
@@ -31,7 +31,7 @@ pub struct Evaluation {
     pub mrr: Option<f64>,
     /// Requests that name a skill that must not fire.
     pub negatives: usize,
-    /// The share of those on which it came first and `fits` was true.
+    /// The share of those on which it fired.
     pub false_fire_rate: Option<f64>,
     /// Those requests.
     pub false_fires: Vec<Miss>,
@@ -55,13 +55,20 @@ pub struct Miss {
     pub winner: Option<String>,
 }
 
-/// Runs every case through the ranker.
-pub fn evaluate(index: &Index, cases: &[Case]) -> Result<Evaluation> {
-    let search = |case: &Case| {
-        index.search(&Query { limit: DEPTH, under: case.under.clone(), ..Query::new(&case.query) })
-    };
+/// What answers the requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Router {
+    /// `Index::search`. A skill fires when it comes first and `fits` is true.
+    Ranker,
+    /// `Index::probe`. A skill fires when any of its triggers matches.
+    Probe,
+}
+
+/// Runs every case through the router.
+pub fn evaluate(index: &Index, cases: &[Case], router: Router) -> Result<Evaluation> {
     let outcomes: Vec<(Miss, bool)> =
-        cases.par_iter().map(|case| Ok(judge(case, &search(case)?))).collect::<Result<_>>()?;
+        cases.par_iter().map(|case| judge(index, case, router)).collect::<Result<_>>()?;
     let ranked: Vec<&Miss> =
         outcomes.iter().map(|(outcome, _)| outcome).filter(|outcome| !outcome.relevant.is_empty()).collect();
     let share = |sum: f64, of: usize| (of > 0).then(|| sum / of as f64);
@@ -95,16 +102,23 @@ pub fn evaluate(index: &Index, cases: &[Case]) -> Result<Evaluation> {
 }
 
 /// Where the request went, and whether that was a false fire.
-fn judge(case: &Case, answer: &Answer) -> (Miss, bool) {
-    let is_among =
-        |hit: &Hit, ids: &[String]| ids.iter().any(|id| *id == hit.summary.id || hit.copies.contains(id));
-    let rank = answer.results.iter().position(|hit| is_among(hit, &case.relevant)).map(|at| at + 1);
-    let first = answer.results.first();
-    let outcome = Miss {
-        query: case.query.clone(),
-        relevant: case.relevant.clone(),
-        rank,
-        winner: first.map(|hit| hit.summary.id.clone()),
+fn judge(index: &Index, case: &Case, router: Router) -> Result<(Miss, bool)> {
+    let query = Query { limit: DEPTH, under: case.under.clone(), ..Query::new(&case.query) };
+    // Each result's id with its copies', and how many of the results fire.
+    let (results, firing): (Vec<Vec<String>>, usize) = if router == Router::Probe {
+        (index.probe(&query)?.into_iter().map(|firing| vec![firing.id]).collect(), usize::MAX)
+    } else {
+        let answer = index.search(&query)?;
+        (
+            answer.results.into_iter().map(|hit| [vec![hit.summary.id], hit.copies].concat()).collect(),
+            answer.fits.into(),
+        )
     };
-    (outcome, answer.fits && first.is_some_and(|hit| is_among(hit, &case.not_relevant)))
+    let place = |labels: &[String]| results.iter().position(|ids| ids.iter().any(|id| labels.contains(id)));
+    let rank = place(&case.relevant).filter(|&at| at < DEPTH).map(|at| at + 1);
+    let winner = results.first().map(|ids| ids[0].clone());
+    Ok((
+        Miss { query: case.query.clone(), relevant: case.relevant.clone(), rank, winner },
+        place(&case.not_relevant).is_some_and(|at| at < firing),
+    ))
 }

@@ -2,7 +2,42 @@
 
 use std::collections::HashMap;
 
+use crate::error::{Error, Result};
 use crate::record::folder_of;
+
+/// Ids offered when a name is misspelt.
+const MAX_SUGGESTIONS: usize = 3;
+/// Jaro-Winkler similarity at which a name counts as a misspelling.
+const SIMILAR: f64 = 0.88;
+
+/// The place, among ids and names, of the one skill that a user means.
+pub fn find_skill(wanted: &str, skills: &[(&str, &str)]) -> Result<usize> {
+    let wanted = wanted.trim_end_matches('/');
+    if let Some(exact) = skills.iter().position(|&(id, _)| id == wanted) {
+        return Ok(exact);
+    }
+    let ending = format!("/{wanted}");
+    let matches: Vec<usize> =
+        (0..skills.len()).filter(|&at| skills[at].1 == wanted || skills[at].0.ends_with(&ending)).collect();
+    match matches[..] {
+        [only] => Ok(only),
+        [] => Err(Error::UnknownSkill { wanted: wanted.to_owned(), similar: similar(wanted, skills) }),
+        _ => Err(Error::AmbiguousSkill {
+            wanted: wanted.to_owned(),
+            candidates: matches.iter().map(|&at| skills[at].0.to_owned()).collect(),
+        }),
+    }
+}
+
+fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
+    let wanted = folder_of(wanted).to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
+    let mut scored: Vec<_> =
+        skills.iter().map(|&(id, name)| (likeness(name).max(likeness(folder_of(id))), id)).collect();
+    scored.retain(|&(likeness, _)| likeness >= SIMILAR);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id.to_owned()).collect()
+}
 
 /// Resolves the names that skills call each other by.
 pub struct Resolver<'a> {

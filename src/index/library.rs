@@ -7,7 +7,7 @@ use crate::embed::Workers;
 use crate::error::Result;
 use crate::graph::{Resolver, folder_domain, shared_prefix};
 use crate::overlap::Overlaps;
-use crate::record::{Reference, Vector, VectorKey};
+use crate::record::{Reference, Unusable, Vector, VectorKey};
 use crate::store::{Link, NewSkill, Writer};
 
 struct Member {
@@ -60,7 +60,8 @@ impl Library {
     }
 
     /// Adds domains, links and overlaps, and closes the file.
-    pub fn finish(self, workers: &Workers) -> Result<()> {
+    pub fn finish(self, unusable: &[Unusable], workers: &Workers) -> Result<()> {
+        unusable.iter().try_for_each(|skill| self.writer.add_unusable(skill))?;
         if let (Some(first), Some(last)) = (self.members.first(), self.members.last()) {
             let prefix = shared_prefix(&first.id, &last.id);
             for (skill, member) in (0..).zip(&self.members).filter(|(_, member)| !member.has_domain) {

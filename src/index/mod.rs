@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use self::cache::VectorCache;
 use self::library::Library;
-use self::pipeline::{Pipeline, refuse_unreadable};
+use self::pipeline::Pipeline;
 use self::prepare::Preparer;
 use self::workspace::Workspace;
 use crate::chunk::Window;
@@ -89,7 +89,7 @@ pub struct Report {
 pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listener) -> Result<Report> {
     let (target, start) = (target.as_ref(), Instant::now());
     let (found, mut problems) = walk(&options.roots, &options.excludes, options.allow_shrink)?;
-    refuse_unreadable(&problems, options.keep_going)?;
+    problems.refuse_unreadable(options.keep_going)?;
     let workspace = Workspace::claim(target)?;
     let previous = open_previous(target, &mut problems)?;
     let had = previous.as_ref().map_or(Ok(0), Store::skill_count)? as usize;
@@ -131,7 +131,7 @@ pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listene
     (report.skills, report.chunks, report.reused) = (library.skills(), library.chunks, cache.reused);
     refuse_shrinking(target, had, report.skills, &problems, options)?;
     listener(Progress::Finish);
-    library.finish(&embedder.workers)?;
+    library.finish(&problems.unusable, &embedder.workers)?;
     // Windows cannot replace a file that is open.
     drop(reusable);
     workspace.publish()?;

@@ -16,7 +16,7 @@ use super::cache::VectorCache;
 use super::library::Library;
 use super::prepare::{Prepared, Preparer};
 use crate::embed::{Embedder, Role};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::record::{Listener, Progress, Vector, VectorKey, quantise};
 use crate::walk::{FoundSkill, Problems};
 
@@ -86,7 +86,7 @@ impl Pipeline<'_> {
                 skills.extend(skill);
                 problems.extend(more);
             }
-            refuse_unreadable(problems, self.keep_going)?;
+            problems.refuse_unreadable(self.keep_going)?;
             if queue.send(Batch { skills, bytes }).is_err() {
                 break;
             }
@@ -143,18 +143,4 @@ impl Pipeline<'_> {
 
 fn size_of_skill(skill: &FoundSkill) -> u64 {
     skill.files.iter().map(|file| file.size).sum()
-}
-
-/// A file that is there but cannot be read would silently drop out of the index.
-pub fn refuse_unreadable(problems: &Problems, keep_going: bool) -> Result<()> {
-    match problems.unreadable.first() {
-        Some(first) if !keep_going => {
-            let reason = format!(
-                "{}; the index was left as it was. Fix that, or pass --keep-going to index without it",
-                first.reason
-            );
-            Err(Error::input(first.path.as_ref(), reason))
-        }
-        _ => Ok(()),
-    }
 }

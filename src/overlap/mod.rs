@@ -3,11 +3,12 @@
 mod semantic;
 mod triggers;
 
-use self::triggers::TriggerSets;
+pub use self::semantic::nearest_pairs;
+pub use self::triggers::TriggerSets;
 use crate::embed::Workers;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::record::{Overlap, Vector};
-use crate::simd::cosines;
+use crate::simd::cosine;
 
 /// Nearest neighbours kept for each skill, by each measure.
 const NEIGHBOURS: usize = 10;
@@ -30,9 +31,7 @@ impl<'a> Overlaps<'a> {
     ) -> Result<Self> {
         let sets = TriggerSets::new(triggers);
         let (mut pairs, cuts) = sets.closest_pairs(workers);
-        pairs.extend(
-            semantic::nearest_pairs(cards, workers).map_err(|cause| Error::Invalid(cause.to_string()))?,
-        );
+        pairs.extend(nearest_pairs(cards, workers)?);
         pairs.extend(linked);
         pairs.retain_mut(|(a, b)| {
             (*a, *b) = (*a.min(b), *a.max(b));
@@ -45,12 +44,11 @@ impl<'a> Overlaps<'a> {
 
     /// In order of `a`, then `b`.
     pub fn iter(&self) -> impl Iterator<Item = Overlap> {
-        let mut cosine = Vec::new();
-        self.pairs.iter().map(move |&(a, b)| {
-            cosine.clear();
-            cosines(&self.cards[a as usize], &self.cards[b as usize], &mut cosine);
-            let (shared, union) = self.sets.compare(a, b);
-            Overlap { a, b, jaccard: f64::from(shared) / f64::from(union.max(1)), shared, cosine: cosine[0] }
+        self.pairs.iter().map(|&(a, b)| Overlap {
+            a,
+            b,
+            jaccard: self.sets.compare(a, b),
+            cosine: cosine(&self.cards[a as usize], &self.cards[b as usize]),
         })
     }
 }

@@ -9,7 +9,13 @@ use crate::record::Vector;
 /// Cards a side in one block of the product.
 const BLOCK: usize = 512;
 
-pub fn nearest_pairs(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
+/// Each vector's number with those of its nearest others, nearest first.
+pub fn nearest_pairs(vectors: &[Vector], workers: &Workers) -> crate::Result<Vec<(u32, u32)>> {
+    multiply(vectors, workers)
+        .map_err(|cause| crate::Error::Invalid(format!("could not compare vectors: {cause}")))
+}
+
+fn multiply(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
     // Whole numbers this small add up exactly as floats, so no CPU ranks them differently.
     let matrix = |block: &[Vector]| {
         let values = block.iter().flatten().map(|&value| f32::from(value));

@@ -1,19 +1,17 @@
 //! Jaccard overlap between trigger sets. Identical sets are one group, so clones cost linear time.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 use super::NEIGHBOURS;
 use crate::embed::Workers;
+use crate::record::{Jaccard, keep_first};
 
 /// The most pairs over the limit that are kept for one skill.
 const MAX_OVER_LIMIT: usize = 500;
 /// Groups that one worker takes at a time.
 const BATCH: usize = 256;
-
-/// Whether Jaccard is above 0.30, in whole numbers so that exactly 0.30 passes.
-fn over_limit(shared: u32, union: u32) -> bool {
-    10 * shared > 3 * union
-}
 
 struct Group {
     /// Sorted term numbers.
@@ -53,11 +51,10 @@ impl TriggerSets {
         sets
     }
 
-    /// The sizes of two skills' intersection and union.
-    pub fn compare(&self, a: u32, b: u32) -> (u32, u32) {
+    pub fn compare(&self, a: u32, b: u32) -> Jaccard {
         let [a, b] = [a, b].map(|skill| &self.groups[self.group_of[skill as usize]].terms);
         let shared = a.iter().filter(|term| b.binary_search(term).is_ok()).count();
-        (shared as u32, (a.len() + b.len() - shared) as u32)
+        Jaccard { shared: shared as u32, union: (a.len() + b.len() - shared) as u32 }
     }
 
     /// Each skill's nearest neighbours and pairs over the limit, and the skills for which those were cut.
@@ -72,8 +69,8 @@ impl TriggerSets {
         (pairs.into_iter().flatten().collect(), cuts.concat())
     }
 
-    /// `counts` is all zeros before and after.
-    fn add_closest(&self, group: &Group, counts: &mut [u32], (pairs, cuts): &mut PairsAndCuts) {
+    /// The groups that share a term with `group`, itself included. `counts` is all zeros before and after.
+    fn rivals(&self, group: &Group, counts: &mut [u32]) -> Vec<Rival> {
         let mut touched = Vec::new();
         for &other in group.terms.iter().flat_map(|&term| &self.holders[term as usize]) {
             if counts[other] == 0 {
@@ -83,27 +80,66 @@ impl TriggerSets {
         }
         let measure = |other: usize| {
             let shared = std::mem::take(&mut counts[other]);
-            (other, shared, (group.terms.len() + self.groups[other].terms.len()) as u32 - shared)
+            let union = (group.terms.len() + self.groups[other].terms.len()) as u32 - shared;
+            Rival { group: other, jaccard: Jaccard { shared, union } }
         };
-        let mut rivals: Vec<(usize, u32, u32)> = touched.into_iter().map(measure).collect();
-        let over = rivals.iter().filter(|&&(_, shared, union)| over_limit(shared, union));
-        // Each skill is among its own rivals.
-        let over = over.map(|&(other, ..)| self.groups[other].skills.len()).sum::<usize>().saturating_sub(1);
-        let wanted = over.clamp(NEIGHBOURS, MAX_OVER_LIMIT);
+        touched.into_iter().map(measure).collect()
+    }
 
-        let best_first =
-            |a: &(usize, u32, u32), b: &(usize, u32, u32)| (b.1 * a.2).cmp(&(a.1 * b.2)).then(a.0.cmp(&b.0));
-        if rivals.len() > wanted + 1 {
-            rivals.select_nth_unstable_by(wanted, best_first);
-            rivals.truncate(wanted + 1);
-        }
-        rivals.sort_unstable_by(best_first);
+    fn add_closest(&self, group: &Group, counts: &mut [u32], (pairs, cuts): &mut PairsAndCuts) {
+        let mut rivals = self.rivals(group, counts);
+        let over = rivals.iter().filter(|rival| rival.jaccard.exceeds(Jaccard::LIMIT));
+        // Each skill is among its own rivals.
+        let over = over.map(|rival| self.groups[rival.group].skills.len()).sum::<usize>().saturating_sub(1);
+        let wanted = over.clamp(NEIGHBOURS, MAX_OVER_LIMIT);
+        keep_first(&mut rivals, wanted + 1, Rival::best_first);
         for &skill in &group.skills {
-            let others = rivals.iter().flat_map(|&(other, ..)| &self.groups[other].skills);
+            let others = rivals.iter().flat_map(|rival| &self.groups[rival.group].skills);
             pairs.extend(others.filter(|&&other| other != skill).take(wanted).map(|&other| (skill, other)));
             if over > wanted {
                 cuts.push((skill, over - wanted));
             }
         }
+    }
+
+    /// The skills of each identical set that more than `most` hold.
+    pub fn crowds(&self, most: usize) -> impl Iterator<Item = &[u32]> {
+        self.groups
+            .iter()
+            .filter(move |group| group.skills.len() > most && !group.terms.is_empty())
+            .map(|group| group.skills.as_slice())
+    }
+
+    /// Each skill's `most` worst pairs over `limit`, lower number first. A crowd's first skill stands for it.
+    pub fn pairs_over(&self, limit: f64, most: usize) -> Vec<(u32, u32)> {
+        let speakers = |group: usize| {
+            let skills = &self.groups[group].skills;
+            if skills.len() > most { &skills[..1] } else { skills }
+        };
+        let (mut counts, mut pairs) = (vec![0; self.groups.len()], Vec::new());
+        for (number, group) in self.groups.iter().enumerate() {
+            let mut rivals = self.rivals(group, &mut counts);
+            rivals.retain(|rival| rival.jaccard.exceeds(limit));
+            keep_first(&mut rivals, most + 1, Rival::best_first);
+            for &skill in speakers(number) {
+                let others =
+                    rivals.iter().flat_map(|rival| speakers(rival.group)).filter(|&&other| other != skill);
+                pairs.extend(others.take(most).map(|&other| (skill.min(other), skill.max(other))));
+            }
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
+    }
+}
+
+struct Rival {
+    group: usize,
+    jaccard: Jaccard,
+}
+
+impl Rival {
+    fn best_first(a: &Self, b: &Self) -> Ordering {
+        b.jaccard.value().total_cmp(&a.jaccard.value()).then(a.group.cmp(&b.group))
     }
 }

@@ -37,7 +37,7 @@ pub const ANTI_TRIGGER_KEYS: [&str; 4] =
     ["metadata.anti-triggers", "anti-triggers", "metadata.triggers.none-of", "triggers.none-of"];
 /// Where a mapping keeps phrases. Its other keys hold file globs and the like.
 const PHRASE_KEYS: [&str; 5] = ["keywords", "phrases", "all-of", "any-of", "name"];
-const SEPARATORS: [char; 5] = [',', ';', '，', '；', '、'];
+pub const SEPARATORS: [char; 5] = [',', ';', '，', '；', '、'];
 
 /// One item of a list, with its line.
 pub struct Item {

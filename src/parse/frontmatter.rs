@@ -4,13 +4,32 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value as Json;
 
-use super::Note;
 use super::yaml::{self, Failure, Node, Value};
+use super::{Fault, Note};
+use crate::record::Document;
 
 const MAX_BYTES: usize = 128 << 10;
 /// Parses spent on repairs before a file counts as hopeless.
 const MAX_TRIES: usize = 64;
+const STRANDED_KEYS: [&str; 15] = [
+    "name",
+    "description",
+    "license",
+    "compatibility",
+    "metadata",
+    "version",
+    "domain",
+    "role",
+    "scope",
+    "output-format",
+    "triggers",
+    "related-skills",
+    "layer",
+    "author",
+    "source",
+];
 
 /// A `key: value` or `- value` line, up to the value.
 static LEAD: LazyLock<Regex> =
@@ -42,6 +61,15 @@ pub fn locate(text: &str) -> Result<Option<Fence>, Note> {
     }
     let line = text[..start].lines().count();
     Err(Note::new(line, "the frontmatter is never closed; add a `---` line after it"))
+}
+
+/// The `key:` lines right below the closing fence, each with its number. Further down, bodies hold many look-alikes.
+pub fn stranded(document: &Document) -> Vec<(usize, &str)> {
+    let (head, body) = document.text.split_at(document.body_start);
+    let is_key =
+        |line: &str| line.trim_start().split_once(':').is_some_and(|(key, _)| STRANDED_KEYS.contains(&key));
+    let lines = (head.lines().count() + 1..).zip(body.lines()).filter(|(_, line)| !line.trim().is_empty());
+    lines.take_while(|(_, line)| !head.is_empty() && is_key(line)).collect()
 }
 
 /// The frontmatter's mapping. What had to be repaired or looks lost is added to `notes`.
@@ -105,22 +133,26 @@ impl Draft {
                 self.above + first + 1,
                 "tabs indent the frontmatter, which strict clients reject; use spaces",
             );
-            return Some((note, self.parse(&self.lines.clone())));
+            return Some((Note { fault: Fault::Lenient, ..note }, self.parse(&self.lines.clone())));
         }
         // An open quote or bracket is only noticed further down, so look upwards for the culprit.
         for at in (0..fault.line.saturating_sub(self.above).min(self.lines.len())).rev() {
             if self.tries > MAX_TRIES {
                 break;
             }
-            let Some(lines) = quoted(&self.lines, at) else { continue };
+            let Some((lines, count)) = quoted(&self.lines, at) else { continue };
             let outcome = self.parse(&lines);
             if !matches!(&outcome, Err(Failure::Syntax(next)) if next.line <= fault.line) {
+                let repair = Some(lines[at..at + count].to_vec());
                 self.lines = lines;
                 let message = format!(
                     "this value needs quotes ({}); it was read as text, but strict clients reject the file",
                     fault.message
                 );
-                return Some((Note::new(self.above + at + 1, message), outcome));
+                return Some((
+                    Note { line: self.above + at + 1, message, fault: Fault::Lenient, repair },
+                    outcome,
+                ));
             }
         }
         None
@@ -133,14 +165,21 @@ impl Draft {
         let (kept, tail) = self.lines.get(node.end_line.checked_sub(self.above + 1)?)?.split_once(" #")?;
         let message =
             format!("YAML reads ` #` as a comment, so the description loses `#{tail}`; put it in quotes");
-        kept.trim_end()
-            .ends_with(text.split_whitespace().next_back()?)
-            .then(|| Note::new(node.end_line, message))
+        // `# like this` is a comment on purpose more often than not.
+        let is_meant_as_text = node.line == node.end_line && !tail.starts_with(' ');
+        let repaired = quoted(&self.lines, node.end_line - self.above - 1).filter(|_| is_meant_as_text);
+        let repair = repaired.map(|(lines, count)| lines[node.end_line - self.above - 1..][..count].to_vec());
+        kept.trim_end().ends_with(text.split_whitespace().next_back()?).then_some(Note {
+            line: node.end_line,
+            message,
+            fault: Fault::LostText,
+            repair,
+        })
     }
 }
 
-/// `lines` with the value that starts on line `at` turned into one quoted string.
-fn quoted(lines: &[String], at: usize) -> Option<Vec<String>> {
+/// `lines` with the value that starts on line `at` turned into one quoted string, and the number of lines that it took.
+fn quoted(lines: &[String], at: usize) -> Option<(Vec<String>, usize)> {
     let lead = LEAD.captures(&lines[at])?;
     let (indent, first) = (lead[1].len(), lines[at][lead[0].len()..].trim());
     let is_block_marker = first.len() <= 3 && first.starts_with(['|', '>']);
@@ -154,7 +193,24 @@ fn quoted(lines: &[String], at: usize) -> Option<Vec<String>> {
     // Quotes round the whole value, with more inside it, were meant as YAML's own.
     let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
     let mut repaired = lines.to_vec();
-    repaired[at] = format!("{}{}", &lead[0], serde_json::Value::from(inner.unwrap_or(&value)));
+    // A list with one awkward item, like `[input, @if]`, stays a list.
+    let list = value
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+        .filter(|items| !items.contains(['[', ']', '"', '\'']));
+    let written = match list {
+        Some(items) => format!(
+            "[{}]",
+            items.split(',').map(|item| list_item(item.trim())).collect::<Vec<_>>().join(", ")
+        ),
+        None => Json::from(inner.unwrap_or(&value)).to_string(),
+    };
+    repaired[at] = format!("{}{written}", &lead[0]);
     repaired[at + 1..end].fill(String::new());
-    Some(repaired)
+    Some((repaired, end - at - lines[at..end].iter().rev().take_while(|line| line.trim().is_empty()).count()))
+}
+
+fn list_item(item: &str) -> String {
+    let is_plain = !item.starts_with('-') && item.chars().all(|c| c.is_alphanumeric() || " -_./".contains(c));
+    if is_plain { item.to_owned() } else { Json::from(item).to_string() }
 }

@@ -9,7 +9,9 @@ mod yaml;
 use std::collections::HashSet;
 
 use self::declared::Item;
-use self::yaml::Node;
+pub use self::declared::SEPARATORS;
+pub use self::frontmatter::stranded;
+pub use self::yaml::{Node, Value};
 use crate::record::{Document, Reference, Skill, Source, Trigger, folder_of};
 use crate::text::{collapse, split_description};
 
@@ -19,32 +21,59 @@ const MAX_ITEMS: usize = 1000;
 const MAX_FALLBACK_DESCRIPTION: usize = 1024;
 
 /// Something to tell the author about one line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Note {
     pub line: usize,
     pub message: String,
+    pub fault: Fault,
+    /// Lines to put in place of as many from `line` on, where that safely mends it.
+    pub repair: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Invalid,
+    /// Only lenient clients load the file.
+    Lenient,
+    /// The description is cut short by a comment.
+    LostText,
 }
 
 impl Note {
     fn new(line: usize, message: impl Into<String>) -> Self {
-        Self { line, message: message.into() }
+        Self { line, message: message.into(), fault: Fault::Invalid, repair: None }
     }
 }
 
-/// Reads a `SKILL.md`. An error means that it cannot be used; lesser faults are added to `notes`.
-pub fn skill(id: &str, path: String, text: String, notes: &mut Vec<Note>) -> Result<(Skill, Document), Note> {
+pub struct Parsed {
+    pub skill: Skill,
+    pub document: Document,
+    /// The frontmatter, with its lines.
+    pub root: Node,
+    /// Faults that did not stop it from being read.
+    pub notes: Vec<Note>,
+}
+
+/// Reads a `SKILL.md`. An error means that it cannot be used.
+pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
+    let mut notes = Vec::new();
     if text.trim().is_empty() {
         return Err(Note::new(1, "the file is empty"));
     }
     let (root, body_start) = match frontmatter::locate(&text)? {
-        Some(fence) => (frontmatter::read(&text, &fence, notes)?, fence.end),
+        Some(fence) => (frontmatter::read(&text, &fence, &mut notes)?, fence.end),
         None => {
             notes.push(Note::new(1, "there is no frontmatter, so the folder gives the name and the first paragraph the description"));
             (Node::default(), 0)
         }
     };
-    let document =
-        Document { sections: outline::sections(&text, body_start, body_start), path, text, body_start };
+    let document = Document {
+        sections: outline::sections(&text, body_start, body_start),
+        path,
+        text,
+        encoding: None,
+        body_start,
+    };
     let field = |key: &str| root.at(key).map(Node::flattened).filter(|value| !value.is_empty());
     let first_paragraph = || {
         outline::first_paragraph(&document.text[body_start..])
@@ -72,7 +101,12 @@ pub fn skill(id: &str, path: String, text: String, notes: &mut Vec<Note>) -> Res
     if let Some((line, what)) = trigger_lines.skip(MAX_ITEMS).chain(reference_lines.skip(MAX_ITEMS)).next() {
         return Err(Note::new(line, format!("it has more than {MAX_ITEMS} {what}")));
     }
-    Ok((skill, document))
+    Ok(Parsed { skill, document, root, notes })
+}
+
+/// The items under the first of these frontmatter keys that is present, each with its line.
+pub fn items(root: &Node, keys: &[&str]) -> Vec<(String, usize)> {
+    declared::first(root, keys, &[]).into_iter().map(|item| (item.text, item.line)).collect()
 }
 
 /// Reads one of a skill's other Markdown files. Any frontmatter stays, as text.
@@ -83,7 +117,13 @@ pub fn supporting(path: String, text: String) -> Document {
         |yaml: &str| yaml.split_once(':').is_some_and(|(key, _)| !key.contains(char::is_whitespace));
     let markdown_start =
         fence.filter(|fence| starts_with_key(&text[fence.yaml.clone()])).map_or(0, |fence| fence.end);
-    Document { sections: outline::sections(&text, 0, markdown_start), path, text, body_start: 0 }
+    Document {
+        sections: outline::sections(&text, 0, markdown_start),
+        path,
+        text,
+        encoding: None,
+        body_start: 0,
+    }
 }
 
 fn triggers(skill: &Skill, root: &Node, lines: &[&str]) -> Vec<Trigger> {

@@ -49,14 +49,17 @@ pub enum Failure {
 impl Node {
     /// The value of a key, whatever its letter case, hyphens or underscores. Null counts as absent.
     pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|entry| &entry.node)
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
         let letters =
             |key: &str| key.chars().filter(|c| !"-_".contains(*c)).collect::<String>().to_lowercase();
         let present = || self.entries().iter().rev().filter(|entry| !matches!(entry.node.value, Value::Null));
         let wanted = letters(key);
-        let entry = present()
+        present()
             .find(|entry| entry.key == key)
-            .or_else(|| present().find(|entry| letters(&entry.key) == wanted));
-        entry.map(|entry| &entry.node)
+            .or_else(|| present().find(|entry| letters(&entry.key) == wanted))
     }
 
     /// `get`, along a path like `metadata.triggers`.

@@ -68,6 +68,8 @@ pub struct Document {
     /// Relative to the skill's folder.
     pub path: String,
     pub text: String,
+    /// Its encoding on disk, unless that is plain UTF-8.
+    pub encoding: Option<String>,
     /// The byte after a skill's frontmatter.
     pub body_start: usize,
     pub sections: Vec<Section>,
@@ -91,6 +93,16 @@ pub struct Chunk {
     pub end_line: usize,
     /// What is embedded and searched: the heading path and the text, less what it says the skill is not for.
     pub passage: String,
+}
+
+/// A skill that was found and cannot be used.
+#[derive(Clone, Debug)]
+pub struct Unusable {
+    pub id: String,
+    /// The name of its `SKILL.md`.
+    pub file: String,
+    pub line: Option<usize>,
+    pub reason: String,
 }
 
 /// Something wrong with an input file.

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::{Chunk, CosineScale, Document, EmbedLevel, ModelInfo, Precision};
+use super::{Chunk, CosineScale, Document, EmbedLevel, Jaccard, ModelInfo, Precision};
 
 /// How an index was built.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,8 +46,7 @@ pub struct Layout {
 pub struct Overlap {
     pub a: u32,
     pub b: u32,
-    pub jaccard: f64,
-    pub shared: u32,
+    pub jaccard: Jaccard,
     pub cosine: f32,
 }
 

@@ -18,12 +18,14 @@ pub struct Query {
     pub under: Option<String>,
     /// Whether to say how each score and the confidence came about.
     pub explain: bool,
+    /// The text is a trigger under test, and the skills that hold it get no credit for that.
+    pub(crate) is_trigger: bool,
 }
 
 impl Query {
     /// Asks for the best five skills.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), limit: 5, domain: None, under: None, explain: false }
+        Self { text: text.into(), limit: 5, domain: None, under: None, explain: false, is_trigger: false }
     }
 }
 

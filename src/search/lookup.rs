@@ -14,6 +14,8 @@ pub type Lists = Vec<Vec<u8>>;
 
 /// A request's terms with their lists, as read from the file.
 pub struct Lookup {
+    /// The number of terms, repeats included.
+    pub length: usize,
     /// For each distinct term, its lists.
     pub lists: Vec<Lists>,
     /// For each distinct term, the lists of the skills that refuse it.
@@ -51,6 +53,6 @@ impl Lookup {
                 }
             }
         }
-        Ok(Self { lists, refusals, pairs, phrases })
+        Ok(Self { length: terms.len(), lists, refusals, pairs, phrases })
     }
 }

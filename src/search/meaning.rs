@@ -3,10 +3,9 @@
 //! Every card is compared exactly. Chunks are scanned only as sign bits, to shortlist skills whose
 //! full vectors are then read.
 
-use super::keep_first;
 use super::library::Library;
 use crate::error::Result;
-use crate::record::{CosineScale, Vector, quantise, sketch};
+use crate::record::{CosineScale, Vector, keep_first, quantise, sketch};
 use crate::simd::{cosines, hamming_distances};
 use crate::store::{Store, Vectors};
 

@@ -10,7 +10,6 @@ mod weights;
 mod words;
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::answer::{Answer, Hit, Query, Signal};
@@ -71,8 +70,14 @@ impl Ranker {
             None => (0..library.layouts.len()).collect(),
         };
         let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store, library.segments)?;
-        let words = Words::score(&lookup, library);
-        let signals = Signals::new(library, words, Meaning::score(&vector()?, store, library), &allowed);
+        let words = Words::score(&lookup, library, query.is_trigger);
+        let signals = Signals::new(
+            library,
+            words,
+            Meaning::score(&vector()?, store, library),
+            &allowed,
+            query.is_trigger,
+        );
         Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
     }
 
@@ -118,13 +123,4 @@ fn ends(text: &str, bytes: usize) -> Cow<'_, str> {
         &text[text.ceil_char_boundary(text.len() - bytes)..]
     )
     .into()
-}
-
-/// Keeps the first `count` items in `order`, sorted, without sorting the rest.
-fn keep_first<T>(items: &mut Vec<T>, count: usize, order: impl Fn(&T, &T) -> Ordering) {
-    if items.len() > count {
-        items.select_nth_unstable_by(count, &order);
-        items.truncate(count);
-    }
-    items.sort_unstable_by(order);
 }

@@ -1,9 +1,10 @@
 //! Puts words and meaning on scales that one set of weights can add up. `weights.rs` names the values.
 
+use super::library::Library;
 use super::meaning::Meaning;
 use super::words::Words;
-use super::{keep_first, library::Library};
 use crate::error::Result;
+use crate::record::keep_first;
 
 /// Added to the best word score before dividing by it, so that one stray word does not look like a perfect match.
 const WEAK_MATCH: f32 = 2.0;
@@ -20,6 +21,8 @@ pub struct Signals<'a> {
     pub meaning: Meaning<'a>,
     /// What word scores are divided by.
     scale: f32,
+    /// A card's vector holds its triggers, so a trigger under test is compared with chunks instead.
+    is_trigger: bool,
 }
 
 /// One skill's chunks, measured against the request. Only shortlisted skills pay for this.
@@ -31,9 +34,15 @@ pub struct Chunks {
 }
 
 impl<'a> Signals<'a> {
-    pub fn new(library: &'a Library, words: Words<'a>, meaning: Meaning<'a>, skills: &[usize]) -> Self {
+    pub fn new(
+        library: &'a Library,
+        words: Words<'a>,
+        meaning: Meaning<'a>,
+        skills: &[usize],
+        is_trigger: bool,
+    ) -> Self {
         let best = skills.iter().map(|&skill| words.scores[skill].skill).fold(0.0, f32::max);
-        Self { library, words, meaning, scale: best + WEAK_MATCH }
+        Self { library, words, meaning, scale: best + WEAK_MATCH, is_trigger }
     }
 
     pub fn chunks(&self, skill: usize) -> Result<Chunks> {
@@ -48,7 +57,7 @@ impl<'a> Signals<'a> {
     pub fn of_skill(&self, skill: usize, chunks: &Chunks) -> [f32; 9] {
         let (words, scale) = (&self.words.scores[skill], self.scale);
         [
-            self.meaning.cards[skill],
+            if self.is_trigger { self.chunk_meaning(skill, chunks) } else { self.meaning.cards[skill] },
             self.chunk_meaning(skill, chunks),
             (words.card / scale).sqrt(),
             words.skill / scale,

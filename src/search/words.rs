@@ -71,21 +71,36 @@ pub struct Scores {
 pub struct Words<'a> {
     library: &'a Library,
     terms: Vec<Term<'a>>,
+    /// Skills whose cards are read as if the request were not among their triggers.
+    withheld: Vec<usize>,
     /// For each skill.
     pub scores: Vec<Scores>,
 }
 
 impl<'a> Words<'a> {
-    pub fn score(lookup: &'a Lookup, library: &'a Library) -> Self {
-        let mut words =
-            Self { library, terms: Vec::new(), scores: vec![Scores::default(); library.layouts.len()] };
+    pub fn score(lookup: &'a Lookup, library: &'a Library, is_trigger: bool) -> Self {
+        let mut words = Self {
+            library,
+            terms: Vec::new(),
+            withheld: Vec::new(),
+            scores: vec![Scores::default(); library.layouts.len()],
+        };
+        if let Some((_, lists)) =
+            lookup.phrases.iter().find(|(terms, _)| is_trigger && terms.len() == lookup.length)
+        {
+            words.withheld = words.holders(lists).map(|(skill, _)| skill).collect();
+        }
         lookup
             .lists
             .iter()
             .zip(&lookup.refusals)
             .for_each(|(lists, refusals)| words.add_term(lists, refusals));
         lookup.pairs.iter().for_each(|&(first, second)| words.add_pair(first, second));
-        lookup.phrases.iter().for_each(|(terms, lists)| words.add_trigger(terms, lists));
+        lookup
+            .phrases
+            .iter()
+            .filter(|_| !is_trigger)
+            .for_each(|(terms, lists)| words.add_trigger(terms, lists));
         words
     }
 
@@ -113,6 +128,11 @@ impl<'a> Words<'a> {
             .filter(move |(skill, _)| *skill < skills)
     }
 
+    fn credited(&self, skill: usize, counts: Counts) -> Counts {
+        let is_withheld = self.withheld.binary_search(&skill).is_ok();
+        Counts { card: (counts.card - f32::from(is_withheld)).max(0.0), ..counts }
+    }
+
     fn relative_length(&self, skill: usize) -> f32 {
         skill_length(&self.library.layouts[skill]) / self.library.mean_skill_length
     }
@@ -125,7 +145,7 @@ impl<'a> Words<'a> {
                 counts.add(unit, positions.len());
                 chunks += usize::from(unit >= FIRST_CHUNK);
             }
-            (skill, counts, entries)
+            (skill, self.credited(skill, counts), entries)
         };
         let holders: Vec<_> = self.holders(lists).map(count).collect();
         let among_skills = idf(holders.len(), library.layouts.len());
@@ -155,8 +175,11 @@ impl<'a> Words<'a> {
             while seconds.next_if(|(other, ..)| other < skill).is_some() {}
             if let Some((_, _, following)) = seconds.next_if(|(other, ..)| other == skill) {
                 found.extend(
-                    Some((*skill, side_by_side(entries.clone(), following.clone()).boosted()))
-                        .filter(|&(_, count)| count > 0.0),
+                    Some((
+                        *skill,
+                        self.credited(*skill, side_by_side(entries.clone(), following.clone())).boosted(),
+                    ))
+                    .filter(|&(_, count)| count > 0.0),
                 );
             }
         }

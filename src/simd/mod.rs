@@ -16,5 +16,5 @@ pub use attention::Attention;
 pub use buffer::sized;
 pub use linear::{Linear, QuantisedRows};
 pub use rows::{LayerNorm, gelu};
-pub use vector::{cosines, hamming_distances};
+pub use vector::{cosine, cosines, hamming_distances};
 pub use weights::quantise_weight_row;

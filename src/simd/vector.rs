@@ -2,6 +2,12 @@
 
 use rten_simd::{Isa, SimdOp};
 
+pub fn cosine(a: &[i8], b: &[i8]) -> f32 {
+    let mut out = Vec::with_capacity(1);
+    cosines(a, b, &mut out);
+    out.pop().unwrap_or(0.0)
+}
+
 /// Appends the cosine of `query` with each of the vectors that lie end to end in `vectors`.
 pub fn cosines(query: &[i8], vectors: &[i8], out: &mut Vec<f32>) {
     Cosines { query, vectors, out }.dispatch();

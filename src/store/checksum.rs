@@ -8,9 +8,10 @@ use rusqlite::types::ValueRef;
 use super::Store;
 use crate::error::Result;
 
-const TABLES: [&str; 18] = [
+const TABLES: [&str; 19] = [
     "meta",
     "skills",
+    "unusable_skills",
     "stored_files",
     "stored_chunks",
     "stored_triggers",

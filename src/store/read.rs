@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Store;
 use crate::error::{Error, Result};
-use crate::record::{CutsKey, ModelParts, Passage, QuantisedModel, Summary};
+use crate::record::{CutsKey, ModelParts, Passage, QuantisedModel, Summary, Unusable};
 
 /// Each segment but the last holds tens of megabytes, so no file has more than this.
 const MAX_SEGMENTS: i64 = 10_000;
@@ -43,6 +43,7 @@ pub struct StoredFile {
     tail: String,
     pub first_chunk: u32,
     pub chunks: u32,
+    pub encoding: Option<String>,
 }
 
 fn summary(row: &Row) -> rusqlite::Result<Summary> {
@@ -122,6 +123,22 @@ impl Store {
         self.rows("triggers", [skill], first)
     }
 
+    /// Each trigger with its skill's id, by id.
+    pub fn all_triggers(&self) -> Result<Vec<(String, String)>> {
+        self.rows("all_triggers", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub fn unusable(&self) -> Result<Vec<Unusable>> {
+        self.rows("unusable", [], |row| {
+            Ok(Unusable {
+                id: row.get(0)?,
+                file: row.get(1)?,
+                line: row.get::<_, Option<u32>>(2)?.map(|line| line as usize),
+                reason: row.get(3)?,
+            })
+        })
+    }
+
     /// The ids of the skills that it links to.
     pub fn related(&self, skill: u32) -> Result<Vec<String>> {
         self.rows("related", [skill], first)
@@ -136,6 +153,7 @@ impl Store {
                 tail: row.get(2)?,
                 first_chunk: row.get(3)?,
                 chunks: row.get(4)?,
+                encoding: row.get(5)?,
             })
         })
     }

@@ -10,8 +10,8 @@ use super::{Array, checksum, sql};
 use crate::error::{Error, Result};
 use crate::postings::{Analysis, FIRST_CHUNK, Segment};
 use crate::record::{
-    ChunkedFile, Layout, Overlap, QuantisedModel, Reference, Settings, Skill, Vector, VectorKey, folder_of,
-    sketch,
+    ChunkedFile, Layout, Overlap, QuantisedModel, Reference, Settings, Skill, Unusable, Vector, VectorKey,
+    folder_of, sketch,
 };
 use crate::text::tier;
 
@@ -161,7 +161,17 @@ impl Writer {
         let (head, tail, count) = (&text[..document.body_start], &text[done..], self.chunks - first_chunk);
         self.run(
             "insert_file",
-            params![self.files, self.skills, document.path, file.cuts_key, first_chunk, count, head, tail],
+            params![
+                self.files,
+                self.skills,
+                document.path,
+                document.encoding,
+                file.cuts_key,
+                first_chunk,
+                count,
+                head,
+                tail
+            ],
         )?;
         self.files += 1;
         Ok(())
@@ -180,6 +190,10 @@ impl Writer {
         Ok(())
     }
 
+    pub fn add_unusable(&self, Unusable { id, file, line, reason }: &Unusable) -> Result<()> {
+        self.run("insert_unusable", params![id, file, line.map(|line| line as u32), reason])
+    }
+
     pub fn set_domain(&self, skill: u32, domain: &str) -> Result<()> {
         self.run("set_domain", params![skill, domain])
     }
@@ -194,7 +208,10 @@ impl Writer {
     pub fn add_overlap(&self, overlap: &Overlap) -> Result<()> {
         // Vectors of bytes are good to about three places.
         let cosine = (f64::from(overlap.cosine) * 1e4).round() / 1e4;
-        self.run("insert_overlap", params![overlap.a, overlap.b, overlap.jaccard, overlap.shared, cosine])
+        self.run(
+            "insert_overlap",
+            params![overlap.a, overlap.b, overlap.jaccard.value(), overlap.jaccard.shared, cosine],
+        )
     }
 
     pub fn add_overlap_cut(&self, skill: u32, omitted: usize) -> Result<()> {

@@ -53,13 +53,19 @@ const STOP: [&str; 44] = [
 const TEMPLATES: [&str; 4] = ["how do i ", "help with ", "what is ", "best practices for "];
 const OPENERS: [&str; 9] = ["how", "what", "why", "when", "where", "which", "can", "should", "help"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The two kinds of trigger that a set needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Tier {
+    /// A term that a practitioner types.
+    #[serde(rename = "T")]
     Technical,
+    /// A phrase that anyone might say.
+    #[serde(rename = "C")]
     Conversational,
 }
 
 impl Tier {
+    /// `T` or `C`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Technical => "T",
@@ -74,11 +80,46 @@ pub fn tier(term: &str, own_names: [&str; 2]) -> Tier {
     let reads_as_speech = (tokens.len() >= 2 && OPENERS.contains(&tokens[0]))
         || (tokens.len() >= 4 && tokens.iter().any(|token| STOP.contains(token)));
     let is_own_name = || own_names.iter().any(|name| words(name) == words(term));
-    if TEMPLATES.iter().any(|opener| term.starts_with(opener)) || (reads_as_speech && !is_own_name()) {
+    if template_subject(term).is_some() || (reads_as_speech && !is_own_name()) {
         Tier::Conversational
     } else {
         Tier::Technical
     }
+}
+
+/// What follows the opener, if the lower-case `term` is a template phrase.
+pub fn template_subject(term: &str) -> Option<&str> {
+    TEMPLATES.iter().find_map(|opener| term.strip_prefix(opener))
+}
+
+pub fn is_stop(word: &str) -> bool {
+    STOP.contains(&word)
+}
+
+/// Words less the stop words, and less a plural `s`.
+pub fn content_words(text: &str) -> Vec<String> {
+    let singular = |mut word: String| {
+        if word.chars().count() > 3 && word.ends_with('s') && !word.ends_with("ss") {
+            word.pop();
+        }
+        word
+    };
+    words(text).into_iter().filter(|word| !is_stop(word)).map(singular).collect()
+}
+
+/// The words with a space on each side of each, so that one text contains another's as a substring.
+pub fn spaced_words(text: &str) -> String {
+    let mut spaced = String::from(" ");
+    for line in text.lines() {
+        if line.is_ascii() {
+            let runs = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !run.is_empty());
+            runs.for_each(|run| spaced.extend([run, " "]));
+        } else {
+            words(line).iter().for_each(|word| spaced.extend([word, " "]));
+        }
+    }
+    spaced.make_ascii_lowercase();
+    spaced
 }
 
 /// Trims, makes each run of whitespace one space, and composes accents.

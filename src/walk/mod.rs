@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use self::roots::ResolvedRoot;
 pub use self::roots::Root;
 use crate::error::{Error, Result};
-use crate::record::Problem;
+use crate::record::{Problem, Unusable};
 
 /// Folders below a root. Real libraries reach about 10.
 const MAX_DEPTH: usize = 64;
@@ -38,6 +38,8 @@ pub struct FoundFile {
 pub struct Problems {
     /// Skills that cannot be used.
     pub skipped: Vec<Problem>,
+    /// Those of them whose text is at fault, by id.
+    pub unusable: Vec<Unusable>,
     /// Other things that were left out or repaired.
     pub warnings: Vec<Problem>,
     /// What is there but could not be read.
@@ -47,8 +49,23 @@ pub struct Problems {
 impl Problems {
     pub fn extend(&mut self, more: Self) {
         self.skipped.extend(more.skipped);
+        self.unusable.extend(more.unusable);
         self.warnings.extend(more.warnings);
         self.unreadable.extend(more.unreadable);
+    }
+
+    /// A file that is there but cannot be read would silently drop out of the index.
+    pub fn refuse_unreadable(&self, keep_going: bool) -> Result<()> {
+        match self.unreadable.first() {
+            Some(first) if !keep_going => {
+                let reason = format!(
+                    "{}; the index was left as it was. Fix that, or pass --keep-going to index without it",
+                    first.reason
+                );
+                Err(Error::input(first.path.as_ref(), reason))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

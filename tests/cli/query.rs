@@ -9,8 +9,11 @@ use crate::sandbox::{EXAMPLES, Run, Sandbox, json_lines, strings};
 #[test]
 fn answers_from_the_file_alone() {
     let sandbox = Sandbox::with_examples();
-    let answer =
-        Run::of(&mut sandbox.offline(&["query", "--json", "what does OOMKilled mean for my pod"]), "").json();
+    let answer = Run::of(
+        &mut sandbox.offline(&["query", "--json", "the container was OOMKilled with exit code 137"]),
+        "",
+    )
+    .json();
     let best = &answer["results"][0];
     assert_eq!((&answer["fits"], &best["id"]), (&json!(true), &json!("operations/k8s-crash-loops")));
     assert_eq!(best["related"], json!(["operations/k8s-basics", "operations/incident-response"]));

@@ -91,7 +91,7 @@ fn sqlite_vec_finds_the_nearest_chunk() {
         init(connection.handle(), &mut std::ptr::null_mut(), std::ptr::null())
     };
     assert_eq!(status, 0);
-    let nearest = "SELECT heading FROM chunks WHERE vector = (SELECT rowid FROM chunk_vectors WHERE vector MATCH vec_int8(?) AND k = 1)";
+    let nearest = "SELECT heading FROM chunks WHERE vector IN (SELECT rowid FROM chunk_vectors WHERE vector MATCH vec_int8(?) AND k = 1)";
     let heading: String = connection.query_row(nearest, [format!("{bytes:?}")], |row| row.get(0)).unwrap();
     assert_eq!(heading, "Rebasing > Resolve conflicts");
 }

@@ -1,0 +1,157 @@
+"""Checks `audit` and `suggest` on real libraries, and prints the tables of docs/audit.md.
+
+    check_audit.py CORPUS PART... [--queries FILE] [--work FOLDER]
+
+`counts` compares findings with the figures known for one library. `validator` needs the `skills-ref` package.
+`drafts` and `writes` need the work folder, where indexes are kept, and `writes` the labelled requests.
+"""
+
+import argparse
+import importlib
+import json
+import random
+import re
+import shutil
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import SKILLDB, Json, from_lines, index, table, to_lines
+
+LIBRARY = "paulpas__agent-skill-router/skills"
+# Counted independently of skilldb, on frontmatter alone.
+FINDINGS = {
+    "frontmatter-invalid": 0, "frontmatter-stranded": 40, "name-collision": 16, "name-mismatch": 248,
+    "body-duplicate": 1, "trigger-missing": 0, "trigger-too-few": 28, "trigger-too-many": 1, "tier-missing": 277,
+    "tier-minimum": 262, "trigger-generic": 12, "trigger-identifier": 0, "trigger-grammar": 1, "trigger-too-long": 0,
+    "calibration-failed": 2, "trigger-slug-echo": 828, "trigger-broad": 325, "trigger-crowded": 56,
+    "overlap-jaccard": 406, "related-dangling": 225, "related-ambiguous": 0, "related-self": 1,
+    "related-not-reciprocal": 525, "skill-isolated": 75, "related-too-few": 236, "related-too-many": 0,
+    "related-tangential": 294, "layering-missing": 27,
+}  # fmt: skip
+SKILLS = {"name-collision": 32, "body-duplicate": 215, "trigger-generic": 11, "trigger-slug-echo": 207, "trigger-broad": 198}
+SPEC_RULES = {"frontmatter-invalid", "spec-name", "spec-description", "spec-compatibility", "key-unknown", "name-mismatch"}
+WRITTEN = ["iliaal__whetstone", "LambdaTest__agent-skills"]
+
+
+def report(*args: str | Path) -> Json:
+    """Exit status 1 means findings, or a draft that is not ready."""
+    done = subprocess.run([SKILLDB, "--json", *args], capture_output=True, text=True, check=False)
+    if done.returncode > 1:
+        raise SystemExit(done.stderr)
+    result: Json = json.loads(done.stdout)
+    return result
+
+
+def counts(args: argparse.Namespace) -> None:
+    findings = report("audit", "--root", args.corpus / LIBRARY, "--profile", "two-tier")["findings"]
+
+    def of(rule: str, test: Callable[[Json], bool] = lambda _: True) -> list[Json]:
+        return [finding for finding in findings if finding["rule"] == rule and test(finding)]
+
+    def skills(found: list[Json]) -> int:
+        return len({skill for finding in found for skill in finding["skills"]})
+
+    rows = [(rule, expected, len(of(rule))) for rule, expected in FINDINGS.items()]
+    rows += [(f"{rule}, skills", expected, skills(of(rule))) for rule, expected in SKILLS.items()]
+    rows += [
+        ("trigger-variant, skills", 328, skills(of("trigger-variant", lambda f: not f["fixable"]))),
+        ("trigger-variant, repeating skills", 13, skills(of("trigger-variant", lambda f: f["fixable"]))),
+        ("overlap-jaccard, linked", 42, len(of("overlap-jaccard", lambda f: f["severity"] == "error"))),
+        ("overlap-jaccard, crowded terms only", 372, len(of("overlap-jaccard", lambda f: bool(f["cause"])))),
+    ]
+    # The known figure tests a one-way link only from the side that wrote it. The rule tests both sides.
+    one_way = {tuple(finding["skills"]) for finding in of("related-not-reciprocal")}
+    forwards = of("overlap-words", lambda finding: tuple(reversed(finding["skills"])) not in one_way)
+    rows.append(("overlap-words, along the link", 384, len(forwards)))
+    # The known figures include the linked pairs that are reported under overlap-jaccard instead.
+    folded = Counter(
+        "error" if len(re.findall("`[^`]*`", finding["message"].split(";")[0])) >= 4 else "warning"
+        for finding in of("overlap-jaccard", lambda f: f["severity"] == "error")
+    )
+    own = Counter(finding["severity"] for finding in of("overlap-shared-terms")) + folded
+    rows += [(f"overlap-shared-terms, {band}", n, own[band]) for band, n in [("info", 37), ("warning", 22), ("error", 41)]]
+    differing = [row for row in rows if row[1] != row[2]]
+    print(f"{len(rows) - len(differing)} of {len(rows)} counts agree.\n")
+    if differing:
+        table(["count", "known", "found"], differing)
+        raise SystemExit(1)
+
+
+def validator(args: argparse.Namespace) -> None:
+    validate = importlib.import_module("skills_ref").validate
+    findings = report("audit", "--root", args.corpus, "--strict-spec")["findings"]
+    ours: dict[str, set[str]] = {}
+    for finding in findings:
+        if finding["rule"] in SPEC_RULES | {"lenient-only", "spec-types"}:
+            ours.setdefault(finding["skills"][0], set()).add(finding["rule"])
+    outcomes: Counter[str] = Counter()
+    for path in sorted(args.corpus.rglob("SKILL.md")):
+        theirs, rules = validate(path.parent), ours.get(path.parent.relative_to(args.corpus).as_posix(), set())
+        if bool(theirs) == bool(rules):
+            outcomes["both refuse" if theirs else "both accept"] += 1
+        elif theirs:
+            outcomes["only skills-ref refuses: " + re.sub(r"\s+", " ", theirs[0])[:60]] += 1
+        else:
+            outcomes["only skilldb refuses: " + ", ".join(sorted(rules))] += 1
+    table(["verdict", "skills"], outcomes.most_common())
+
+
+def drafts(args: argparse.Namespace) -> None:
+    """Each sampled skill is drafted in an index of its own repository, as its maintainer would."""
+    whole = args.work / "skill.db"
+    index(args.corpus, whole, "--embed", "skill")
+    ids = sorted(path.parent.relative_to(args.corpus).as_posix() for path in args.corpus.rglob("SKILL.md"))
+    sample = sorted(random.Random(1).sample([skill for skill in ids if "/" in skill], 100))
+    ready, routed, db, indexed = 0, Counter[tuple[bool, bool]](), args.work / "drafts.db", ""
+    for repository, skill in (sampled.split("/", 1) for sampled in sample):
+        if repository != indexed:
+            index(args.corpus / repository, shutil.copy(whole, db), "--embed", "skill", "--allow-shrink")
+            indexed = repository
+        draft = report("suggest", skill, "--db", db)
+        print(f"{'ready' if draft['ready'] else 'not ready'}: {skill}: {draft['frontmatter']}", flush=True)
+        ready += draft["ready"]
+        name = re.sub(r"[-_]", " ", draft["name"].lower())
+        for trigger in draft["triggers"]:
+            routed[name in trigger["text"].lower().replace("-", " "), trigger["routes_to"] == draft["skill"]] += 1
+    cells = [f"{routed[named, True]} of {routed[named, True] + routed[named, False]}" for named in (True, False)]
+    print()
+    table(["ready drafts", "triggers with the name that rank first", "other triggers that do"], [[ready, *cells]])
+
+
+def writes(args: argparse.Namespace) -> None:
+    rows = []
+    for repository in WRITTEN:
+        root, db, labels = args.work / "written", args.work / "written.db", args.work / "written.jsonl"
+        shutil.rmtree(root, ignore_errors=True)
+        shutil.copytree(args.corpus / repository, root / repository)
+        requests = from_lines(args.queries.read_text())
+        labels.write_text(to_lines(r for r in requests if (r["relevant"] or r["not_relevant"])[0].startswith(f"{repository}/")))
+        index(root, shutil.copy(args.work / "skill.db", db), "--embed", "skill", "--allow-shrink")
+        before = report("eval", labels, "--db", db)
+        skills = [path.parent.relative_to(root).as_posix() for path in sorted(root.rglob("SKILL.md"))]
+        written = sum(report("suggest", skill, "--db", db, "--root", root, "--write")["ready"] for skill in skills)
+        index(root, db, "--embed", "skill")
+        after = report("eval", labels, "--db", db)
+        changes = [f"{before[rate]:.3f} to {after[rate]:.3f}" for rate in ("hit_at_1", "mrr", "false_fire_rate")]
+        rows.append([repository, f"{written} of {len(skills)}", *changes])
+    table(["repository", "drafts written", "hit@1", "MRR", "false fires"], rows)
+
+
+PARTS = {part.__name__: part for part in (counts, validator, drafts, writes)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("parts", nargs="+", metavar="PART", choices=list(PARTS))
+    parser.add_argument("--queries", type=Path)
+    parser.add_argument("--work", type=Path)
+    args = parser.parse_args()
+    for name in args.parts:
+        PARTS[name](args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+use crate::audit::finding::{Flag, Severity};
+use crate::audit::rule::{Check, Rule, Scope};
+use crate::parse::Fault;
+use crate::survey::{Member, Survey};
+
+pub const RULE: Rule = Rule {
+    id: "description-cut",
+    severity: Severity::Warning,
+    scope: Scope::All,
+    summary: "A ` #` cuts the description short.",
+    reason: "YAML takes the rest of the line for a comment, and reports nothing.",
+    bad: "# tea\ndescription: Post the rota to #kitchen",
+    good: "# tea\ndescription: \"Post the rota to #kitchen\"",
+    check: Check::Skill(check),
+};
+
+fn check(_: &Survey, member: &Member) -> Vec<Flag> {
+    let cuts = member.notes.iter().filter(|note| note.fault == Fault::LostText);
+    cuts.map(|note| Flag {
+        fixable: note.repair.is_some(),
+        ..Flag::new(member, note.line, &note.message, "put the whole description in quotes")
+    })
+    .collect()
+}

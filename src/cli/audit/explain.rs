@@ -1,0 +1,36 @@
+//! The rules' pages, as Markdown. All of them together are `docs/rules.md`.
+
+use anyhow::Result;
+use skilldb::Rule;
+
+use crate::cli::output::Output;
+
+const PREFACE: &str = "# Rules
+
+`skilldb audit --explain` prints this page. [audit.md](audit.md) explains profiles and severities.
+In the examples, `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
+";
+
+pub fn print(wanted: Option<&str>, out: &mut Output) -> Result<()> {
+    match wanted.map(Rule::named).transpose()? {
+        Some(rule) if out.json => out.value(rule)?,
+        Some(rule) => out.text(&page(rule))?,
+        None if out.json => out.value(&Rule::all())?,
+        None => out.text(
+            &[PREFACE.to_owned()]
+                .into_iter()
+                .chain(Rule::all().iter().map(page))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )?,
+    }
+    Ok(())
+}
+
+fn page(rule: &Rule) -> String {
+    let Rule { id, summary, reason, bad, good, .. } = rule;
+    let (severity, scope) = (rule.severity.as_str(), rule.applies_to());
+    format!(
+        "## {id}\n\n{summary} {reason}\n\nSeverity: {severity}. {scope}\n\nBad:\n```yaml\n{bad}\n```\nGood:\n```yaml\n{good}\n```\n"
+    )
+}

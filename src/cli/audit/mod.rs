@@ -1,0 +1,184 @@
+//! `skilldb audit`
+
+mod explain;
+mod machine;
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use skilldb::{Baseline, Change, Finding, Rule, Severity, Survey};
+
+use super::library::{Library, LibraryFlags};
+use super::output::{Output, counted, note};
+use super::{Database, Outcome};
+
+/// Each round of repairs is one kind, and there are two; the rest is a guard.
+const MAX_ROUNDS: usize = 5;
+
+#[derive(Args)]
+#[command(
+    after_help = "Exits with 1 if any finding is an error.\n\nExample:\n  skilldb audit --root skills --baseline accepted.json"
+)]
+pub struct Command {
+    /// Report only on these skills, domains, families or folders; the whole library is still compared
+    #[arg(value_name = "ID")]
+    skills: Vec<String>,
+    #[command(flatten)]
+    library: LibraryFlags,
+    /// Fail on all that the Agent Skills specification forbids, even where clients accept it
+    #[arg(long)]
+    strict_spec: bool,
+    /// Report only this rule, and list each of its findings
+    #[arg(long, value_name = "RULE")]
+    rule: Vec<String>,
+    /// Report only findings at least this severe [default: all in JSON, else warning]
+    #[arg(long, value_enum)]
+    severity: Option<SeverityFlag>,
+    /// List every finding, rather than the root causes
+    #[arg(long)]
+    all: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Leave out the findings that this file accepts
+    #[arg(long, value_name = "F")]
+    baseline: Option<PathBuf>,
+    /// Accept the present findings, by writing them to this file
+    #[arg(long, value_name = "F", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// Make the safe repairs in the sources, then report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Show what --fix would change, and change nothing
+    #[arg(long)]
+    diff: bool,
+    /// Describe a rule, or all of them
+    #[arg(long, value_name = "RULE", num_args = 0..=1)]
+    explain: Option<Option<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SeverityFlag {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        out.json |= self.format == Format::Json;
+        if let Some(rule) = &self.explain {
+            explain::print(rule.as_deref(), out)?;
+            return Ok(Outcome::Done);
+        }
+        self.rule.iter().try_for_each(|rule| Rule::named(rule).map(drop))?;
+        let baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
+        let mut library = self.library.open(database, self.fix || self.diff)?;
+        library.policy.strict_spec |= self.strict_spec;
+        let mut survey = self.survey(&library)?;
+        if self.diff {
+            return preview(&skilldb::repairs(&survey)?, out);
+        }
+        if self.fix {
+            survey = self.repair(&library, survey)?;
+        }
+
+        let wants_ranker = self.rule.is_empty()
+            || self.rule.iter().any(|rule| Rule::named(rule).is_ok_and(Rule::needs_index));
+        let mut findings = skilldb::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
+        findings.retain(|finding| self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule));
+        if let Some(path) = &self.write_baseline {
+            std::fs::write(path, Baseline::of(&findings).to_json())
+                .with_context(|| path.display().to_string())?;
+            note(format_args!("Accepted {} in {}.", counted(findings.len(), "finding"), path.display()));
+        }
+        let found = findings.len();
+        baseline
+            .or_else(|| self.write_baseline.as_ref().map(|_| Baseline::of(&findings)))
+            .inspect(|baseline| baseline.filter(&mut findings));
+        let failed = findings.iter().any(|finding| finding.severity == Severity::Error);
+        let summary = text::Summary::new(&findings, &survey, found - findings.len(), library.index.is_some());
+        findings.retain(|finding| finding.severity >= self.least_severity(out));
+        match self.format {
+            _ if out.json => out.value(&serde_json::json!({"summary": summary, "findings": findings}))?,
+            Format::Sarif => out.value(&machine::sarif(&findings))?,
+            Format::Github => {
+                findings.iter().try_for_each(|finding| out.say(machine::annotation(finding)))?
+            }
+            _ => text::print(
+                &findings,
+                &summary,
+                self.all || !self.rule.is_empty() || survey.selected_count() == 1,
+                out,
+            )?,
+        }
+        Ok(if failed { Outcome::Findings } else { Outcome::Done })
+    }
+
+    fn least_severity(&self, out: &Output) -> Severity {
+        match self.severity {
+            Some(SeverityFlag::Error) => Severity::Error,
+            Some(SeverityFlag::Warning) => Severity::Warning,
+            None if !out.json && self.rule.is_empty() => Severity::Warning,
+            Some(SeverityFlag::Info) | None => Severity::Info,
+        }
+    }
+
+    fn survey(&self, library: &Library) -> Result<Survey> {
+        let mut survey = library.survey()?;
+        survey.select(&self.skills)?;
+        Ok(survey)
+    }
+
+    fn repair(&self, library: &Library, mut survey: Survey) -> Result<Survey> {
+        let is_linked_overlap =
+            |finding: &&Finding| finding.rule == "overlap-jaccard" && finding.severity == Severity::Error;
+        let linked_overlaps = |survey: &Survey| {
+            skilldb::audit(survey, None).map(|findings| findings.iter().filter(is_linked_overlap).count())
+        };
+        let (before, mut files) = (linked_overlaps(&survey)?, std::collections::HashSet::new());
+        for _ in 0..MAX_ROUNDS {
+            let changes = skilldb::repairs(&survey)?;
+            if changes.is_empty() {
+                break;
+            }
+            for change in changes {
+                change.apply()?;
+                note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
+                files.insert(change.path);
+            }
+            survey = self.survey(library)?;
+        }
+        note(format_args!("Repaired {}.", counted(files.len(), "file")));
+        let after = linked_overlaps(&survey)?;
+        if after > before {
+            note(format_args!(
+                "The restored links expose overlaps that were already there: {before} linked pairs over the limit are now {after}."
+            ));
+        }
+        Ok(survey)
+    }
+}
+
+/// Something to repair counts as a finding, so that a hook can fail on it.
+pub fn preview(changes: &[Change], out: &mut Output) -> Result<Outcome> {
+    if out.json {
+        out.value(&serde_json::json!({"changes": changes}))?;
+    } else {
+        changes.iter().try_for_each(|change| out.text(&change.diff))?;
+    }
+    note(format_args!("{} would change.", counted(changes.len(), "file")));
+    Ok(if changes.is_empty() { Outcome::Done } else { Outcome::Findings })
+}

@@ -1,0 +1,198 @@
+//! `skilldb suggest`
+
+use std::io;
+
+use anyhow::Result;
+use clap::Args;
+use skilldb::{Audience, Brief, Draft, Policy, Survey};
+
+use super::library::LibraryFlags;
+use super::output::{BOLD, DIM, Output, PLAIN, note};
+use super::{Database, Outcome};
+
+/// Overlaps printed before the rest are only counted.
+const MAX_OVERLAPS: usize = 8;
+
+#[derive(Args)]
+#[command(
+    after_help = "Exits with 1 if the draft is not ready.\n\nExamples:\n  skilldb suggest git-rebase\n  \
+    skilldb suggest --name Prometheus --term promql --term alertmanager --action monitor --concern \"alert noise\""
+)]
+pub struct Command {
+    /// An existing skill; leave it out to describe a new one
+    id: Option<String>,
+    /// The skill's name, as people write it
+    #[arg(long)]
+    name: Option<String>,
+    /// A term that a practitioner would type
+    #[arg(long)]
+    term: Vec<String>,
+    /// What people do with it: a verb and its object, or a bare verb, which takes the name
+    #[arg(long)]
+    action: Vec<String>,
+    /// What people want help with
+    #[arg(long)]
+    concern: Vec<String>,
+    /// Who asks for it
+    #[arg(long)]
+    audience: Vec<String>,
+    /// A phrase for its business value, or for an adjacent task
+    #[arg(long)]
+    phrase: Vec<String>,
+    /// Write a ready draft into the skill's `metadata.triggers`
+    #[arg(long, requires = "id")]
+    write: bool,
+    #[command(flatten)]
+    library: LibraryFlags,
+}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        // The first skill of a library has nothing to be compared with.
+        let is_first = self.id.is_none() && !self.library.is_at_hand(database)?;
+        let library = if is_first { None } else { Some(self.library.open(database, self.write)?) };
+        let survey = library
+            .as_ref()
+            .map_or_else(|| Ok(Survey::empty(Policy::default())), |library| library.survey())?;
+        let draft = skilldb::suggest(
+            &survey,
+            library.as_ref().and_then(|library| library.index.as_ref()),
+            &self.brief(),
+        )?;
+        if self.write && draft.ready {
+            match draft.change(&survey)? {
+                Some(change) => change
+                    .apply()
+                    .map(|()| note(format_args!("Wrote the triggers to {}.", change.path.display())))?,
+                None => note("The skill has these triggers already."),
+            }
+        } else if self.write {
+            note("The draft is not ready, so nothing was written.");
+        }
+        if out.json { out.value(&draft) } else { print(&draft, out) }?;
+        Ok(if draft.ready { Outcome::Done } else { Outcome::Findings })
+    }
+
+    fn brief(&self) -> Brief {
+        let mut brief = Brief::default();
+        (brief.skill, brief.name) = (self.id.clone(), self.name.clone());
+        (brief.terms, brief.actions) = (self.term.clone(), self.action.clone());
+        (brief.concerns, brief.phrases) = (self.concern.clone(), self.phrase.clone());
+        for name in &self.audience {
+            let mut audience = Audience::default();
+            audience.name.clone_from(name);
+            brief.audiences.push(audience);
+        }
+        brief
+    }
+}
+
+fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
+    out.line(&[(BOLD, &"1. Triggers")])?;
+    let width = draft.triggers.iter().map(|trigger| trigger.text.chars().count()).max().unwrap_or(0);
+    for trigger in &draft.triggers {
+        let elsewhere = trigger
+            .routes_to
+            .as_ref()
+            .filter(|id| Some(*id) != draft.skill.as_ref())
+            .map(|id| format!("goes to {id}"));
+        let remarks: Vec<String> =
+            [trigger.origin.to_owned()].into_iter().chain(trigger.reasons.clone()).chain(elsewhere).collect();
+        let row =
+            format!("   [{}] {:width$}  {:.2} pass  ", trigger.tier.as_str(), trigger.text, trigger.score);
+        out.line(&[(PLAIN, &row), (DIM, &remarks.join("; "))])?;
+    }
+    if !draft.overflow.is_empty() {
+        out.say(format_args!("   No room for: {}", draft.overflow.join(", ")))?;
+    }
+    for audience in &draft.audiences {
+        out.line(&[(
+            DIM,
+            &format_args!(
+                "   For {}: {}",
+                audience.name,
+                [audience.terms.as_slice(), &audience.phrases].concat().join(", ")
+            ),
+        )])?;
+    }
+
+    heading("2. Overlap", out)?;
+    print_overlaps(draft, out)?;
+
+    heading("3. Calibration", out)?;
+    let approved = if draft.approved { "approved" } else { "not approved" };
+    out.say(format_args!(
+        "   {} pass and {} were rejected; pass rate {:.3}; {approved}",
+        draft.triggers.len(),
+        draft.rejected.len(),
+        draft.pass_rate
+    ))?;
+    draft.rejected.iter().try_for_each(|rejected| {
+        out.say(format_args!("   rejected `{}`: {}", rejected.text, rejected.reason))
+    })?;
+
+    heading("4. To paste under `metadata`", out)?;
+    out.say(format_args!("  {}", draft.frontmatter))?;
+
+    heading("5. Related skills", out)?;
+    draft.links.iter().try_for_each(|link| {
+        out.say(format_args!(
+            "   {} {}",
+            link.skill,
+            if link.links_back { "links back" } else { "does not link back" }
+        ))
+    })?;
+    if draft.links.is_empty() {
+        out.say("   It names none.")?;
+    }
+
+    heading(if draft.ready { "Ready." } else { "Not ready." }, out)?;
+    draft.missing.iter().try_for_each(|missing| out.say(format_args!("   It lacks {missing}.")))?;
+    draft.notes.iter().try_for_each(|note| out.say(format_args!("   {note}")))?;
+    out.line(&[(DIM, &"   Ask of each trigger: would anyone say this, and does it take an expert to?")])
+}
+
+fn heading(title: &str, out: &mut Output) -> io::Result<()> {
+    out.say("").and_then(|()| out.line(&[(BOLD, &title)]))
+}
+
+fn print_overlaps(draft: &Draft, out: &mut Output) -> io::Result<()> {
+    for overlap in draft.overlaps.iter().take(MAX_OVERLAPS) {
+        let was = if overlap.before == overlap.jaccard {
+            String::new()
+        } else {
+            format!(" (was {:.4})", overlap.before)
+        };
+        out.say(format_args!(
+            "   {:.4} {} {}{was}",
+            overlap.jaccard,
+            if overlap.exceeds { "EXCEEDS" } else { "OK" },
+            overlap.skill
+        ))?;
+        if !overlap.shared.is_empty() {
+            out.line(&[(
+                DIM,
+                &format_args!(
+                    "      shared: {}; unique: {}",
+                    overlap.shared.join(", "),
+                    overlap.unique.join(", ")
+                ),
+            )])?;
+        }
+        for (old, new) in &overlap.replacements {
+            out.line(&[(
+                DIM,
+                &new.as_ref().map_or(format!("      dropped `{old}`"), |new| {
+                    format!("      replaced `{old}` with `{new}`")
+                }),
+            )])?;
+        }
+    }
+    match draft.overlaps.len() {
+        0 => out.say("   It is linked with no skill, and over the limit with none."),
+        count if count > MAX_OVERLAPS => {
+            out.say(format_args!("   and {} more, none higher", count - MAX_OVERLAPS))
+        }
+        _ => Ok(()),
+    }
+}
