@@ -25,6 +25,11 @@ WEIGHTS = PROJECT / "models/ranker.json"
 SHORTLIST = 48
 SMALL_LIBRARY = 60
 FOLDS = 5
+# A repository indexed alone is asked its own requests, and one in this many of the others'.
+FOREIGN_STEP = 3
+# The labelled requests nearly always share words with their skill. People's often do not, so this share
+# of each fitting request is counted again with its word evidence removed.
+PARAPHRASED = 0.15
 # The limit is 10%; the margin is for repositories that the fit has not seen.
 FALSE_FIRES = 0.09
 # Too few labelled repositories declare triggers to fit this, yet authors expect theirs to count.
@@ -107,9 +112,12 @@ def fit_score(sets: list[Rankings], keep: Flags, without: tuple[str, ...] = ()) 
     return weights
 
 
-def fit_evidence(evidence: Floats, own: Flags) -> Floats:
+def fit_evidence(evidence: Floats, own: Flags, names: list[str]) -> Floats:
     """Logistic regression, as if half of all requests had a skill that fits."""
-    share = np.where(own, 1.0, own.sum() / (~own).sum())
+    share = np.where(own, 1 - PARAPHRASED, own.sum() / (~own).sum())
+    wordless = evidence[own] * [not name.startswith("words") for name in names]
+    evidence, share = np.concatenate([evidence, wordless]), np.concatenate([share, np.full(own.sum(), PARAPHRASED)])
+    own = np.concatenate([own, own[own]])
     weights, ridge = np.zeros(evidence.shape[1]), 0.1
     for _ in range(15):
         chance = sigmoid(evidence @ weights)
@@ -144,10 +152,13 @@ class Study:
             if not db.exists():
                 shutil.copy(whole, db)
             sizes.append(index(corpus / repository, db, "--allow-shrink", *flags)["skills"])
-            self.alone[repository] = ask(db, positive, f"{repository}/")
-        self.library = np.repeat(repositories, len(positive))
-        self.small = np.repeat(np.array(sizes) <= SMALL_LIBRARY, len(positive))
-        self.is_own = self.library == np.tile(self.whole.repository, len(repositories))
+            asked = [request for at, request in enumerate(positive) if repository_of(request) == repository or at % FOREIGN_STEP == 0]
+            self.alone[repository] = ask(db, asked, f"{repository}/")
+        asked_counts = [len(ranked.repository) for ranked in self.alone.values()]
+        self.library = np.repeat(repositories, asked_counts)
+        self.small = np.repeat(np.array(sizes) <= SMALL_LIBRARY, asked_counts)
+        self.asker = np.concatenate([ranked.repository for ranked in self.alone.values()])
+        self.is_own = self.library == self.asker
         self.evidence = np.concatenate([ranked.evidence for ranked in self.alone.values()])
 
     def folds(self, repositories: NDArray[np.str_]) -> NDArray[np.int64]:
@@ -161,11 +172,11 @@ class Study:
     def evidence_weights(self) -> tuple[Floats, Floats]:
         """Weights and thresholds, in rows as for `score_weights`."""
         libraries = self.folds(self.library)
-        asked = self.folds(np.tile(self.whole.repository, len(self.alone)))
+        asked = self.folds(self.asker)
         weights, thresholds = [], []
         for fold in range(FOLDS + 1):
             keep = (libraries != fold) & (asked != fold)
-            weights.append(fit_evidence(self.evidence[keep], self.is_own[keep]))
+            weights.append(fit_evidence(self.evidence[keep], self.is_own[keep], self.whole.evidence_names))
             foreign = sigmoid(self.evidence[keep & self.small & ~self.is_own] @ weights[-1])
             thresholds.append(np.quantile(foreign, 1 - FALSE_FIRES))
         return np.array(weights), np.array(thresholds)

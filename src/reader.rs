@@ -13,6 +13,7 @@ use crate::record::{Settings, Summary, Vector};
 use crate::search::{Answer, Query, Ranker};
 use crate::simd::cosine;
 use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile, Vectors};
+use crate::text::template_subject;
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
 ///
@@ -172,7 +173,13 @@ impl Index {
         if self.store.skill_by_id(skill)?.is_none() {
             return Ok((None, None));
         }
-        let results = self.search(&Query { limit: depth, is_trigger: true, ..Query::new(trigger) })?.results;
+        let results = self
+            .search(&Query {
+                limit: depth,
+                is_trigger: true,
+                ..Query::new(template_subject(&trigger.to_lowercase()).unwrap_or(trigger))
+            })?
+            .results;
         let place = results
             .iter()
             .position(|hit| hit.summary.id == skill || hit.copies.iter().any(|copy| copy == skill));

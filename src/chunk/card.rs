@@ -1,13 +1,15 @@
 //! A skill's card: the short text that stands for the whole of it.
 
-use crate::record::{Skill, Source};
-use crate::text::{collapse, split_description};
+use std::collections::HashSet;
+
+use crate::record::{Skill, Source, Trigger};
+use crate::text::{collapse, split_description, template_subject, words};
 
 pub struct Card {
     pub name: String,
     /// The description, less what it says the skill is not for.
     pub purpose: String,
-    /// Declared triggers and tags. Triggers from prose are in `purpose` already.
+    /// Declared triggers and tags, each once. Triggers from prose are in `purpose` already.
     pub keywords: String,
     pub triggers: Vec<String>,
     /// Anti-triggers, and what the description says the skill is not for. Never embedded.
@@ -17,14 +19,18 @@ pub struct Card {
 impl Card {
     pub fn of(skill: &Skill) -> Self {
         let stance = split_description(&format!("{}\n{}", skill.description, skill.when_to_use));
+        // `how do i` and its kin say nothing of the subject, and would match every question.
+        let subject = |trigger: &Trigger| template_subject(&trigger.term).unwrap_or(&trigger.term).to_owned();
         let declared = skill.triggers.iter().filter(|trigger| trigger.source == Source::Declared);
-        let keywords: Vec<&str> =
-            declared.map(|trigger| &trigger.text).chain(&skill.tags).map(String::as_str).collect();
+        let (name, mut seen) = (skill.name.replace(['-', '_'], " "), HashSet::new());
+        let mut keywords: Vec<String> = declared.map(subject).chain(skill.tags.iter().cloned()).collect();
+        seen.insert(words(&name));
+        keywords.retain(|keyword| seen.insert(words(keyword)));
         Self {
-            name: skill.name.replace(['-', '_'], " "),
+            name,
             purpose: collapse(&stance.favouring),
             keywords: keywords.join(", "),
-            triggers: skill.triggers.iter().map(|trigger| trigger.term.clone()).collect(),
+            triggers: skill.triggers.iter().map(subject).collect(),
             refused: stance.against + &skill.anti_triggers.join("\n"),
         }
     }

@@ -79,6 +79,8 @@ impl SourceFile {
     /// The last line of the value whose key is on `key_line`, a closing bracket's included.
     fn last_line(&self, key_line: usize, node: &Node) -> usize {
         let end = if matches!(node.value, Value::Null) { key_line } else { node.end_line.max(key_line) };
+        // A block of text takes in the blank lines after it.
+        let end = (key_line..=end).rfind(|&line| !self.line(line).trim().is_empty()).unwrap_or(end);
         end + usize::from(self.line(end + 1).trim_start().starts_with([']', '}']))
     }
 }

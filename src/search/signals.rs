@@ -8,6 +8,9 @@ use crate::record::keep_first;
 
 /// Added to the best word score before dividing by it, so that one stray word does not look like a perfect match.
 const WEAK_MATCH: f32 = 2.0;
+/// Words count in full once the best skill matches this share of the request. Below it the request is in
+/// other words than the library's, and what does match is likely chance.
+const TRUSTED_SHARE: f32 = 0.25;
 /// What a chunk's words count for beside its meaning when passages are picked, the best chunk's being 1.
 const PASSAGE_WORDS: f32 = 0.7;
 /// A further passage is shown if it scores at least this share of the best.
@@ -21,6 +24,8 @@ pub struct Signals<'a> {
     pub meaning: Meaning<'a>,
     /// What word scores are divided by.
     scale: f32,
+    /// From 0 to 1: how much words count at all.
+    trust: f32,
     /// A card's vector holds its triggers, so a trigger under test is compared with chunks instead.
     is_trigger: bool,
 }
@@ -42,7 +47,8 @@ impl<'a> Signals<'a> {
         is_trigger: bool,
     ) -> Self {
         let best = skills.iter().map(|&skill| words.scores[skill].skill).fold(0.0, f32::max);
-        Self { library, words, meaning, scale: best + WEAK_MATCH, is_trigger }
+        let trust = (best / (TRUSTED_SHARE * words.full_skill_score()).max(f32::MIN_POSITIVE)).min(1.0);
+        Self { library, words, meaning, scale: best + WEAK_MATCH, trust, is_trigger }
     }
 
     pub fn chunks(&self, skill: usize) -> Result<Chunks> {
@@ -55,15 +61,15 @@ impl<'a> Signals<'a> {
 
     /// Relative to the other skills, for ranking.
     pub fn of_skill(&self, skill: usize, chunks: &Chunks) -> [f32; 9] {
-        let (words, scale) = (&self.words.scores[skill], self.scale);
+        let (words, scale, trust) = (&self.words.scores[skill], self.scale, self.trust);
         [
             if self.is_trigger { self.chunk_meaning(skill, chunks) } else { self.meaning.cards[skill] },
             self.chunk_meaning(skill, chunks),
-            (words.card / scale).sqrt(),
-            words.skill / scale,
-            words.unweighted / scale,
-            highest(&chunks.words) / scale,
-            (words.pairs / scale).sqrt(),
+            trust * (words.card / scale).sqrt(),
+            trust * words.skill / scale,
+            trust * words.unweighted / scale,
+            trust * highest(&chunks.words) / scale,
+            trust * (words.pairs / scale).sqrt(),
             (words.triggers / scale).min(1.0),
             (words.refused / scale).min(1.0),
         ]

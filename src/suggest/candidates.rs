@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::method::{Calibration, Calibrator, MIN_TECHNICAL, Penalty, echoes_slug, variant_key};
 use crate::reader::Index;
 use crate::survey::{Member, Survey, is_broad_share};
-use crate::text::{Tier, collapse, content_words, template_subject};
+use crate::text::{Tier, collapse, content_words, template_subject, words};
 
 /// Mined candidates that are put to the ranker, and how many of each kind are kept.
 const MAX_TRIED: usize = 30;
@@ -95,6 +95,8 @@ impl<'a> Candidates<'a> {
                 draft.reject(term, "crowded");
             } else if term.chars().all(char::is_alphabetic) && is_broad_share(holding, bodies) {
                 draft.reject(term, "broad");
+            } else if member.has_prose_triggers() && !self.leads_back(term)? {
+                draft.reject(term, "goes to another skill");
             } else {
                 self.offer(term, "existing", draft);
             }
@@ -104,12 +106,12 @@ impl<'a> Candidates<'a> {
         self.mined = mined.iter().map(|mined| mined.text.clone()).collect();
         let mut kept = 0;
         for mined in mined.iter().take(MAX_TRIED) {
-            // A term that the description lacks is often a mere section title, so it only fills a gap.
+            // A name that the description lacks is often a detail, so it only fills a gap.
             let is_needed =
                 mined.is_central || (self.index.is_some() && self.technical.len() < MIN_TECHNICAL);
             if kept < MAX_MINED_TERMS
                 && is_needed
-                && self.is_new(&mined.text)
+                && self.is_new(&mined.text, &self.technical)
                 && self.leads_back(&mined.text)?
             {
                 kept += usize::from(self.offer(&mined.text, mined.origin, draft));
@@ -141,16 +143,28 @@ impl<'a> Candidates<'a> {
             .take(MAX_TRIED)
         {
             let phrase = format!("how do I {action}");
-            if self.how_count() < MAX_ACTIONS && self.is_new(action) && self.leads_back(&phrase)? {
+            if self.how_count() < MAX_ACTIONS
+                && self.is_new(action, &self.conversational)
+                && self.leads_back(&phrase)?
+            {
                 self.offer(&phrase, "its description", draft);
             }
         }
-        for (at, opener) in ["what is", "best practices for"].into_iter().enumerate() {
+        let subject = match self.member.filter(|_| brief.name.is_none()) {
+            Some(member) => mining::subject(self.survey, member),
+            None => Some(name.to_owned()).filter(|name| !name.is_empty()),
+        };
+        // Nobody asks "what is grafana dashboards".
+        let is_plural = |subject: &String| {
+            subject.contains(' ') && content_words(subject).last() != words(subject).last()
+        };
+        let first = if subject.as_ref().is_some_and(is_plural) { "help with" } else { "what is" };
+        for (at, opener) in [first, "best practices for"].into_iter().enumerate() {
             if let Some(concern) = brief.concerns.get(at) {
                 self.offer(&format!("help with {concern}"), "supplied", draft);
             }
-            if !name.is_empty() {
-                self.offer(&format!("{opener} {name}"), "its name", draft);
+            if let Some(subject) = &subject {
+                self.offer(&format!("{opener} {subject}"), "its name", draft);
             }
         }
         for phrase in
@@ -171,15 +185,18 @@ impl<'a> Candidates<'a> {
         self.conversational.iter().filter(|candidate| candidate.term().starts_with("how do i ")).count()
     }
 
-    /// Whether mined text says something that no other skill's trigger, and no candidate of its kind, already does.
-    fn is_new(&self, text: &str) -> bool {
-        let words = content_words(text);
+    /// Whether mined text says something that no other skill's trigger, and no candidate in `among`, already does.
+    fn is_new(&self, text: &str, among: &[Candidate]) -> bool {
+        let own_words = content_words(text);
+        // A phrase that only adds a word to another fires on nothing more.
         let repeats = |candidate: &Candidate| {
-            content_words(&candidate.text) == words && candidate.is_template() == text.contains(' ')
+            let theirs = content_words(&candidate.text);
+            let (short, long) =
+                if theirs.len() < own_words.len() { (&theirs, &own_words) } else { (&own_words, &theirs) };
+            short.len() >= long.len().min(2) && short.iter().all(|word| long.contains(word))
         };
         let own = self.member.is_some_and(|member| member.terms().contains(&text.to_lowercase().as_str()));
-        !self.technical.iter().chain(&self.conversational).any(repeats)
-            && self.survey.holder_count(&text.to_lowercase()) <= usize::from(own)
+        !among.iter().any(repeats) && self.survey.holder_count(&text.to_lowercase()) <= usize::from(own)
     }
 
     /// Whether the ranker sends this request to the skill. Without an index, that is assumed.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::survey::{Member, Survey};
-use crate::text::{collapse, content_words, is_stop, spaced_words, split_description};
+use crate::text::{collapse, is_stop, spaced_words, split_description};
 
 const MAX_TERM_TOKENS: usize = 3;
 /// Distinct terms counted in one body.
@@ -14,44 +14,132 @@ const MAX_CANDIDATES: usize = 2000;
 const MAX_OBJECT_TOKENS: usize = 2;
 /// Verbs that open a task. Only these make an action, since a wrong guess reads as nonsense.
 const VERBS: &str = include_str!("verbs.txt");
-/// Words, beside the stop words, at which a verb's object ends.
-const OBJECT_ENDS: &str = "about across after against all before between but each if including like not over so such than then through under via while within without";
+/// Words, beside the stop words, at which a noun phrase ends: links, filler and praise.
+const PHRASE_ENDS: &str = "about across after against all also any asks before between but covers each if including like \
+    mentions need needs not over so such than their then through triggers under user users via want wants while within without \
+    complete comprehensive effective efficient establishing full matching modern no own providing pure rich robust wide";
 
 pub struct Mined {
     pub text: String,
     pub origin: &'static str,
-    /// Whether the name or description has all of its words.
+    /// Whether the description has it too.
     pub is_central: bool,
 }
 
-/// The body's distinctive headings, bold spans and capitalised names, the most telling first.
+/// The distinctive terms of its description and body, the most telling first.
 pub fn terms(survey: &Survey, member: &Member) -> Vec<Mined> {
     let is_copy =
         |other: &Member| other.body_hash == member.body_hash && other.skill.name != member.skill.name;
     if survey.members.iter().any(is_copy) {
         return Vec::new();
     }
-    let mut seen = HashSet::new();
-    let mut found = spans(member.body());
+    let (purpose, mut seen) = (purpose(member), HashSet::new());
+    let mut found = [noun_phrases(&purpose), spans(member.body())].concat();
     found.retain(|(text, _)| is_term(text) && seen.insert(spaced_words(text)));
     found.truncate(MAX_CANDIDATES);
     let (holding, _) =
         survey.bodies_holding(&found.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>());
 
-    let skills = survey.members.len();
-    let central: HashSet<String> =
-        content_words(&format!("{} {}", member.skill.name, member.skill.description)).into_iter().collect();
+    let (skills, purpose) = (survey.members.len(), spaced_words(&purpose));
     let mut scored = Vec::new();
     for ((text, origin), holding) in found.into_iter().zip(holding) {
-        let occurrences = member.body_words().matches(spaced_words(&text).trim_end()).count();
-        if occurrences >= 2 && (1..=(skills / 20).max(3)).contains(&holding) {
+        let words = spaced_words(&text);
+        let is_central = purpose.contains(&words);
+        let occurrences = member.body_words().matches(words.trim_end()).count() + usize::from(is_central);
+        // Outside the description a phrase is mostly a section's title, and a lone plain word is vague anywhere.
+        let reads_as_term = if text.contains(' ') { is_central } else { is_name(&text, member.body()) };
+        if reads_as_term && occurrences >= 2 && (1..=(skills / 20).max(3)).contains(&holding) {
             let score = (1.0 + (occurrences as f64).ln()) * (1.0 + skills as f64 / holding as f64).ln();
-            let is_central = content_words(&text).iter().all(|word| central.contains(word));
             scored.push((score, Mined { text, origin, is_central }));
         }
     }
     scored.sort_by(|a, b| b.1.is_central.cmp(&a.1.is_central).then(b.0.total_cmp(&a.0)));
     scored.into_iter().map(|(_, mined)| mined).collect()
+}
+
+fn purpose(member: &Member) -> String {
+    split_description(&format!("{}. {}", member.skill.description, member.skill.when_to_use)).favouring
+}
+
+fn clauses(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text
+        .split(". ")
+        .flat_map(|sentence| sentence.split([',', ';', ':', '(', ')', '"', '“', '”', '—', '–', '\n']));
+    parts.map(|clause| clause.trim_end_matches(['.', ' ']))
+}
+
+/// Whether a word has capitals because it is a name, rather than for emphasis or as a title.
+fn is_name(word: &str, body: &str) -> bool {
+    let (lower, tokens) = (word.to_lowercase(), || body.split(|c: char| !c.is_alphanumeric() && c != '-'));
+    let is_plural_acronym = word.strip_suffix('s').is_some_and(|stem| stem.chars().all(char::is_uppercase));
+    let is_title =
+        word.contains('-') && word.split('-').all(|part| part.chars().skip(1).all(char::is_lowercase));
+    let as_written = tokens().filter(|token| *token == word).count();
+    word != lower
+        && !is_plural_acronym
+        && !is_title
+        && as_written > 2 * tokens().filter(|token| *token == lower).count()
+}
+
+/// The runs of words between a description's stop words and verbs, and the names in it.
+fn noun_phrases(description: &str) -> Vec<(String, &'static str)> {
+    let (verbs, mut found) = (verb_forms(), Vec::new());
+    for clause in clauses(description) {
+        let tokens: Vec<&str> = clause.split_whitespace().collect();
+        for run in tokens.split(|token| ends_phrase(token)) {
+            let run = if run.first().is_some_and(|first| verbs.contains_key(&first.to_lowercase())) {
+                &run[1..]
+            } else {
+                run
+            };
+            found.extend((run.len() > 1).then(|| lower_plain_words(&run.join(" "))));
+        }
+        let is_capitalised =
+            |token: &&str| token.contains(char::is_uppercase) && !verbs.contains_key(&token.to_lowercase());
+        let alone = tokens
+            .chunk_by(|a, b| is_capitalised(a) && is_capitalised(b))
+            .filter(|run| run.len() == 1 && is_capitalised(&run[0]));
+        found.extend(alone.map(|run| run[0].to_owned()));
+    }
+    found.into_iter().map(|text| (text, "its description")).collect()
+}
+
+/// What people call its subject: the longest part of its name that its description uses as words.
+///
+/// A name like `acme-review-docs` is a label, and `what is acme review docs` is nothing that anyone asks.
+pub fn subject(survey: &Survey, member: &Member) -> Option<String> {
+    let parts: Vec<&str> = member.skill.name.split(['-', '_', ' ']).collect();
+    let (purpose, verbs) = (purpose(member), verb_forms());
+    let said: Vec<Vec<&str>> = clauses(&purpose).map(|clause| clause.split_whitespace().collect()).collect();
+    // A word that other skills are named for too, like `api`, is not this one's subject.
+    let has_word = |other: &Member, word: &str| {
+        other.skill.name.split(['-', '_', ' ']).any(|part| part.eq_ignore_ascii_case(word))
+    };
+    let is_own = |word: &str| {
+        survey.members.iter().all(|other| other.skill.name == member.skill.name || !has_word(other, word))
+    };
+    let as_said = |run: &[&str]| {
+        let is_run =
+            |tokens: &&[&str]| tokens.iter().zip(run).all(|(token, part)| token.eq_ignore_ascii_case(part));
+        let found = said.iter().flat_map(|clause| clause.windows(run.len())).find(is_run)?.join(" ");
+        let is_verb = verbs.get(&run[0].to_lowercase()).is_some_and(|verb| verb.eq_ignore_ascii_case(run[0]));
+        (is_term(&found) && !is_verb && (run.len() > 1 || (is_name(&found, member.body()) && is_own(run[0]))))
+            .then_some(found)
+    };
+    let longest = || {
+        (1..=parts.len().min(MAX_TERM_TOKENS))
+            .rev()
+            .find_map(|length| parts.windows(length).find_map(as_said))
+    };
+    // The whole of a short name will do if the body speaks of it in a sentence.
+    let whole = parts.join(" ");
+    let is_spoken = parts.len() == 1 || (is_term(&whole) && member.body().contains(&whole.to_lowercase()));
+    if is_spoken { Some(whole) } else { longest() }
+}
+
+fn ends_phrase(token: &str) -> bool {
+    is_stop(&token.to_lowercase())
+        || PHRASE_ENDS.split_whitespace().any(|end| token.eq_ignore_ascii_case(end))
 }
 
 /// Headings, bold spans and tokens with two capitals, outside code.
@@ -103,15 +191,10 @@ fn is_term(text: &str) -> bool {
 /// The verb-and-object phrases in its triggers and description, those in the author's own order.
 pub fn actions(member: &Member) -> Vec<String> {
     let forms = verb_forms();
-    let purpose =
-        split_description(&format!("{}. {}", member.skill.description, member.skill.when_to_use)).favouring;
-    let sentences =
-        member.skill.triggers.iter().map(|trigger| trigger.text.as_str()).chain(purpose.split(". "));
+    let purpose = purpose(member);
     let mut found = Vec::new();
-    for clause in sentences
-        .flat_map(|sentence| sentence.split([',', ';', ':', '(', ')', '"', '“', '”', '—', '–', '\n']))
-    {
-        let tokens: Vec<&str> = clause.trim_end_matches(['.', ' ']).split_whitespace().collect();
+    for clause in member.skill.triggers.iter().map(|trigger| trigger.text.as_str()).chain(clauses(&purpose)) {
+        let tokens: Vec<&str> = clause.split_whitespace().collect();
         for (at, token) in tokens.iter().enumerate() {
             let Some(verb) = forms.get(&token.to_lowercase()) else { continue };
             let before = at.checked_sub(1).map(|before| tokens[before].to_lowercase());
@@ -150,11 +233,8 @@ fn verb_forms() -> HashMap<String, &'static str> {
 fn object(tokens: &[&str]) -> Option<String> {
     let article =
         tokens.first().filter(|first| ["a", "an", "the", "my"].contains(&first.to_lowercase().as_str()));
-    let ends = |token: &&&str| {
-        is_stop(&token.to_lowercase()) || OBJECT_ENDS.split(' ').any(|end| token.eq_ignore_ascii_case(end))
-    };
     let rest = &tokens[usize::from(article.is_some())..];
-    let mut words: Vec<&str> = rest.iter().take_while(|token| !ends(token)).copied().collect();
+    let mut words: Vec<&str> = rest.iter().take_while(|token| !ends_phrase(token)).copied().collect();
     // In "fast and safe builds" the object has not ended yet.
     let is_cut = words.len() == 1 && matches!(rest.get(1), Some(&("and" | "or")));
     if is_cut || words.is_empty() || words.len() > MAX_OBJECT_TOKENS || !is_term(&words.join(" ")) {

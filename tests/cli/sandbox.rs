@@ -97,6 +97,13 @@ impl Sandbox {
         self.run(&[&["--json"], args].concat()).json()
     }
 
+    /// The `--json` output of a run that may have findings.
+    pub fn report(&self, args: &[&str]) -> Value {
+        let run = self.run(&[&["--json"], args].concat());
+        assert!(run.code < 2, "{}", run.err);
+        serde_json::from_str(&run.out).unwrap()
+    }
+
     pub fn index(&self) -> Value {
         self.json(&["index", "lib"])
     }

@@ -1,0 +1,147 @@
+//! `audit --fix` changes what it says, and nothing else.
+
+use crate::sandbox::{Dice, Sandbox};
+
+fn fix(sandbox: &Sandbox) {
+    assert!(sandbox.run(&["audit", "--root", "lib", "--fix"]).code < 2);
+}
+
+fn file(frontmatter: &str, below: &str) -> String {
+    format!("---\n# Owned by the kitchen\nname:   thé\n{frontmatter}\n---\n{below}# Tea  \n\nBoil.")
+}
+
+/// A file before and after.
+fn cases() -> Vec<(String, String)> {
+    let changed = |before: &str, after: &str| (file(before, ""), file(after, ""));
+    let kept = |text: &str| changed(text, text);
+    vec![
+        changed(
+            "metadata:\n  triggers: [oolong, 'c#']  # ours\n  x: 1",
+            "metadata:\n  triggers: oolong, c# # ours\n  x: 1",
+        ),
+        changed(
+            "metadata:\n    triggers:\n    - oolong # best\n    # - old\n    - '@tea'\nx: 1",
+            "metadata:\n    # best\n    # - old\n    triggers: oolong, @tea\nx: 1",
+        ),
+        changed("metadata:\n  triggers: [\n    '@a',\n    b,\n  ]", "metadata:\n  triggers: \"@a, b\""),
+        changed(
+            "metadata:\n  triggers: oolong, green\n    tea, Oolong,",
+            "metadata:\n  triggers: oolong, green tea",
+        ),
+        changed("metadata:\n  triggers: >-\n    a, b,\n\nx: 1", "metadata:\n  triggers: a, b\n\nx: 1"),
+        changed(
+            "description: Brew. Use for: oolong,\n  sencha\n\nx: 1",
+            "description: \"Brew. Use for: oolong, sencha\"\n\nx: 1",
+        ),
+        changed("description: Post to #kitchen", "description: \"Post to #kitchen\""),
+        changed("tags: [if, @for]", "tags: [if, \"@for\"]"),
+        (
+            file("metadata:\n  x: 1", "\n  layer: tactical\n\n"),
+            file("metadata:\n  x: 1\n  layer: tactical", "\n\n"),
+        ),
+        (file("license: MIT", "license: GPL\n"), file("license: MIT", "license: GPL\n")),
+        kept("triggers: [oolong, oolong]"),
+        kept("metadata:\n  triggers:\n    keywords: [a, a]"),
+        kept("metadata:\n  triggers: ['one, two', three]"),
+        kept("metadata: {triggers: [a, b], x: 1}"),
+        kept("description: Tea. # a real comment"),
+    ]
+}
+
+#[test]
+fn repairs_keep_comments_line_ends_and_encoding() {
+    let forms: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.chars().map(|c| c as u8).collect(),
+    ];
+    let (sandbox, mut expected) = (Sandbox::new(), Vec::new());
+    for (at, ((before, after), form)) in
+        cases().iter().flat_map(|case| forms.map(|form| (case, form))).enumerate()
+    {
+        expected.push((format!("lib/s{at}/SKILL.md"), form(before), form(after)));
+        sandbox.write(&expected[at].0, form(before));
+    }
+    let preview = sandbox.run(&["audit", "--root", "lib", "--diff"]);
+    assert!(
+        preview.code == 1
+            && preview.out.contains("-description: Post to #kitchen\n+description: \"Post to #kitchen\"\n")
+    );
+    assert!(expected.iter().all(|(path, before, _)| sandbox.read(path) == *before));
+    fix(&sandbox);
+    for (path, _, after) in &expected {
+        assert!(sandbox.read(path) == *after, "{path}:\n{}", String::from_utf8_lossy(&sandbox.read(path)));
+    }
+    assert_eq!(sandbox.run(&["audit", "--root", "lib", "--diff"]).code, 0);
+}
+
+#[test]
+fn on_scrambled_frontmatter_no_other_key_or_body_changes() {
+    let (sandbox, mut dice) = (Sandbox::new(), Dice(5));
+    let pieces = [
+        "a", "b", ", ", ",", "[", "]", "\n    - ", "\n    ", "\n  x: ", "\ny: ", " # note", "'", "\"", "&z ",
+        "*z", "|\n    ", "~",
+    ];
+    for skill in 0..400 {
+        let triggers: String = (0..dice.below(9)).map(|_| dice.pick(&pieces)).collect();
+        sandbox.write(
+            &format!("lib/s{skill}/SKILL.md"),
+            file(&format!("metadata:\n  triggers: {triggers}\nlast: 1"), ""),
+        );
+    }
+    let read = || {
+        sandbox.json(&["index", "lib", "--embed", "cards"]);
+        sandbox.sql("SELECT id, json_remove(frontmatter, '$.metadata.triggers'), (SELECT group_concat(term) FROM triggers WHERE skill = id), text FROM skills JOIN chunks ON skill = id")
+    };
+    let (before, changes) =
+        (read(), sandbox.report(&["audit", "--root", "lib", "--diff"])["changes"].as_array().unwrap().len());
+    fix(&sandbox);
+    assert!(changes > 50, "{changes}");
+    read().iter().zip(&before).for_each(|(after, before)| assert_eq!(after, before));
+    assert_eq!(sandbox.run(&["audit", "--root", "lib", "--diff"]).code, 0);
+}
+
+#[test]
+fn back_links_are_added_where_there_is_room() {
+    let sandbox = Sandbox::new();
+    for source in ["a", "b", "c", "d", "e"] {
+        sandbox.skill(
+            source,
+            "A source.",
+            &format!(
+                "metadata:\n  related-skills: sink{}",
+                if source == "a" { ", small, other" } else { "" }
+            ),
+            "",
+        );
+    }
+    for target in ["sink", "small"] {
+        sandbox.skill(target, "A target.", "metadata:\n  triggers: x", "");
+    }
+    fix(sandbox.skill("other", "In another style.", "", ""));
+    let links_back = |id: &str| {
+        String::from_utf8(sandbox.read(&format!("lib/{id}/SKILL.md")))
+            .unwrap()
+            .contains("  related-skills: a\n")
+    };
+    assert_eq!(["small", "sink", "other"].map(links_back), [true, false, false]);
+}
+
+#[cfg(unix)]
+#[test]
+fn permissions_and_links_survive_and_an_index_cannot_be_fixed() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/tea/real.md", file("metadata:\n  triggers: a,", ""));
+    std::fs::set_permissions(sandbox.path("lib/tea/real.md"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("real.md", sandbox.path("lib/tea/SKILL.md")).unwrap();
+    fix(&sandbox);
+    assert!(
+        sandbox.path("lib/tea/SKILL.md").is_symlink()
+            && sandbox.read("lib/tea/real.md") == file("metadata:\n  triggers: a", "").as_bytes()
+    );
+    assert_eq!(sandbox.path("lib/tea/real.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    sandbox.run(&["audit", "--fix"]).fails_with(&["--root"]);
+}
