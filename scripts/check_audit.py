@@ -1,9 +1,9 @@
-"""Checks `audit` and `suggest` on real libraries, and prints the tables of docs/audit.md.
+"""Checks `audit`, `suggest` and `map` on real libraries, and prints the tables of their pages in docs/.
 
     check_audit.py CORPUS PART... [--queries FILE] [--work FOLDER]
 
 `counts` compares findings with the figures known for one library. `validator` needs the `skills-ref` package.
-`drafts` and `writes` need the work folder, where indexes are kept, and `writes` the labelled requests.
+The other parts need the work folder of fit_ranker.py, for its indexes, and `writes` the labelled requests.
 """
 
 import argparse
@@ -32,6 +32,7 @@ FINDINGS = {
 }  # fmt: skip
 SKILLS = {"name-collision": 32, "body-duplicate": 215, "trigger-generic": 11, "trigger-slug-echo": 207, "trigger-broad": 198}
 SPEC_RULES = {"frontmatter-invalid", "spec-name", "spec-description", "spec-compatibility", "key-unknown", "name-mismatch"}
+LINKED = [LIBRARY, "NVIDIA__skills", "coreyhaines31__marketingskills", "petrkindlmann__qa-skills", "samber__cc-skills-golang"]
 WRITTEN = ["iliaal__whetstone", "LambdaTest__agent-skills"]
 
 
@@ -139,7 +140,37 @@ def writes(args: argparse.Namespace) -> None:
     table(["repository", "drafts written", "hit@1", "MRR", "false fires"], rows)
 
 
-PARTS = {part.__name__: part for part in (counts, validator, drafts, writes)}
+def repairs(args: argparse.Namespace) -> None:
+    root = args.work / "repaired"
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(args.corpus / LIBRARY, root)
+    rows = []
+    for stage, flags in [("before", []), ("after `--fix`", ["--fix"])]:
+        findings = report("audit", "--root", root, "--profile", "two-tier", *flags)["findings"]
+        clusters = report("map", "--root", root, "--profile", "two-tier")["clusters"]
+        rules = Counter(finding["rule"] for finding in findings)
+        errors = Counter(finding["rule"] for finding in findings if finding["severity"] == "error")
+        edges = sum(len(skill["related"]) for cluster in clusters for skill in cluster["skills"])
+        links = [rules[rule] for rule in ("related-dangling", "related-not-reciprocal", "skill-isolated")]
+        rows.append([stage, edges, *links, errors["overlap-jaccard"], errors.total()])
+    table(["", "edges", "dangling", "one-way", "isolated", "linked pairs over the limit", "errors"], rows)
+
+
+def proposals(args: argparse.Namespace) -> None:
+    """Nearness never reads links, so the real ones are as good as hidden."""
+    rows, db = [], args.work / "proposals.db"
+    for repository in LINKED:
+        index(args.corpus / repository, shutil.copy(args.work / "cards.db", db), "--embed", "cards", "--allow-shrink")
+        shares = []
+        for source in (["--root", args.corpus / repository], ["--db", db]):
+            skills = [skill for cluster in report("map", *source)["clusters"] for skill in cluster["skills"]]
+            found = [target in skill["nearest"] for skill in skills for target in skill["related"]]
+            shares.append(sum(found) / len(found))
+        rows.append([repository, len(found), *shares])
+    table(["repository", "links", "concept words", "concept words and vectors"], rows)
+
+
+PARTS = {part.__name__: part for part in (counts, validator, drafts, writes, repairs, proposals)}
 
 
 def main() -> None:

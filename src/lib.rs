@@ -16,6 +16,7 @@
 
 mod audit;
 mod chunk;
+mod ecosystem;
 mod embed;
 mod error;
 mod eval;
@@ -38,6 +39,11 @@ mod text;
 mod walk;
 
 pub use audit::{Baseline, Finding, Rule, Severity, audit};
+pub use ecosystem::{
+    Budget, Capability, Changes, ClusterMap, Kinship, Map, MapOptions, MappedSkill, Matrix, Pair, Pattern,
+    Proposal, Relation, Rerouted, SkillChange, Spender, Verdict, budget, changes, map, matrix, pair,
+    worst_pairs,
+};
 pub use embed::{DEFAULT_MODEL, Device, Embedder, Embedding, ModelOptions, Role};
 pub use error::{Error, Result};
 pub use eval::{Case, Evaluation, Miss, Router, evaluate, read_cases};

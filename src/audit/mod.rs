@@ -44,7 +44,11 @@ impl Rule {
 
 /// Every finding that involves a selected skill, by rule. With an index, the rules that need the ranker run too.
 pub fn audit(survey: &Survey, index: Option<&Index>) -> Result<Vec<Finding>> {
-    check_policy(survey)?;
+    check_policy(survey).and_then(|()| run_rules(survey, index))
+}
+
+/// Without checking the settings, which may be newer than the library.
+pub fn run_rules(survey: &Survey, index: Option<&Index>) -> Result<Vec<Finding>> {
     let unranked = |rule: &Rule| match rule.check {
         Check::Skill(check) => survey.members.iter().flat_map(|member| check(survey, member)).collect(),
         Check::Library(check) => check(survey),

@@ -1,7 +1,9 @@
 //! The command line: a file for each subcommand, on top of the public API alone.
 
 mod audit;
+mod budget;
 mod config;
+mod diff;
 mod embed;
 mod eval;
 mod index;
@@ -9,8 +11,11 @@ mod info;
 mod library;
 mod lines;
 mod list;
+mod map;
+mod markup;
 mod model;
 mod output;
+mod overlap;
 mod progress;
 mod query;
 mod show;
@@ -60,6 +65,14 @@ enum Command {
     Audit(audit::Command),
     /// Draft and calibrate triggers for a skill
     Suggest(suggest::Command),
+    /// Compare skills that may compete
+    Overlap(overlap::Command),
+    /// Map the library's clusters, layers and links
+    Map(map::Command),
+    /// Say what is lost when an agent cuts its list of skills to a budget
+    Budget(budget::Command),
+    /// Report what changed between two indexes
+    Diff(diff::Command),
     /// Score the ranking on labelled requests
     Eval(eval::Command),
     /// Turn JSON lines with `text` into JSON lines with `vector` and `tokens`
@@ -123,6 +136,10 @@ pub fn run() -> ExitCode {
         Command::Verify(command) => command.run(&database, &mut out),
         Command::Audit(command) => command.run(&database, &mut out),
         Command::Suggest(command) => command.run(&database, &mut out),
+        Command::Overlap(command) => command.run(&database, &mut out),
+        Command::Map(command) => command.run(&database, &mut out),
+        Command::Budget(command) => command.run(&database, &mut out),
+        Command::Diff(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&database, &mut out),
         Command::Embed(command) => command.run(&database, &mut out),
     };

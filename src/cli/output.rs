@@ -55,8 +55,7 @@ impl Output {
 
     /// One JSON value on one line.
     pub fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
-        let json = serde_json::to_string(value)?;
-        writeln!(self.stdout, "{}", replace_unsafe(&json, |c| format!("\\u{:04x}", u32::from(c))))
+        writeln!(self.stdout, "{}", to_json(value)?)
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -83,7 +82,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn printable(text: &str) -> Cow<'_, str> {
+pub fn to_json(value: &impl Serialize) -> io::Result<String> {
+    Ok(replace_unsafe(&serde_json::to_string(value)?, |c| format!("\\u{:04x}", u32::from(c))).into_owned())
+}
+
+pub fn printable(text: &str) -> Cow<'_, str> {
     replace_unsafe(text, |c| c.escape_unicode().to_string())
 }
 

@@ -41,6 +41,9 @@ pub fn terms(survey: &Survey, member: &Member) -> Vec<Mined> {
         survey.bodies_holding(&found.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>());
 
     let (skills, purpose) = (survey.members.len(), spaced_words(&purpose));
+    // A term that another skill describes itself with would take that skill's requests.
+    let others = survey.members.iter().filter(|other| other.document.text != member.document.text);
+    let claims: Vec<String> = others.map(|other| spaced_words(&other.skill.description)).collect();
     let mut scored = Vec::new();
     for ((text, origin), holding) in found.into_iter().zip(holding) {
         let words = spaced_words(&text);
@@ -48,7 +51,9 @@ pub fn terms(survey: &Survey, member: &Member) -> Vec<Mined> {
         let occurrences = member.body_words().matches(words.trim_end()).count() + usize::from(is_central);
         // Outside the description a phrase is mostly a section's title, and a lone plain word is vague anywhere.
         let reads_as_term = if text.contains(' ') { is_central } else { is_name(&text, member.body()) };
-        if reads_as_term && occurrences >= 2 && (1..=(skills / 20).max(3)).contains(&holding) {
+        let is_claimed = || claims.iter().any(|claim| claim.contains(&words));
+        if reads_as_term && !is_claimed() && occurrences >= 2 && (1..=(skills / 20).max(3)).contains(&holding)
+        {
             let score = (1.0 + (occurrences as f64).ln()) * (1.0 + skills as f64 / holding as f64).ln();
             scored.push((score, Mined { text, origin, is_central }));
         }
@@ -202,7 +207,9 @@ pub fn actions(member: &Member) -> Vec<String> {
             // Elsewhere most of these verbs are as likely nouns, as in "tables, test data and logs".
             let opens_sentence =
                 at == 0 && (token.starts_with(char::is_uppercase) || member.terms().contains(&clause));
-            let is_gerund = token.ends_with("ing") && before.is_none_or(|word| word == "and" || word == "or");
+            let is_gerund = token.ends_with("ing")
+                && token.starts_with(char::is_lowercase)
+                && before.is_none_or(|word| word == "and" || word == "or");
             if after_cue || opens_sentence || is_gerund {
                 found.extend(object(&tokens[at + 1..]).map(|object| format!("{verb} {object}")));
             }

@@ -2,8 +2,10 @@
 //!
 //! Both ways parse the same text with the same code, so they give the same findings.
 
+mod cards;
 mod concepts;
 mod links;
+mod lookup;
 mod member;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -13,11 +15,12 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 
+pub use self::cards::Cards;
 pub use self::concepts::{BRIDGE_TRIGGERS, Concepts};
 pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
 pub use self::member::Member;
 use crate::error::{Error, Result};
-use crate::graph::{Resolver, find_skill, folder_domain, shared_prefix};
+use crate::graph::{Resolver, folder_domain, shared_prefix};
 use crate::method::Policy;
 use crate::overlap::TriggerSets;
 use crate::reader::Index;
@@ -161,72 +164,6 @@ impl Survey {
         Self::assemble(Vec::new(), Vec::new(), policy, false)
     }
 
-    /// The number of skills that are reported on: the selected ones, or else all.
-    pub fn selected_count(&self) -> usize {
-        self.names().filter(|(id, _)| self.is_selected(id)).count()
-    }
-
-    /// The number of those that the house-style rules do not apply to.
-    pub fn outside_house_style(&self) -> usize {
-        self.members.iter().filter(|member| !member.in_house_style && self.is_selected(member.id())).count()
-    }
-
-    /// Narrows findings and repairs to those that involve these skills. The whole library is still compared.
-    ///
-    /// Each is an id, a name or folder that only one skill has, or a domain, family or folder of skills.
-    pub fn select(&mut self, skills: &[String]) -> Result<()> {
-        for wanted in skills {
-            let names: Vec<_> = self.names().collect();
-            let ids = match (find_skill(wanted, &names), self.cluster(wanted)) {
-                (Ok(at), _) => vec![names[at].0],
-                (Err(_), cluster) if !cluster.is_empty() => self.ids(&cluster),
-                (Err(unknown), _) => return Err(unknown),
-            };
-            let ids: Vec<String> = ids.into_iter().map(str::to_owned).collect();
-            self.selected.extend(ids);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn is_selected(&self, id: &str) -> bool {
-        self.selected.is_empty() || self.selected.contains(id)
-    }
-
-    /// The skills of the domain, family or folder with this name.
-    pub(crate) fn cluster(&self, name: &str) -> Vec<usize> {
-        let name = name.trim_end_matches('/');
-        let tests: [&dyn Fn(&Member) -> bool; 3] =
-            [&|member| member.domain == name, &|member| member.family() == name, &|member| {
-                member.id().strip_prefix(name).is_some_and(|rest| rest.starts_with('/'))
-            }];
-        let passing = |test: &&dyn Fn(&Member) -> bool| {
-            self.members.iter().filter(|member| test(member)).map(|member| member.number).collect::<Vec<_>>()
-        };
-        tests.iter().map(passing).find(|skills| !skills.is_empty()).unwrap_or_default()
-    }
-
-    /// Each skill's id and name, the unusable ones last.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (&str, &str)> {
-        let unusable = self.unusable.iter().map(|(skill, _)| (skill.id.as_str(), skill.id.as_str()));
-        self.members.iter().map(|member| (member.id(), member.skill.name.as_str())).chain(unusable)
-    }
-
-    pub(crate) fn ids(&self, skills: &[usize]) -> Vec<&str> {
-        skills.iter().map(|&skill| self.members[skill].id()).collect()
-    }
-
-    pub(crate) fn number_of(&self, id: &str) -> Option<usize> {
-        self.members.binary_search_by(|member| member.id().cmp(id)).ok()
-    }
-
-    /// The skill with this id, or with this name or folder if only one has it.
-    pub(crate) fn member(&self, skill: &str) -> Result<&Member> {
-        let member = self.members.get(find_skill(skill, &self.names().collect::<Vec<_>>())?);
-        member.ok_or_else(|| {
-            Error::Invalid(format!("{skill} cannot be read as a skill; `skilldb audit {skill}` says why"))
-        })
-    }
-
     /// A name by which `from` can refer to `target` and no other: its `name`, its folder or its id.
     pub(crate) fn reference_to(&self, from: &Member, target: usize) -> String {
         let (member, resolver) = (&self.members[target], resolver(&self.members));
@@ -250,6 +187,23 @@ impl Survey {
             groups.entry(key).or_default().push(number);
         }
         groups
+    }
+
+    /// The groups of skills whose bodies are the same, but for their names.
+    pub(crate) fn duplicate_bodies(&self) -> impl Iterator<Item = Vec<usize>> {
+        let groups = self.grouped(|member| (!member.body().trim().is_empty()).then_some(member.body_hash));
+        groups.into_values().filter(|skills| skills.len() > 1)
+    }
+
+    /// Whether `from` links to `to`, or has its hyphenated name anywhere in its text.
+    pub(crate) fn mentions(&self, from: usize, to: usize) -> bool {
+        let (own, other) = (&self.members[from], &self.members[to]);
+        let is_part = |c: char| c.is_alphanumeric() || c == '-';
+        let names = [other.folder(), &other.skill.name];
+        let is_theirs = |word: &str| {
+            word.contains('-') && names.contains(&word) && word != own.folder() && word != own.skill.name
+        };
+        self.links.names(from, to) || own.document.text.split(|c| !is_part(c)).any(is_theirs)
     }
 
     pub(crate) fn holder_count(&self, term: &str) -> usize {

@@ -2,6 +2,7 @@
 
 mod audit;
 mod chunks;
+mod diff;
 mod docs;
 mod download;
 mod embed;
@@ -9,7 +10,9 @@ mod eval;
 mod faults;
 mod fix;
 mod inspect;
+mod map;
 mod nightly;
+mod overlap;
 mod query;
 mod reading;
 mod sandbox;

@@ -14,7 +14,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<Flag> {
-    let groups = survey.grouped(|member| (!member.body().trim().is_empty()).then_some(member.body_hash));
     // Copies under one name are a name collision already.
     let has_several_names = |skills: &Vec<usize>| {
         skills.iter().any(|&skill| survey.members[skill].skill.name != survey.members[skills[0]].skill.name)
@@ -30,5 +29,5 @@ fn check(survey: &Survey) -> Vec<Flag> {
         )
         .with(&skills[1..])
     };
-    groups.into_values().filter(has_several_names).map(flag).collect()
+    survey.duplicate_bodies().filter(has_several_names).map(flag).collect()
 }

@@ -1,5 +1,6 @@
 //! The rules, one to a file. A rule's file is also its page in the manual and its test.
 
+mod alike_unlinked;
 mod body_duplicate;
 mod bridge_unbalanced;
 mod calibration_failed;
@@ -85,6 +86,7 @@ pub const RULES: &[Rule] = &[
     overlap_jaccard::RULE,
     overlap_shared_terms::RULE,
     overlap_words::RULE,
+    alike_unlinked::RULE,
     related_dangling::RULE,
     related_ambiguous::RULE,
     related_self::RULE,

@@ -9,7 +9,7 @@ use crate::overlap::nearest_pairs;
 use crate::reader::Index;
 use crate::record::{Vector, quantise};
 use crate::simd::cosine;
-use crate::survey::Survey;
+use crate::survey::{Cards, Survey};
 use crate::text::{template_subject, terms};
 
 pub const RULE: Rule = Rule {
@@ -25,7 +25,7 @@ metadata:
   triggers: how do i brew tea
 # chai
 metadata:
-  triggers: how do i make a cup of tea",
+  triggers: how do i make tea",
     good: "\
 # tea
 metadata:
@@ -37,7 +37,7 @@ metadata:
 };
 
 /// On the model's scale, where a request and its answer get 1. With MiniLM it is a cosine of about 0.85.
-const SAME_MEANING: f32 = 1.6;
+const SAME_MEANING: f32 = 1.95;
 /// The likeness of two skills' descriptions at which they compete.
 const RIVALS: f32 = 1.2;
 
@@ -69,6 +69,7 @@ fn check(survey: &Survey, index: &Index) -> Result<Vec<Flag>> {
         .map(|(a, b)| (a.min(b) as usize, a.max(b) as usize))
         .collect();
     let (mut flags, scale) = (Vec::new(), index.store.settings.cosine_scale);
+    let cards = Cards::new(survey, Some(index))?;
     for (a, b) in pairs {
         let ((member, trigger), (rival, theirs)) = (triggers[a], triggers[b]);
         // A trigger that adds a word to another is narrower, not the same.
@@ -78,9 +79,7 @@ fn check(survey: &Survey, index: &Index) -> Result<Vec<Flag>> {
             && scale.likeness(cosine(&vectors[a], &vectors[b])) >= SAME_MEANING
         {
             let compete = !survey.links.linked(member.number, rival.number)
-                && index
-                    .card_cosine(member.id(), rival.id())?
-                    .is_some_and(|cosine| scale.likeness(cosine) >= RIVALS);
+                && cards.likeness(member.number, rival.number) >= Some(RIVALS);
             let message = format!("means much the same as `{}` of {}", theirs.text, rival.id());
             let flag =
                 Flag::on_trigger(member, trigger, message, "reword one to say what sets its skill apart")

@@ -1,5 +1,7 @@
 //! An open index: the one handle through which programs look things up.
 
+mod evidence;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,11 +11,9 @@ use crate::embed::{Embedder, ModelOptions};
 use crate::error::{Error, Result};
 use crate::graph::find_skill;
 use crate::method::{Firing, probe};
-use crate::record::{Settings, Summary, Vector};
+use crate::record::{Settings, Summary};
 use crate::search::{Answer, Query, Ranker};
-use crate::simd::cosine;
-use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile, Vectors};
-use crate::text::template_subject;
+use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile};
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
 ///
@@ -160,40 +160,6 @@ impl Index {
     /// The model that the file carries, ready to embed text with. Of `options`, only device and threads count.
     pub fn embedder(&self, options: &ModelOptions) -> Result<Embedder> {
         Embedder::from_quantised(self.store.whole_model()?, options)
-    }
-
-    /// Asks a trigger as a request, with no credit for holding it. Gives the skill's place among the
-    /// first `depth` results, and the winner. A skill that the index lacks gets neither.
-    pub(crate) fn route_trigger(
-        &self,
-        trigger: &str,
-        skill: &str,
-        depth: usize,
-    ) -> Result<(Option<usize>, Option<String>)> {
-        if self.store.skill_by_id(skill)?.is_none() {
-            return Ok((None, None));
-        }
-        let results = self
-            .search(&Query {
-                limit: depth,
-                is_trigger: true,
-                ..Query::new(template_subject(&trigger.to_lowercase()).unwrap_or(trigger))
-            })?
-            .results;
-        let place = results
-            .iter()
-            .position(|hit| hit.summary.id == skill || hit.copies.iter().any(|copy| copy == skill));
-        Ok((place.map(|at| at + 1), results.into_iter().next().map(|hit| hit.summary.id)))
-    }
-
-    /// The card vector of the skill with this id, if the index has it.
-    pub(crate) fn card(&self, id: &str) -> Result<Option<Vector>> {
-        let row = self.store.skill_by_id(id)?.map(|number| number as usize);
-        row.map(|row| self.store.vectors(Vectors::Cards, row..row + 1)).transpose()
-    }
-
-    pub(crate) fn card_cosine(&self, a: &str, b: &str) -> Result<Option<f32>> {
-        Ok(self.card(a)?.zip(self.card(b)?).map(|(a, b)| cosine(&a, &b)))
     }
 
     pub(crate) fn find(&self, wanted: &str) -> Result<u32> {

@@ -1,0 +1,70 @@
+//! `skilldb budget`
+
+use std::io;
+
+use anyhow::Result;
+use clap::Args;
+use skilldb::Budget;
+
+use super::library::LibraryFlags;
+use super::output::{BOLD, DIM, Output, counted, excerpt};
+use super::{Database, Outcome};
+
+#[derive(Args)]
+#[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]
+pub struct Command {
+    /// The characters that an agent spends on its list of skills
+    #[arg(default_value_t = 8000)]
+    characters: usize,
+    /// How many spenders and pairs to print
+    #[arg(short = 'k', long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    #[command(flatten)]
+    library: LibraryFlags,
+}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let budget = skilldb::budget(&self.library.open(database, false)?.survey()?, self.characters);
+        if out.json { out.value(&budget) } else { print(&budget, self.limit, out) }?;
+        Ok(if budget.cut_to.is_some() { Outcome::Findings } else { Outcome::Done })
+    }
+}
+
+fn print(budget: &Budget, limit: usize, out: &mut Output) -> io::Result<()> {
+    out.say(format_args!(
+        "Listing {} takes {} characters, against a budget of {}.",
+        counted(budget.spenders.len(), "skill"),
+        budget.total,
+        budget.budget
+    ))?;
+    match budget.cut_to {
+        Some(0) => out.say(format_args!("The names alone take {}, so no description fits.", budget.names))?,
+        Some(length) => out.say(format_args!(
+            "To fit, {} must be cut to {length} characters.",
+            counted(budget.cut, "description")
+        ))?,
+        None => {}
+    }
+    out.say("").and_then(|()| out.line(&[(BOLD, &"Largest spenders")]))?;
+    budget
+        .spenders
+        .iter()
+        .take(limit)
+        .try_for_each(|spender| out.say(format_args!("{:7}  {}", spender.characters, spender.id)))?;
+    if !budget.confused.is_empty() {
+        out.say("").and_then(|()| {
+            out.line(&[(
+                BOLD,
+                &format_args!("Once cut, {} cannot be told apart", counted(budget.confused.len(), "pair")),
+            )])
+        })?;
+    }
+    for (a, b) in budget.confused.iter().take(limit) {
+        out.say(format_args!("  {a}  {b}"))?;
+        let kept =
+            budget.spenders.iter().find(|spender| spender.id == *a).map_or("", |spender| &spender.kept);
+        out.line(&[(DIM, &format_args!("    {}", excerpt(kept, 100)))])?;
+    }
+    Ok(())
+}

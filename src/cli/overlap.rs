@@ -1,0 +1,141 @@
+//! `skilldb overlap`
+
+use std::io;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use skilldb::{Kinship, Matrix, Pair};
+
+use super::library::LibraryFlags;
+use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
+use super::{Database, Outcome, markup};
+
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  skilldb overlap git-rebase git-recovery\n  skilldb overlap --matrix databases --measure cosine"
+)]
+pub struct Command {
+    /// A skill, to list its rivals [default: the worst pairs of the library]
+    a: Option<String>,
+    /// Another, to compare the two
+    b: Option<String>,
+    /// How many pairs to list
+    #[arg(short = 'k', long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    /// Print every pair of a domain, family, folder or comma-separated list as CSV
+    #[arg(long, value_name = "CLUSTER", conflicts_with = "a")]
+    matrix: Option<String>,
+    /// What the matrix's cells hold
+    #[arg(long, value_enum, default_value_t = Measure::Jaccard)]
+    measure: Measure,
+    #[command(flatten)]
+    library: LibraryFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Measure {
+    Jaccard,
+    Shared,
+    Cosine,
+}
+
+impl Command {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let library = self.library.open(database, false)?;
+        let (survey, index) = (library.survey()?, library.index.as_ref());
+        if let Some(cluster) = self.matrix {
+            if self.measure == Measure::Cosine && index.is_none() {
+                bail!("cosines need an index; name one with --db");
+            }
+            let matrix = skilldb::matrix(&survey, index, &[cluster])?;
+            if out.json { out.value(&matrix) } else { out.text(&csv(&matrix, self.measure)) }?;
+            return Ok(Outcome::Done);
+        }
+        let pairs = match (&self.a, &self.b) {
+            (Some(a), Some(b)) => vec![skilldb::pair(&survey, index, a, b)?],
+            (a, _) => skilldb::worst_pairs(&survey, index, a.as_deref(), self.limit)?,
+        };
+        match &pairs[..] {
+            _ if out.json => out.value(&serde_json::json!({"pairs": pairs}))?,
+            [] => out.say("No two skills overlap.")?,
+            [pair] if self.b.is_some() => print_pair(pair, out)?,
+            _ => print_list(&pairs, self.a.is_some(), out)?,
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+fn kind(pair: &Pair) -> &'static str {
+    match pair.kind {
+        Kinship::Copies => "copies",
+        Kinship::NearCopies => "near-copies",
+        Kinship::Rivals => "rivals",
+        _ => "distinct",
+    }
+}
+
+fn cosine(cosine: Option<f32>) -> String {
+    cosine.map_or("-".to_owned(), |cosine| format!("{cosine:.4}"))
+}
+
+fn print_list(pairs: &[Pair], of_one_skill: bool, out: &mut Output) -> io::Result<()> {
+    out.line(&[(DIM, &"jaccard  cosine  shared  kind         skills")])?;
+    for pair in pairs {
+        let skills = if of_one_skill { pair.b.clone() } else { format!("{}  {}", pair.a, pair.b) };
+        out.line(&[
+            (
+                PLAIN,
+                &format_args!(
+                    "{:7.4} {:>7} {:7}  {:13}",
+                    pair.jaccard,
+                    cosine(pair.cosine),
+                    pair.shared,
+                    kind(pair)
+                ),
+            ),
+            (BOLD, &skills),
+        ])?;
+    }
+    out.line(&[(DIM, &"`skilldb overlap A B` shows a pair's evidence and advice.")])
+}
+
+fn print_pair(pair: &Pair, out: &mut Output) -> io::Result<()> {
+    out.line(&[(BOLD, &format_args!("{} and {} are {}", pair.a, pair.b, kind(pair)))])?;
+    out.field("jaccard", format_args!("{:.4}", pair.jaccard))?;
+    out.field("cosine", cosine(pair.cosine))?;
+    out.field("shared", pair.shared_triggers.join(", "))?;
+    out.field("advice", pair.advice)?;
+    for (side, id) in [&pair.a, &pair.b].into_iter().enumerate() {
+        out.say("")?;
+        out.line(&[
+            (BOLD, id),
+            (PLAIN, &if pair.names_other[side] { " names the other" } else { " does not name the other" }),
+        ])?;
+        out.field("only it has", pair.unique_triggers[side].join(", "))?;
+        if let Some(passage) = pair.passages.as_ref().map(|passages| &passages[side]) {
+            out.line(&[
+                (DIM, &"most alike   "),
+                (ACCENT, &format_args!("{}:{}-{}", passage.file, passage.start_line, passage.end_line)),
+            ])?;
+            out.field("", excerpt(&passage.text, 300))?;
+        }
+    }
+    Ok(())
+}
+
+fn csv(matrix: &Matrix, measure: Measure) -> String {
+    let ids: Vec<String> = matrix.skills.iter().map(|id| markup::csv(id)).collect();
+    let cell = |row: usize, column: usize| match measure {
+        Measure::Jaccard => format!("{:.4}", matrix.jaccard[row][column]),
+        Measure::Shared => matrix.shared[row][column].to_string(),
+        Measure::Cosine => matrix.cosine[row][column].map_or(String::new(), |cosine| format!("{cosine:.4}")),
+    };
+    let line = |row: usize| {
+        format!(
+            "{},{}\n",
+            ids[row],
+            (0..ids.len()).map(|column| cell(row, column)).collect::<Vec<_>>().join(",")
+        )
+    };
+    format!("skill,{}\n{}", ids.join(","), (0..ids.len()).map(line).collect::<String>())
+}

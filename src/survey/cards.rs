@@ -1,0 +1,47 @@
+//! What an index adds to a survey: meaning.
+
+use super::Survey;
+use crate::embed::{ModelOptions, Workers};
+use crate::error::Result;
+use crate::overlap::nearest_pairs;
+use crate::reader::Index;
+use crate::record::{CosineScale, Vector};
+use crate::simd::cosine;
+
+/// The card vectors of a survey's skills, so far as an index has them.
+pub struct Cards {
+    vectors: Vec<Option<Vector>>,
+    scale: Option<CosineScale>,
+}
+
+impl Cards {
+    pub fn new(survey: &Survey, index: Option<&Index>) -> Result<Self> {
+        let vectors =
+            survey.members.iter().map(|member| index.map_or(Ok(None), |index| index.card(member.id())));
+        Ok(Self {
+            vectors: vectors.collect::<Result<_>>()?,
+            scale: index.map(|index| index.store.settings.cosine_scale),
+        })
+    }
+
+    pub fn cosine(&self, a: usize, b: usize) -> Option<f32> {
+        Some(cosine(self.vectors[a].as_ref()?, self.vectors[b].as_ref()?))
+    }
+
+    /// The cosine on the model's own scale.
+    pub fn likeness(&self, a: usize, b: usize) -> Option<f32> {
+        Some(self.scale?.likeness(self.cosine(a, b)?))
+    }
+
+    /// Each skill with each of its nearest others, nearest first.
+    pub fn nearest(&self) -> Result<Vec<(usize, usize)>> {
+        let (skills, vectors): (Vec<usize>, Vec<Vector>) = self
+            .vectors
+            .iter()
+            .enumerate()
+            .filter_map(|(skill, vector)| Some((skill, vector.clone()?)))
+            .unzip();
+        let pairs = nearest_pairs(&vectors, &Workers::new(ModelOptions::default().thread_count())?)?;
+        Ok(pairs.into_iter().map(|(a, b)| (skills[a as usize], skills[b as usize])).collect())
+    }
+}
