@@ -30,9 +30,28 @@ FINDINGS = {
     "related-not-reciprocal": 525, "skill-isolated": 75, "related-too-few": 236, "related-too-many": 0,
     "related-tangential": 294, "layering-missing": 27,
 }  # fmt: skip
-SKILLS = {"name-collision": 32, "body-duplicate": 215, "trigger-generic": 11, "trigger-slug-echo": 207, "trigger-broad": 198}
-SPEC_RULES = {"frontmatter-invalid", "spec-name", "spec-description", "spec-compatibility", "key-unknown", "name-mismatch"}
-LINKED = [LIBRARY, "NVIDIA__skills", "coreyhaines31__marketingskills", "petrkindlmann__qa-skills", "samber__cc-skills-golang"]
+SKILLS = {
+    "name-collision": 32,
+    "body-duplicate": 215,
+    "trigger-generic": 11,
+    "trigger-slug-echo": 207,
+    "trigger-broad": 198,
+}
+SPEC_RULES = {
+    "frontmatter-invalid",
+    "spec-name",
+    "spec-description",
+    "spec-compatibility",
+    "key-unknown",
+    "name-mismatch",
+}
+LINKED = [
+    LIBRARY,
+    "NVIDIA__skills",
+    "coreyhaines31__marketingskills",
+    "petrkindlmann__qa-skills",
+    "samber__cc-skills-golang",
+]
 WRITTEN = ["iliaal__whetstone", "LambdaTest__agent-skills"]
 
 
@@ -72,7 +91,9 @@ def counts(args: argparse.Namespace) -> None:
         for finding in of("overlap-jaccard", lambda f: f["severity"] == "error")
     )
     own = Counter(finding["severity"] for finding in of("overlap-shared-terms")) + folded
-    rows += [(f"overlap-shared-terms, {band}", n, own[band]) for band, n in [("info", 37), ("warning", 22), ("error", 41)]]
+    rows += [
+        (f"overlap-shared-terms, {band}", n, own[band]) for band, n in [("info", 37), ("warning", 22), ("error", 41)]
+    ]
     differing = [row for row in rows if row[1] != row[2]]
     print(f"{len(rows) - len(differing)} of {len(rows)} counts agree.\n")
     if differing:
@@ -128,7 +149,9 @@ def writes(args: argparse.Namespace) -> None:
         shutil.rmtree(root, ignore_errors=True)
         shutil.copytree(args.corpus / repository, root / repository)
         requests = from_lines(args.queries.read_text())
-        labels.write_text(to_lines(r for r in requests if (r["relevant"] or r["not_relevant"])[0].startswith(f"{repository}/")))
+        labels.write_text(
+            to_lines(r for r in requests if (r["relevant"] or r["not_relevant"])[0].startswith(f"{repository}/"))
+        )
         index(root, shutil.copy(args.work / "skill.db", db), "--embed", "skill", "--allow-shrink")
         before = report("eval", labels, "--db", db)
         skills = [path.parent.relative_to(root).as_posix() for path in sorted(root.rglob("SKILL.md"))]
@@ -144,6 +167,9 @@ def repairs(args: argparse.Namespace) -> None:
     root = args.work / "repaired"
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(args.corpus / LIBRARY, root)
+    changes = report("audit", "--root", root, "--profile", "two-tier", "--diff")["changes"]
+    added = [step for change in changes for step in change["steps"] if step.startswith("linked to")]
+    print(f"`--fix` changes {len(changes)} files, and adds {sum(step.count(',') + 1 for step in added)} back-links.\n")
     rows = []
     for stage, flags in [("before", []), ("after `--fix`", ["--fix"])]:
         findings = report("audit", "--root", root, "--profile", "two-tier", *flags)["findings"]

@@ -27,9 +27,9 @@ SMALL_LIBRARY = 60
 FOLDS = 5
 # A repository indexed alone is asked its own requests, and one in this many of the others'.
 FOREIGN_STEP = 3
-# The labelled requests nearly always share words with their skill. People's often do not, so this share
-# of each fitting request is counted again with its word evidence removed.
-PARAPHRASED = 0.15
+# The labelled requests nearly always share words with their skill. People's often do not, so this
+# share of them is assumed to be recognisable by meaning alone.
+PARAPHRASED = 0.3
 # The limit is 10%; the margin is for repositories that the fit has not seen.
 FALSE_FIRES = 0.09
 # Too few labelled repositories declare triggers to fit this, yet authors expect theirs to count.
@@ -112,18 +112,28 @@ def fit_score(sets: list[Rankings], keep: Flags, without: tuple[str, ...] = ()) 
     return weights
 
 
-def fit_evidence(evidence: Floats, own: Flags, names: list[str]) -> Floats:
-    """Logistic regression, as if half of all requests had a skill that fits."""
-    share = np.where(own, 1 - PARAPHRASED, own.sum() / (~own).sum())
-    wordless = evidence[own] * [not name.startswith("words") for name in names]
-    evidence, share = np.concatenate([evidence, wordless]), np.concatenate([share, np.full(own.sum(), PARAPHRASED)])
-    own = np.concatenate([own, own[own]])
+def fit_logistic(evidence: Floats, own: Flags) -> Floats:
+    """As if half of all requests had a skill that fits."""
+    share = np.where(own, 1.0, own.sum() / (~own).sum())
     weights, ridge = np.zeros(evidence.shape[1]), 0.1
     for _ in range(15):
         chance = sigmoid(evidence @ weights)
         curvature = (evidence.T * share * chance * (1 - chance)) @ evidence + ridge * np.eye(len(weights))
         weights -= np.linalg.solve(curvature, evidence.T @ (share * (chance - own)) + ridge * weights)
     return weights
+
+
+def fit_evidence(evidence: Floats, own: Flags, names: list[str]) -> Floats:
+    """Two rows of log-odds weights, whose odds add up: on all the evidence, and on meaning alone."""
+    wordless = np.array([not name.startswith("words") for name in names])
+    weights = np.array([fit_logistic(evidence, own), fit_logistic(evidence * wordless, own)])
+    weights[:, names.index("constant")] += np.log([1 - PARAPHRASED, PARAPHRASED])
+    return weights
+
+
+def chance_of_fit(evidence: Floats, weights: Floats) -> Floats:
+    """`weights` is one pair of rows, or a pair for each request."""
+    return sigmoid(np.logaddexp.reduce((evidence[:, None] * weights).sum(-1), axis=1))
 
 
 class Study:
@@ -152,7 +162,11 @@ class Study:
             if not db.exists():
                 shutil.copy(whole, db)
             sizes.append(index(corpus / repository, db, "--allow-shrink", *flags)["skills"])
-            asked = [request for at, request in enumerate(positive) if repository_of(request) == repository or at % FOREIGN_STEP == 0]
+            asked = [
+                request
+                for at, request in enumerate(positive)
+                if repository_of(request) == repository or at % FOREIGN_STEP == 0
+            ]
             self.alone[repository] = ask(db, asked, f"{repository}/")
         asked_counts = [len(ranked.repository) for ranked in self.alone.values()]
         self.library = np.repeat(repositories, asked_counts)
@@ -177,7 +191,7 @@ class Study:
         for fold in range(FOLDS + 1):
             keep = (libraries != fold) & (asked != fold)
             weights.append(fit_evidence(self.evidence[keep], self.is_own[keep], self.whole.evidence_names))
-            foreign = sigmoid(self.evidence[keep & self.small & ~self.is_own] @ weights[-1])
+            foreign = chance_of_fit(self.evidence[keep & self.small & ~self.is_own], weights[-1])
             thresholds.append(np.quantile(foreign, 1 - FALSE_FIRES))
         return np.array(weights), np.array(thresholds)
 
@@ -192,7 +206,7 @@ class Study:
 
         def judge(ranked: Rankings, folds: NDArray[np.int64]) -> tuple[Flags, Floats, Flags, Flags]:
             """For each request: `fits`, and the first result's confidence, relevance and prohibition."""
-            scores, chance = ranked.scores(score[folds]), sigmoid((ranked.evidence * evidence[folds]).sum(1))
+            scores, chance = ranked.scores(score[folds]), chance_of_fit(ranked.evidence, evidence[folds])
             first = np.arange(len(scores)), scores.argmax(1)
             confidence = chance * softmax(scores)[first]
             return chance >= threshold[folds], confidence, ranked.relevant[first], ranked.forbidden[first]
@@ -217,7 +231,9 @@ class Study:
         table(["confidence", "small libraries", "whole corpus"], calibration(confidence, right, share, whole[1:3]))
         return {
             "score": dict(zip(names, score[-1].round(3).tolist(), strict=True)),
-            "evidence": dict(zip(self.whole.evidence_names, evidence[-1].round(3).tolist(), strict=True)),
+            "evidence": [
+                dict(zip(self.whole.evidence_names, row, strict=True)) for row in evidence[-1].round(3).tolist()
+            ],
             "threshold": round(float(threshold[-1]), 3),
         }
 

@@ -35,7 +35,10 @@ def check_keyboard_search_and_themes(page: Page, address: str, shots: Path) -> N
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text("databases")
     expect(page.locator(".node")).to_have_count(6)
-    tops = [page.locator(".node", has_text=name).evaluate("n => n.getBoundingClientRect().y") for name in ("setup", "failover")]
+    tops = [
+        page.locator(".node", has_text=name).evaluate("n => n.getBoundingClientRect().y")
+        for name in ("setup", "failover")
+    ]
     assert tops[0] > tops[1], "foundations lie at the bottom"
 
     for key in ("Tab", "Enter"):
@@ -82,7 +85,9 @@ def time_page(page: Page, path: Path, shots: Path) -> None:
     }"""
     count = page.locator(".card").count()
     for at in range(0, count, max(1, count // 12)):
-        slowest = max(slowest, page.locator(".card").nth(at).evaluate(painted), page.locator(".node").first.evaluate(painted))
+        slowest = max(
+            slowest, page.locator(".card").nth(at).evaluate(painted), page.locator(".node").first.evaluate(painted)
+        )
         page.screenshot(path=shots / f"cluster-{at}.png")
         slowest = max(slowest, page.locator(".home").evaluate(painted))
     print(f"loaded in {loaded:.2f} s; the slowest click took {slowest:.0f} ms")

@@ -57,7 +57,7 @@ pub struct Finding {
     pub cause: Option<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Member(usize),
     Unusable(usize),

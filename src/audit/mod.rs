@@ -17,6 +17,7 @@ use self::rules::RULES;
 use crate::error::{Error, Result};
 use crate::method::Suppression;
 use crate::reader::Index;
+use crate::repair::can_mend;
 use crate::survey::Survey;
 
 /// What `strict_spec` makes errors of.
@@ -82,6 +83,13 @@ fn report(survey: &Survey, rule: &Rule, flag: Flag) -> Option<Finding> {
         Scope::Advice if !in_house_style => Severity::Info,
         _ => rule.severity.min(flag.ceiling),
     };
+    // A finding about one file is only as fixable as its repair proves to be.
+    let fixable = match flag.subject {
+        Subject::Member(number) if flag.fixable && flag.others.is_empty() => {
+            can_mend(&survey.members[number])
+        }
+        _ => flag.fixable,
+    };
     Some(Finding {
         rule: rule.id,
         severity,
@@ -97,7 +105,7 @@ fn report(survey: &Survey, rule: &Rule, flag: Flag) -> Option<Finding> {
             .collect(),
         message: flag.message,
         fix: flag.fix,
-        fixable: flag.fixable,
+        fixable,
         term: flag.term,
         cause: flag.cause,
     })

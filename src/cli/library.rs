@@ -9,6 +9,7 @@ use skilldb::{Index, Policy, Profile, Root, Survey};
 
 use super::Database;
 use super::config::Config;
+use super::output::{counted, note};
 
 #[derive(Args)]
 pub struct LibraryFlags {
@@ -76,11 +77,30 @@ impl LibraryFlags {
 }
 
 impl Library {
-    /// Reads the library as it is now.
+    /// Reads the library, and warns of the skills that had to be left out.
     pub fn survey(&self) -> Result<Survey> {
-        Ok(match &self.index {
-            Some(index) if self.roots.is_empty() => Survey::of_index(index, self.policy.clone())?,
-            _ => Survey::of_sources(&self.roots, &self.excludes, self.policy.clone())?,
-        })
+        let survey = self.read()?;
+        if let Some(first) = survey.unusable().next() {
+            note(format_args!(
+                "warning: left out {} that cannot be read, such as {first}; `skilldb audit` says why",
+                counted(survey.unusable().count(), "skill")
+            ));
+        }
+        Ok(survey)
+    }
+
+    /// Reads the library as it is now.
+    pub fn read(&self) -> Result<Survey> {
+        if let Some(index) = self.index.as_ref().filter(|_| self.roots.is_empty()) {
+            return Ok(Survey::of_index(index, self.policy.clone())?);
+        }
+        let survey = Survey::of_sources(&self.roots, &self.excludes, self.policy.clone())?;
+        if let Some(stale @ 1..) = self.index.as_ref().map(|index| survey.stale_in(index)).transpose()? {
+            note(format_args!(
+                "warning: the index is out of date for {}; run `skilldb index` again",
+                counted(stale, "skill")
+            ));
+        }
+        Ok(survey)
     }
 }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::Path;
 
+use anyhow::Context;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
@@ -63,6 +65,14 @@ impl Output {
     }
 }
 
+/// Writes a report to a file, unless that would destroy an index.
+pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
+    if skilldb::Index::open(path).is_ok() {
+        anyhow::bail!("{}: it is an index; name another file to write", path.display());
+    }
+    std::fs::write(path, printable(text).as_bytes()).with_context(|| path.display().to_string())
+}
+
 /// A line on stderr. There is nowhere to report a failure to write it.
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
@@ -86,7 +96,7 @@ pub fn to_json(value: &impl Serialize) -> io::Result<String> {
     Ok(replace_unsafe(&serde_json::to_string(value)?, |c| format!("\\u{:04x}", u32::from(c))).into_owned())
 }
 
-pub fn printable(text: &str) -> Cow<'_, str> {
+fn printable(text: &str) -> Cow<'_, str> {
     replace_unsafe(text, |c| c.escape_unicode().to_string())
 }
 

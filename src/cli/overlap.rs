@@ -1,6 +1,7 @@
 //! `skilldb overlap`
 
 use std::io;
+use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
@@ -20,8 +21,8 @@ pub struct Command {
     /// Another, to compare the two
     b: Option<String>,
     /// How many pairs to list
-    #[arg(short = 'k', long, value_name = "N", default_value_t = 20)]
-    limit: usize,
+    #[arg(short = 'k', long, value_name = "N", default_value = "20")]
+    limit: NonZeroUsize,
     /// Print every pair of a domain, family, folder or comma-separated list as CSV
     #[arg(long, value_name = "CLUSTER", conflicts_with = "a")]
     matrix: Option<String>,
@@ -53,7 +54,7 @@ impl Command {
         }
         let pairs = match (&self.a, &self.b) {
             (Some(a), Some(b)) => vec![skilldb::pair(&survey, index, a, b)?],
-            (a, _) => skilldb::worst_pairs(&survey, index, a.as_deref(), self.limit)?,
+            (a, _) => skilldb::worst_pairs(&survey, index, a.as_deref(), self.limit.get())?,
         };
         match &pairs[..] {
             _ if out.json => out.value(&serde_json::json!({"pairs": pairs}))?,

@@ -134,6 +134,10 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
     heading("4. To paste under `metadata`", out)?;
     out.say(format_args!("  {}", draft.frontmatter))?;
 
+    if !draft.removed.is_empty() {
+        out.say(format_args!("   This removes: {}", draft.removed.join(", ")))?;
+    }
+
     heading("5. Related skills", out)?;
     draft.links.iter().try_for_each(|link| {
         out.say(format_args!(

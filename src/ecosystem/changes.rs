@@ -141,7 +141,8 @@ pub fn changes(old: &Index, new: &Index, policy: &Policy, cases: &[Case]) -> Res
 
 /// Pairs a vanished id with a new one when nothing else among them has that body, or failing that, that name.
 fn renames<'a>(before: &'a Survey, after: &'a Survey) -> BTreeMap<&'a str, &'a str> {
-    let keys: [fn(&Member) -> Option<Vec<u8>>; 2] = [
+    type Key = fn(&Member) -> Option<Vec<u8>>;
+    let keys: [Key; 2] = [
         |member| (!member.body().trim().is_empty()).then(|| member.body_hash.to_vec()),
         |member| Some(member.skill.name.clone().into_bytes()),
     ];

@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::reader::Index;
 use crate::record::{Passage, keep_first};
 use crate::survey::{Cards, Member, Survey};
 
 /// The share of three-word runs that two bodies must have in common to be near-copies.
 const NEAR_COPY: f64 = 0.5;
+/// Shorter bodies, like `TODO`, are equal by chance.
+const MIN_BODY_BYTES: usize = 20;
 /// The likeness of two cards at which their skills compete. With MiniLM it is a cosine of about 0.7.
 const RIVAL_LIKENESS: f32 = 1.6;
 
@@ -104,6 +106,9 @@ pub fn worst_pairs(
 /// One pair, with its most alike passages.
 pub fn pair(survey: &Survey, index: Option<&Index>, a: &str, b: &str) -> Result<Pair> {
     let (a, b) = (survey.member(a)?, survey.member(b)?);
+    if a.number == b.number {
+        return Err(Error::Invalid(format!("both names mean {}; name two skills", a.id())));
+    }
     let passages = index.map(|index| index.most_alike(a.id(), b.id())).transpose()?.flatten();
     Ok(Pair { passages, ..compare(survey, &Cards::new(survey, index)?, a.number, b.number) })
 }
@@ -134,7 +139,7 @@ fn compare(survey: &Survey, cards: &Cards, a: usize, b: usize) -> Pair {
     let (too_many_triggers, names_other) =
         (jaccard.exceeds(survey.policy.jaccard_limit), [survey.mentions(a, b), survey.mentions(b, a)]);
     let (kind, advice) = match () {
-        () if first.body_hash == second.body_hash && !first.body().trim().is_empty() => {
+        () if first.body_hash == second.body_hash && first.body().trim().len() >= MIN_BODY_BYTES => {
             (Kinship::Copies, "merge: keep one, or give each its own instructions")
         }
         () if shared_runs(first, second) >= NEAR_COPY => {

@@ -82,23 +82,24 @@ pub fn propose(survey: &Survey, neighbours: &[Vec<(usize, f32)>]) -> Vec<Proposa
 }
 
 impl Proposal {
-    /// The changes that add these links. One that cannot be written both ways is left out.
-    pub fn changes(proposals: &[Self], survey: &Survey) -> Result<Vec<Change>> {
+    /// The changes that add these links. With them come the proposals that cannot be written both ways.
+    pub fn changes<'a>(proposals: &'a [Self], survey: &Survey) -> Result<(Vec<Change>, Vec<&'a Self>)> {
+        let mut declined = Vec::new();
         let mut targets: std::collections::BTreeMap<usize, Vec<usize>> = Default::default();
-        for (a, b) in proposals
-            .iter()
-            .filter_map(|proposal| survey.number_of(&proposal.a).zip(survey.number_of(&proposal.b)))
-        {
+        for proposal in proposals {
+            let (a, b) = (survey.member(&proposal.a)?.number, survey.member(&proposal.b)?.number);
             if add_links(survey, &survey.members[a], &[b])?.is_some()
                 && add_links(survey, &survey.members[b], &[a])?.is_some()
             {
                 targets.entry(a).or_default().push(b);
                 targets.entry(b).or_default().push(a);
+            } else {
+                declined.push(proposal);
             }
         }
-        targets
+        let changes = targets
             .iter()
-            .filter_map(|(&skill, targets)| add_links(survey, &survey.members[skill], targets).transpose())
-            .collect()
+            .filter_map(|(&skill, targets)| add_links(survey, &survey.members[skill], targets).transpose());
+        Ok((changes.collect::<Result<_>>()?, declined))
     }
 }

@@ -33,7 +33,7 @@ const STRANDED_KEYS: [&str; 15] = [
 
 /// A `key: value` or `- value` line, up to the value.
 static LEAD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^( *)(?:[\w.-]+:|-) +").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"^( *)(?:[\w.-]+:|-)(?: +|$)").expect("a valid pattern"));
 
 pub struct Fence {
     /// Between the fences.
@@ -103,7 +103,11 @@ pub fn read(text: &str, fence: &Fence, notes: &mut Vec<Note>) -> Result<Node, No
         return Err(Note::new(root.line, "the frontmatter is not a set of `key: value` lines"));
     }
     notes.extend(repeats);
-    notes.extend(draft.lost_tail(&root));
+    notes.extend(
+        ["description", "when-to-use", "metadata.triggers", "triggers"]
+            .into_iter()
+            .filter_map(|key| draft.lost_tail(&root, key)),
+    );
     Ok(root)
 }
 
@@ -140,10 +144,9 @@ impl Draft {
             if self.tries > MAX_TRIES {
                 break;
             }
-            let Some((lines, count)) = quoted(&self.lines, at) else { continue };
+            let Some((lines, repair)) = quoted(&self.lines, at) else { continue };
             let outcome = self.parse(&lines);
             if !matches!(&outcome, Err(Failure::Syntax(next)) if next.line <= fault.line) {
-                let repair = Some(lines[at..at + count].to_vec());
                 self.lines = lines;
                 let message = format!(
                     "this value needs quotes ({}); it was read as text, but strict clients reject the file",
@@ -158,32 +161,30 @@ impl Draft {
         None
     }
 
-    /// In YAML ` #` starts a comment, which authors of a description seldom intend.
-    fn lost_tail(&self, root: &Node) -> Option<Note> {
-        let node = root.get("description")?;
+    /// In YAML ` #` starts a comment, which authors of prose seldom intend.
+    fn lost_tail(&self, root: &Node, key: &str) -> Option<Note> {
+        let node = root.at(key)?;
         let Value::Text { text, plain: true } = &node.value else { return None };
         let (kept, tail) = self.lines.get(node.end_line.checked_sub(self.above + 1)?)?.split_once(" #")?;
-        let message =
-            format!("YAML reads ` #` as a comment, so the description loses `#{tail}`; put it in quotes");
+        let message = format!("YAML reads ` #` as a comment, so `{key}` loses `#{tail}`; put it in quotes");
         // `# like this` is a comment on purpose more often than not.
         let is_meant_as_text = node.line == node.end_line && !tail.starts_with(' ');
-        let repaired = quoted(&self.lines, node.end_line - self.above - 1).filter(|_| is_meant_as_text);
-        let repair = repaired.map(|(lines, count)| lines[node.end_line - self.above - 1..][..count].to_vec());
-        kept.trim_end().ends_with(text.split_whitespace().next_back()?).then_some(Note {
-            line: node.end_line,
-            message,
-            fault: Fault::LostText,
-            repair,
-        })
+        let is_cut = kept.trim_end().ends_with(text.split_whitespace().next_back()?)
+            && (is_meant_as_text || key == "description");
+        let repair = quoted(&self.lines, node.end_line - self.above - 1)
+            .and_then(|(_, repair)| repair)
+            .filter(|_| is_meant_as_text);
+        is_cut.then_some(Note { line: node.end_line, message, fault: Fault::LostText, repair })
     }
 }
 
-/// `lines` with the value that starts on line `at` turned into one quoted string, and the number of lines that it took.
-fn quoted(lines: &[String], at: usize) -> Option<(Vec<String>, usize)> {
+/// `lines` with the value that starts on line `at` turned into one quoted string, and that value's own
+/// lines if its author can have meant nothing else, so that they may be written back.
+fn quoted(lines: &[String], at: usize) -> Option<(Vec<String>, Option<Vec<String>>)> {
     let lead = LEAD.captures(&lines[at])?;
     let (indent, first) = (lead[1].len(), lines[at][lead[0].len()..].trim());
     let is_block_marker = first.len() <= 3 && first.starts_with(['|', '>']);
-    if first.is_empty() || is_block_marker {
+    if is_block_marker || (first.is_empty() && !lead[0].trim().eq_ignore_ascii_case("description:")) {
         return None;
     }
     let continues = |line: &&String| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
@@ -205,9 +206,17 @@ fn quoted(lines: &[String], at: usize) -> Option<(Vec<String>, usize)> {
         ),
         None => Json::from(inner.unwrap_or(&value)).to_string(),
     };
-    repaired[at] = format!("{}{written}", &lead[0]);
+    repaired[at] = format!("{} {written}", lead[0].trim_end());
     repaired[at + 1..end].fill(String::new());
-    Some((repaired, end - at - lines[at..end].iter().rev().take_while(|line| line.trim().is_empty()).count()))
+    // A further line may as well be a key that is indented too far, or a comment.
+    let is_prose = |line: &String| {
+        let is_key = LEAD.is_match(line) && !line.trim_start().starts_with(char::is_uppercase);
+        !is_key && !line.trim_start().starts_with('#')
+    };
+    let is_certain = inner.is_none() && !value.starts_with('{') && lines[at + 1..end].iter().all(is_prose);
+    let last = end - lines[at..end].iter().rev().take_while(|line| line.trim().is_empty()).count();
+    let repair = is_certain.then(|| repaired[at..last].to_vec());
+    Some((repaired, repair))
 }
 
 fn list_item(item: &str) -> String {

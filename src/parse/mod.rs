@@ -35,7 +35,7 @@ pub enum Fault {
     Invalid,
     /// Only lenient clients load the file.
     Lenient,
-    /// The description is cut short by a comment.
+    /// A value is cut short by a comment.
     LostText,
 }
 

@@ -63,13 +63,20 @@ fn titles(path: &[(HeadingLevel, String)]) -> Vec<String> {
     path.iter().map(|(_, title)| title.trim().to_owned()).filter(|title| !title.is_empty()).collect()
 }
 
-/// The plain text of the first paragraph.
+/// The plain text of the first paragraph that is more than pictures.
 pub fn first_paragraph(markdown: &str) -> String {
-    let mut events = Parser::new(markdown).skip_while(|event| *event != Event::Start(Tag::Paragraph));
-    let paragraph = events.by_ref().take_while(|event| *event != Event::End(TagEnd::Paragraph));
-    paragraph.fold(String::new(), |text, event| match event {
-        Event::Text(words) | Event::Code(words) => text + &words,
-        Event::SoftBreak | Event::HardBreak => text + " ",
-        _ => text,
-    })
+    let (mut text, mut in_paragraph, mut in_image) = (String::new(), false, false);
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Start(Tag::Paragraph) => in_paragraph = true,
+            Event::End(TagEnd::Paragraph) if text.trim().is_empty() => in_paragraph = false,
+            Event::End(TagEnd::Paragraph) => break,
+            Event::Start(Tag::Image { .. }) => in_image = true,
+            Event::End(TagEnd::Image) => in_image = false,
+            Event::Text(words) | Event::Code(words) if in_paragraph && !in_image => text.push_str(&words),
+            Event::SoftBreak | Event::HardBreak if in_paragraph => text.push(' '),
+            _ => {}
+        }
+    }
+    text.trim().to_owned()
 }

@@ -13,6 +13,13 @@ use crate::text::{is_negative_heading, template_subject, terms};
 /// Chunks of each skill that are compared when looking for the most alike.
 const MAX_COMPARED: u32 = 200;
 
+struct Comparable {
+    passage: Passage,
+    vector: Option<Vector>,
+    /// Distinct.
+    terms: Vec<String>,
+}
+
 impl Index {
     /// Asks a trigger as a request, with no credit for holding it. Gives the skill's place among the
     /// first `depth` results, and the winner. A skill that the index lacks gets neither.
@@ -46,46 +53,37 @@ impl Index {
 
     /// The passage of each skill that is most like one of the other's: by meaning where both have vectors, else by words.
     pub(crate) fn most_alike(&self, a: &str, b: &str) -> Result<Option<[Passage; 2]>> {
-        let layouts: Vec<Layout> = self.store.array(Array::Layouts)?;
-        let side = |id: &str| -> Result<Vec<(Passage, Option<Vector>, Vec<String>)>> {
-            let Some(layout) = self.store.skill_by_id(id)?.and_then(|number| layouts.get(number as usize))
-            else {
-                return Ok(Vec::new());
-            };
-            let first = layout.first_vector as usize;
-            let vectors = self.store.vectors(Vectors::Chunks, first..first + layout.vectors as usize)?;
-            let mut vectors = vectors.chunks(self.store.settings.model.dimensions).map(<[i8]>::to_vec);
-            let passages =
-                self.store.passages(layout.first_chunk, layout.chunks.min(MAX_COMPARED))?.into_iter();
-            // What a skill is not for has no words, and must not count as alike.
-            let words = |passage: &Passage| {
-                if passage.heading.split(" > ").any(is_negative_heading) {
-                    Vec::new()
-                } else {
-                    Vec::from_iter(BTreeSet::from_iter(terms(&passage.text)))
-                }
-            };
-            Ok(passages
-                .map(|passage| (words(&passage), vectors.next(), passage))
-                .filter(|(words, ..)| !words.is_empty())
-                .map(|(words, vector, passage)| (passage, vector, words))
-                .collect())
+        let (first, second) = (self.comparable(a)?, self.comparable(b)?);
+        let by_meaning = [&first, &second].iter().all(|side| side.iter().any(|chunk| chunk.vector.is_some()));
+        let likeness = |own: &Comparable, other: &Comparable| match (&own.vector, &other.vector) {
+            (Some(a), Some(b)) => f64::from(cosine(a, b)),
+            _ if by_meaning => f64::MIN,
+            _ => Jaccard::of(&own.terms, &other.terms).value(),
         };
-        let (first, second) = (side(a)?, side(b)?);
-        let by_meaning =
-            [&first, &second].iter().all(|side| side.iter().any(|(_, vector, _)| vector.is_some()));
         let scored =
-            first.iter().flat_map(|own| second.iter().map(move |other| (own, other))).map(|(own, other)| {
-                match (&own.1, &other.1) {
-                    (Some(a), Some(b)) => (f64::from(cosine(a, b)), own, other),
-                    _ => (
-                        if by_meaning { f64::MIN } else { Jaccard::of(&own.2, &other.2).value() },
-                        own,
-                        other,
-                    ),
-                }
-            });
-        Ok(scored.min_by(|x, y| y.0.total_cmp(&x.0)).map(|(_, own, other)| [own.0.clone(), other.0.clone()]))
+            first.iter().flat_map(|own| second.iter().map(move |other| (likeness(own, other), own, other)));
+        Ok(scored
+            .min_by(|x, y| y.0.total_cmp(&x.0))
+            .map(|(_, own, other)| [own.passage.clone(), other.passage.clone()]))
+    }
+
+    /// A skill's chunks, less those that say what it is not for.
+    fn comparable(&self, id: &str) -> Result<Vec<Comparable>> {
+        let layouts: Vec<Layout> = self.store.array(Array::Layouts)?;
+        let Some(layout) = self.store.skill_by_id(id)?.and_then(|number| layouts.get(number as usize)) else {
+            return Ok(Vec::new());
+        };
+        let first = layout.first_vector as usize;
+        let vectors = self.store.vectors(Vectors::Chunks, first..first + layout.vectors as usize)?;
+        let mut vectors = vectors.chunks(self.store.settings.model.dimensions).map(<[i8]>::to_vec);
+        let chunk = |passage: Passage| Comparable {
+            terms: Vec::from_iter(BTreeSet::from_iter(terms(&passage.text))),
+            vector: vectors.next(),
+            passage,
+        };
+        let chunks =
+            self.store.passages(layout.first_chunk, layout.chunks.min(MAX_COMPARED))?.into_iter().map(chunk);
+        Ok(chunks.filter(|chunk| !chunk.passage.heading.split(" > ").any(is_negative_heading)).collect())
     }
 
     /// Each of a skill's files with its text.

@@ -61,13 +61,13 @@ pub struct SourceFile {
 impl SourceFile {
     /// `None` if its text would not be written back as the same bytes, or is no skill.
     pub fn open(id: &str, path: &Path) -> Result<Option<Self>> {
-        let bytes = fs::read(path).map_err(Error::io(path))?;
-        let Some(decoded) = decode_exactly(&bytes)
+        Ok(Self::from_bytes(id, path, fs::read(path).map_err(Error::io(path))?))
+    }
+
+    pub fn from_bytes(id: &str, path: &Path, bytes: Vec<u8>) -> Option<Self> {
+        let decoded = decode_exactly(&bytes)
             .ok()
-            .filter(|decoded| decoded.form.encode(&decoded.text).as_ref() == Some(&bytes))
-        else {
-            return Ok(None);
-        };
+            .filter(|decoded| decoded.form.encode(&decoded.text).as_ref() == Some(&bytes))?;
         let lines = split_lines(&decoded.text);
         let file = |parsed| Self {
             path: path.to_owned(),
@@ -78,7 +78,7 @@ impl SourceFile {
             parsed,
             steps: Vec::new(),
         };
-        Ok(parse_lines(id, &lines).map(file))
+        parse_lines(id, &lines).map(file)
     }
 
     /// A line, counting from 1, without its end.

@@ -10,8 +10,11 @@ pub fn scalar(text: &str) -> String {
     let read = parse::skill("", String::new(), format!("---\nkey: {text}\n---\n"))
         .ok()
         .filter(|parsed| parsed.notes.is_empty());
-    let is_plain =
-        read.is_some_and(|parsed| parsed.root.get("key").is_some_and(|node| node.to_json() == text));
+    // Other readers would take these for a number or a boolean.
+    let is_typed =
+        text.parse::<f64>().is_ok() || ["yes", "no", "on", "off"].contains(&text.to_lowercase().as_str());
+    let is_plain = !is_typed
+        && read.is_some_and(|parsed| parsed.root.get("key").is_some_and(|node| node.to_json() == text));
     if is_plain { text.to_owned() } else { Json::from(text).to_string() }
 }
 

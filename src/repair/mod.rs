@@ -15,44 +15,57 @@ use crate::record::Source;
 use crate::survey::{Member, Survey};
 
 /// The changes that mend the selected skills' files, and then their one-way links.
-///
-/// Mending a file can restore links, so back-links are added only when no file needs mending:
-/// apply the changes, survey again, and repeat until there are none.
 pub fn repairs(survey: &Survey) -> Result<Vec<Change>> {
-    let selected = || survey.members.iter().filter(|member| survey.is_selected(member.id()));
-    let mut changes = Vec::new();
-    for member in selected() {
-        changes.extend(change(survey, member, |file| {
-            while quote(file) || rescue_stranded(file) || tidy_triggers(file) {}
-        })?);
+    let mut files = Vec::new();
+    for member in &survey.members {
+        let mut file = if survey.is_selected(member.id()) { open(survey, member)? } else { None };
+        if let Some(file) = &mut file {
+            while mend(file) {}
+        }
+        files.push(file);
     }
-    if changes.is_empty() {
-        for member in
-            selected().filter(|member| member.in_house_style && survey.has_room_for_back_links(member.number))
+    // Mending a file can restore links, so the back-links are reckoned on the library as mended.
+    let current = |(member, file): (&Member, &Option<SourceFile>)| {
+        file.as_ref().map_or(&member.document, |file| &file.parsed.document).text.clone()
+    };
+    let mended = survey.with_texts(survey.members.iter().zip(&files).map(current).collect())?;
+    for (member, file) in mended.members.iter().zip(&mut files) {
+        if let Some(file) =
+            file.as_mut().filter(|_| member.in_house_style && mended.has_room_for_back_links(member.number))
         {
-            let sources = survey.links.incoming[member.number].iter().copied();
-            let owed = sources.filter(|&source| {
-                !survey.links.names(member.number, source)
-                    && survey.links.declared_between(source, member.number)
-            });
-            changes.extend(add_links(survey, member, &owed.collect::<Vec<_>>())?);
+            let is_owed = |&source: &usize| {
+                !mended.links.names(member.number, source)
+                    && mended.links.declared_between(source, member.number)
+            };
+            link(
+                file,
+                &mended,
+                member,
+                &mended.links.incoming[member.number].iter().copied().filter(is_owed).collect::<Vec<_>>(),
+            );
         }
     }
-    Ok(changes)
+    Ok(files.into_iter().flatten().filter_map(SourceFile::into_change).collect())
 }
 
 /// The change that adds `targets` to a skill's related skills, if that can be done safely.
 pub fn add_links(survey: &Survey, member: &Member, targets: &[usize]) -> Result<Option<Change>> {
-    let declared = member.skill.references.iter().any(|reference| reference.source == Source::Declared);
-    let is_other_dialect = declared && member.root.at("metadata.related-skills").is_none();
-    if targets.is_empty() || is_other_dialect {
-        return Ok(None);
+    change(survey, member, |file| link(file, survey, member, targets))
+}
+
+fn link(file: &mut SourceFile, survey: &Survey, member: &Member, targets: &[usize]) {
+    // A hand-off in its description would stop counting once any link is declared, so it is declared too.
+    let resolves = |text: &str| survey.links.outgoing[member.number].iter().any(|(_, own)| own.text == text);
+    let declared = member
+        .skill
+        .references
+        .iter()
+        .filter(|reference| reference.source == Source::Declared || resolves(&reference.text));
+    let mut names: Vec<String> = declared.map(|reference| reference.text.clone()).collect();
+    if !targets.is_empty() && member.accepts_links() {
+        names.extend(targets.iter().map(|&target| survey.reference_to(member, target)));
+        file.set_metadata("related-skills", &names, format!("linked to {}", survey.ids(targets).join(", ")));
     }
-    let mut names: Vec<String> =
-        member.skill.references.iter().filter(|_| declared).map(|reference| reference.text.clone()).collect();
-    names.extend(targets.iter().map(|&target| survey.reference_to(member, target)));
-    let step = format!("linked to {}", survey.ids(targets).join(", "));
-    change(survey, member, |file| _ = file.set_metadata("related-skills", &names, step))
 }
 
 /// The change that makes these a skill's `metadata.triggers`. `None` if they already are.
@@ -70,15 +83,30 @@ pub fn set_triggers(survey: &Survey, member: &Member, triggers: &[String]) -> Re
     })
 }
 
-fn change(survey: &Survey, member: &Member, edit: impl FnOnce(&mut SourceFile)) -> Result<Option<Change>> {
+fn open(survey: &Survey, member: &Member) -> Result<Option<SourceFile>> {
     if !survey.has_sources {
         return Err(Error::Invalid(
             "an index does not know where its sources are; name their folder with --root".into(),
         ));
     }
-    let Some(mut file) = SourceFile::open(member.id(), &member.path)? else { return Ok(None) };
+    SourceFile::open(member.id(), &member.path)
+}
+
+fn change(survey: &Survey, member: &Member, edit: impl FnOnce(&mut SourceFile)) -> Result<Option<Change>> {
+    let Some(mut file) = open(survey, member)? else { return Ok(None) };
     edit(&mut file);
     Ok(file.into_change())
+}
+
+/// Whether any of the repairs to a file's own lines would succeed on this skill.
+pub fn can_mend(member: &Member) -> bool {
+    SourceFile::from_bytes(member.id(), &member.path, member.document.text.clone().into_bytes())
+        .is_some_and(|mut file| mend(&mut file))
+}
+
+/// Makes one repair, if there is one to make.
+fn mend(file: &mut SourceFile) -> bool {
+    quote(file) || rescue_stranded(file) || tidy_triggers(file)
 }
 
 fn quote(file: &mut SourceFile) -> bool {
@@ -93,11 +121,13 @@ fn quote(file: &mut SourceFile) -> bool {
 /// Moves the closing fence below the stranded keys, unless that would change a key above it.
 fn rescue_stranded(file: &mut SourceFile) -> bool {
     let (fence, stranded) = (file.closing_fence(), parse::stranded(&file.parsed.document));
-    let Some(&(last_key, text)) = stranded.last() else { return false };
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let last = (last_key..)
-        .find(|&line| file.line(line + 1).trim().is_empty() || indent(file.line(line + 1)) <= indent(text))
-        .unwrap_or(last_key);
+    let Some(&(last_key, _)) = stranded.last() else { return false };
+    // The rest of that paragraph goes with them. If it is prose, it will not parse, and nothing moves.
+    let ends_block = |line: &str| line.trim().is_empty() || line.starts_with('#');
+    let last = (last_key..).find(|&line| ends_block(file.line(line + 1))).unwrap_or(last_key);
+    if (last_key..=last).any(|line| file.line(line).starts_with("---")) {
+        return false;
+    }
     let (blank, keys): (Vec<&str>, Vec<&str>) =
         (fence + 1..=last).map(|line| file.line(line)).partition(|line| line.trim().is_empty());
     let new: Vec<String> =
@@ -123,6 +153,7 @@ fn tidy_triggers(file: &mut SourceFile) -> bool {
         .collect();
     let step = match root.at("metadata.triggers").map(|node| &node.value) {
         _ if distinct.is_empty() => return false,
+        Some(Value::Text { text, .. }) if has_doubtful_separator(text) => return false,
         Some(Value::List(items))
             if items.iter().all(|item| matches!(item.value, Value::Text { .. } | Value::Null)) =>
         {
@@ -135,4 +166,13 @@ fn tidy_triggers(file: &mut SourceFile) -> bool {
         _ => return false,
     };
     file.set_metadata("triggers", &distinct, step)
+}
+
+/// In `tl;dr` or `1,000 rows` the author meant no separator, and rewriting the line would set the split in stone.
+fn has_doubtful_separator(text: &str) -> bool {
+    text.contains(';')
+        || text
+            .as_bytes()
+            .array_windows()
+            .any(|[before, mark, after]| *mark == b',' && before.is_ascii_digit() && after.is_ascii_digit())
 }

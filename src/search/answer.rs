@@ -39,7 +39,7 @@ pub struct Answer {
     pub fits: bool,
     /// The best first, even when none fits.
     pub results: Vec<Hit>,
-    /// With `explain`: the parts of the log-odds that any skill fits.
+    /// With `explain`: the parts of the log-odds that any skill fits, by the stronger of its two estimates.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Signal>,
 }

@@ -42,14 +42,12 @@ impl Ranking<'_> {
 
         let evidence = self.signals.evidence(best.skill, &best.chunks);
         let says_something = query.text.contains(char::is_alphanumeric);
-        let any_fits = if says_something {
-            (1.0 + (-self.weights.evidence.total(&evidence)).exp()).recip()
-        } else {
-            0.0
-        };
+        let [by_all, by_meaning] =
+            self.weights.evidence.each_ref().map(|weights| weights.total(&evidence).exp());
+        let any_fits = if says_something { 1.0 - (1.0 + by_all + by_meaning).recip() } else { 0.0 };
         answer.fits = any_fits >= self.weights.threshold;
         if query.explain {
-            answer.evidence = self.weights.evidence.parts(&evidence);
+            answer.evidence = self.weights.evidence[usize::from(by_meaning > by_all)].parts(&evidence);
         }
         // The weights are fitted so that a score is a log-probability, up to a constant.
         let odds = |candidate: &Candidate| (candidate.score - best.score).exp();

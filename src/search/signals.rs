@@ -11,6 +11,8 @@ const WEAK_MATCH: f32 = 2.0;
 /// Words count in full once the best skill matches this share of the request. Below it the request is in
 /// other words than the library's, and what does match is likely chance.
 const TRUSTED_SHARE: f32 = 0.25;
+/// The most that a body's likeness may trail its card's as evidence: a stub can still fit.
+const THIN_BODY: f32 = 0.5;
 /// What a chunk's words count for beside its meaning when passages are picked, the best chunk's being 1.
 const PASSAGE_WORDS: f32 = 0.7;
 /// A further passage is shown if it scores at least this share of the best.
@@ -80,7 +82,7 @@ impl<'a> Signals<'a> {
         let words = &self.words.scores[skill];
         [
             self.meaning.cards[skill],
-            self.chunk_meaning(skill, chunks),
+            self.chunk_meaning(skill, chunks).max(self.meaning.cards[skill] - THIN_BODY),
             words.card_terms / (self.words.term_count() as f32 + 1.0).sqrt(),
             highest(&chunks.words) / (self.words.full_chunk_score() + 1.0).sqrt(),
             (words.pairs / (self.words.full_skill_score() + 0.5)).sqrt(),

@@ -32,8 +32,8 @@ const EVIDENCE: [&str; 7] = [
 
 pub struct Weights {
     pub score: WeightedSum<{ SCORE.len() }>,
-    /// Gives log-odds.
-    pub evidence: WeightedSum<{ EVIDENCE.len() }>,
+    /// Log-odds that the skill fits, on all the evidence and on meaning alone. Their odds add up.
+    pub evidence: [WeightedSum<{ EVIDENCE.len() }>; 2],
     /// The chance above which `fits` is true.
     pub threshold: f32,
 }
@@ -43,7 +43,7 @@ pub struct WeightedSum<const N: usize>([(&'static str, f32); N]);
 #[derive(Deserialize)]
 struct Fitted {
     score: HashMap<String, f32>,
-    evidence: HashMap<String, f32>,
+    evidence: [HashMap<String, f32>; 2],
     threshold: f32,
 }
 
@@ -55,7 +55,9 @@ impl Weights {
         let Fitted { score, evidence, threshold } = &levels[&level];
         Self {
             score: WeightedSum(SCORE.map(|name| (name, score[name]))),
-            evidence: WeightedSum(EVIDENCE.map(|name| (name, evidence[name]))),
+            evidence: evidence
+                .each_ref()
+                .map(|weights| WeightedSum(EVIDENCE.map(|name| (name, weights[name])))),
             threshold: *threshold,
         }
     }

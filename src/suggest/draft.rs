@@ -43,6 +43,8 @@ pub struct Draft {
     pub rejected: Vec<Rejected>,
     /// Good candidates that there was no room for.
     pub overflow: Vec<String>,
+    /// Triggers that the skill declares now, and that the draft leaves out.
+    pub removed: Vec<String>,
     /// Whether it has 5 to 8 triggers, of which three quarters pass.
     pub approved: bool,
     /// Whether it is approved, has both tiers in full, and overlaps no linked skill too much.

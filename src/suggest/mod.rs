@@ -72,6 +72,12 @@ pub fn suggest(survey: &Survey, index: Option<&Index>, brief: &Brief) -> Result<
     draft.overflow = selection.overflow.iter().map(|candidate| candidate.text.clone()).collect();
     draft.frontmatter = format!("triggers: {}", repair::scalar(&draft.texts().join(", ")));
     if let Some(member) = member {
+        let left_out = member
+            .skill
+            .triggers
+            .iter()
+            .filter(|trigger| !member.has_prose_triggers() && !selection.terms().contains(&trigger.term));
+        draft.removed = left_out.map(|trigger| trigger.text.clone()).collect();
         let link = |&(other, _): &(usize, _)| DraftLink {
             skill: survey.members[other].id().to_owned(),
             links_back: survey.links.names(other, member.number),

@@ -10,7 +10,12 @@ impl Survey {
         self.names().filter(|(id, _)| self.is_selected(id)).count()
     }
 
-    /// The number of those that the house-style rules do not apply to.
+    /// The ids of the skills that were found but cannot be read as skills.
+    pub fn unusable(&self) -> impl Iterator<Item = &str> {
+        self.unusable.iter().map(|(skill, _)| skill.id.as_str())
+    }
+
+    /// The number of those reported on that the house-style rules do not apply to.
     pub fn outside_house_style(&self) -> usize {
         self.members.iter().filter(|member| !member.in_house_style && self.is_selected(member.id())).count()
     }

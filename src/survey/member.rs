@@ -28,6 +28,8 @@ pub struct Member {
     /// For each of its triggers.
     pub calibrations: Vec<Calibration>,
     vocabulary: Vec<String>,
+    /// Whether it names related skills anywhere but in `metadata.related-skills`.
+    links_elsewhere: bool,
     /// Equal for bodies that differ only in whitespace and in their own folder's name.
     pub body_hash: [u8; 16],
     body_words: OnceLock<String>,
@@ -40,6 +42,8 @@ impl Member {
         policy: &Policy,
     ) -> Self {
         let is_two_tier = policy.profile == Profile::TwoTier;
+        let links_elsewhere = root.at("metadata.related-skills").is_none()
+            && skill.references.iter().any(|reference| !reference.tentative);
         if is_two_tier {
             skill.triggers.retain(|trigger| trigger.source == Source::Declared);
             skill.references.retain(|reference| reference.source == Source::Declared);
@@ -48,6 +52,7 @@ impl Member {
             || root.at("metadata.related-skills").is_some();
         let mut member = Self {
             number: 0,
+            links_elsewhere,
             domain: String::new(),
             settings: policy.skills.get(&skill.id).cloned().unwrap_or_default(),
             in_house_style: is_two_tier || uses_style,
@@ -130,6 +135,11 @@ impl Member {
     pub fn body_line(&self) -> usize {
         self.document.text[..self.document.text.len() - self.body().trim_start().len()].matches('\n').count()
             + 1
+    }
+
+    /// Whether `metadata.related-skills` can be written. It would hide links in prose or in another dialect.
+    pub fn accepts_links(&self) -> bool {
+        !self.links_elsewhere
     }
 
     /// False when only the user may start it.

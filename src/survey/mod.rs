@@ -159,6 +159,33 @@ impl Survey {
         }
     }
 
+    /// The same library, with these as the members' texts.
+    pub(crate) fn with_texts(&self, texts: Vec<String>) -> Result<Self> {
+        let read = |(member, text): (&Member, String)| {
+            let parsed = parse::skill(member.id(), member.document.path.clone(), text)
+                .map_err(|note| Error::input(&member.path, note.message))?;
+            Ok(Member::new(parsed, member.path.clone(), &self.policy))
+        };
+        let members = self.members.par_iter().zip(texts).map(read).collect::<Result<_>>()?;
+        Ok(Self::assemble(members, Vec::new(), self.policy.clone(), self.has_sources))
+    }
+
+    /// The number of skills that the index lacks, or has another `SKILL.md` for.
+    pub fn stale_in(&self, index: &Index) -> Result<usize> {
+        let store = &index.store;
+        let is_stale = |member: &Member| -> Result<usize> {
+            let files = store
+                .skill_by_id(member.id())?
+                .map(|number| store.files(number))
+                .transpose()?
+                .unwrap_or_default();
+            Ok((files.first().map(|file| store.file_text(file)).transpose()?.as_ref()
+                != Some(&member.document.text))
+            .into())
+        };
+        self.members.iter().map(is_stale).sum()
+    }
+
     /// A library with no skills yet.
     pub fn empty(policy: Policy) -> Self {
         Self::assemble(Vec::new(), Vec::new(), policy, false)

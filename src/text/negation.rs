@@ -69,16 +69,13 @@ fn split(text: &str, refusal: &regex::bytes::Regex) -> Stance {
 fn reach(rest: &str, in_brackets: bool) -> usize {
     let is_item =
         |line: &str| line.trim_start().starts_with(|c: char| "-*+".contains(c) || c.is_ascii_digit());
+    let is_abbreviation = |at: usize| ["e.g", "i.e", " vs"].iter().any(|short| rest[..at].ends_with(short));
     for (at, c) in rest.char_indices() {
         let after = &rest[at + c.len_utf8()..];
         match c {
             ')' if in_brackets => return at,
             '。' => return at + c.len_utf8(),
-            '.' | '!' | '?' if after.starts_with([' ', '\n']) => {
-                if !["e.g", "i.e", " vs"].iter().any(|short| rest[..at].ends_with(short)) {
-                    return at + 1;
-                }
-            }
+            '.' | '!' | '?' if after.starts_with([' ', '\n']) && !is_abbreviation(at) => return at + 1,
             '\n' => {
                 let lead = rest[..at].trim_end_matches(['*', '_', ' ']);
                 if lead.is_empty() || lead.ends_with(':') {

@@ -82,8 +82,8 @@ pub fn walk(roots: &[Root], excludes: &[String], allow_empty: bool) -> Result<(V
         links: VecDeque::new(),
         problems: Problems::default(),
     };
-    for root in 0..roots.len() {
-        walker.scan(&Place { root, below: String::new() }, &roots[root].real);
+    for (root, resolved) in roots.iter().enumerate() {
+        walker.scan(&Place { root, below: String::new() }, &resolved.real);
     }
     while let Some((place, link)) = walker.links.pop_front() {
         walker.follow(&place, &link);

@@ -40,6 +40,29 @@ fn cases() -> Vec<(String, String)> {
             file("metadata:\n  x: 1\n  layer: tactical", "\n\n"),
         ),
         (file("license: MIT", "license: GPL\n"), file("license: MIT", "license: GPL\n")),
+        changed(
+            "description:\n  Brew. Use when: hot. Also: cold",
+            "description: \"Brew. Use when: hot. Also: cold\"",
+        ),
+        changed(
+            "metadata:\n  triggers: slack, #general, post",
+            "metadata:\n  triggers: \"slack, #general, post\"",
+        ),
+        changed("metadata:\n  triggers: [1.10]", "metadata:\n  triggers: \"1.10\""),
+        (
+            file("metadata:\n  x: 1", "  layer: tactical\n  tags: y\n"),
+            file("metadata:\n  x: 1\n  layer: tactical\n  tags: y", ""),
+        ),
+        (
+            file("x: 1", "source: a book, which\nexplains it.\n"),
+            file("x: 1", "source: a book, which\nexplains it.\n"),
+        ),
+        kept("metadata:\n  version: 1\n   author: me"),
+        kept("description: Use when: hot\n  # rewrite this"),
+        kept("description: \"Brew\" or \"steep\""),
+        kept("metadata: {a: b: c, triggers: x}"),
+        kept("metadata:\n  triggers: tl;dr, summary, summary"),
+        kept("metadata:\n  triggers: 1,000 rows, 10,000 rows"),
         kept("triggers: [oolong, oolong]"),
         kept("metadata:\n  triggers:\n    keywords: [a, a]"),
         kept("metadata:\n  triggers: ['one, two', three]"),
@@ -75,6 +98,7 @@ fn repairs_keep_comments_line_ends_and_encoding() {
         assert!(sandbox.read(path) == *after, "{path}:\n{}", String::from_utf8_lossy(&sandbox.read(path)));
     }
     assert_eq!(sandbox.run(&["audit", "--root", "lib", "--diff"]).code, 0);
+    assert_eq!(sandbox.report(&["audit", "--root", "lib"])["summary"]["fixable"], 0);
 }
 
 #[test]
@@ -112,7 +136,7 @@ fn back_links_are_added_where_there_is_room() {
             "A source.",
             &format!(
                 "metadata:\n  related-skills: sink{}",
-                if source == "a" { ", small, other" } else { "" }
+                if source == "a" { ", small, other, prose" } else { "" }
             ),
             "",
         );
@@ -120,13 +144,14 @@ fn back_links_are_added_where_there_is_room() {
     for target in ["sink", "small"] {
         sandbox.skill(target, "A target.", "metadata:\n  triggers: x", "");
     }
+    sandbox.skill("prose", "Links in prose.", "metadata:\n  triggers: x", "## Related skills\n- `b`");
     fix(sandbox.skill("other", "In another style.", "", ""));
     let links_back = |id: &str| {
         String::from_utf8(sandbox.read(&format!("lib/{id}/SKILL.md")))
             .unwrap()
             .contains("  related-skills: a\n")
     };
-    assert_eq!(["small", "sink", "other"].map(links_back), [true, false, false]);
+    assert_eq!(["small", "sink", "other", "prose"].map(links_back), [true, false, false, false]);
 }
 
 #[cfg(unix)]

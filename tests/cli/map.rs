@@ -12,7 +12,9 @@ fn holds(cluster: &Value) -> Vec<bool> {
 
 #[test]
 fn the_example_library_is_publishable_and_shows_each_pattern() {
-    let map = Sandbox::with_examples().json(&["map"]);
+    let sandbox = Sandbox::with_examples();
+    sandbox.run(&["map", "-o", "skills.db"]).fails_with(&["it is an index"]);
+    let map = sandbox.json(&["map"]);
     assert_eq!(strings(&map["clusters"], "name"), ["databases", "engineering", "operations"]);
     let clusters = map["clusters"].as_array().unwrap();
     assert!(map["publishable"] == true && clusters.iter().all(|cluster| holds(cluster) == [true; 5]));

@@ -47,6 +47,16 @@ fn says_so_when_nothing_fits() {
 }
 
 #[test]
+fn a_stub_fits_by_its_description() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .skill("delta", "File tax returns.", "", "TODO")
+        .skill("gamma", "Prune roses.", "", "TODO")
+        .index();
+    assert_eq!(sandbox.json(&["query", "file tax returns"])["fits"], true);
+}
+
+#[test]
 fn any_text_is_a_query() {
     let sandbox = Sandbox::with_examples();
     let long =

@@ -52,7 +52,7 @@ fn values_stay_as_typed_and_repairs_are_reported() {
     sandbox.skill("colon", "Brew tea. Triggers on: oolong,\n  sencha", "", "Text.");
     sandbox.skill("hash", "Post the rota to #kitchen daily", "", "Text.");
     sandbox.skill("no", "\"Quoted\" and then not", "", "Text.");
-    sandbox.write("lib/plain/SKILL.md", "# Title\n\nSteep the *leaves*\nslowly.\n\nMore.");
+    sandbox.write("lib/plain/SKILL.md", "# Title\n![badge](x.png)\n\nSteep the *leaves*\nslowly.\n\nMore.");
     let report = sandbox.index();
     let expected = [
         "007|hot --- not boiling",

@@ -54,6 +54,7 @@ fn resolves_overlap_with_the_library() {
     let overlap = &draft["overlaps"][0];
     assert!(overlap["before"] == 0.5 && overlap["jaccard"] == 0.25 && overlap["exceeds"] == false, "{draft}");
     assert_eq!(overlap["replacements"], json!([["kettle", null], ["teapot", null]]));
+    assert_eq!(draft["removed"], json!(["kettle", "teapot", "oxidation"]));
     assert_eq!(draft["links"], json!([{"skill": "sencha", "links_back": false}]));
 }
 

@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     id: "description-cut",
     severity: Severity::Warning,
     scope: Scope::All,
-    summary: "A ` #` cuts the description short.",
+    summary: "A ` #` cuts the description or the triggers short.",
     reason: "YAML takes the rest of the line for a comment, and reports nothing.",
     bad: "# tea\ndescription: Post the rota to #kitchen",
     good: "# tea\ndescription: \"Post the rota to #kitchen\"",
@@ -18,7 +18,7 @@ fn check(_: &Survey, member: &Member) -> Vec<Flag> {
     let cuts = member.notes.iter().filter(|note| note.fault == Fault::LostText);
     cuts.map(|note| Flag {
         fixable: note.repair.is_some(),
-        ..Flag::new(member, note.line, &note.message, "put the whole description in quotes")
+        ..Flag::new(member, note.line, &note.message, "put the whole value in quotes")
     })
     .collect()
 }

@@ -15,7 +15,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<Flag> {
-    let fix = "open the file with `---`, then `name:` and `description:` once each, then `---`";
+    let fix =
+        "between two `---` lines, write each `key: value` once, lined up, with awkward values in quotes";
     let broken = survey.unusable.iter().enumerate().map(|(at, (skill, _))| {
         Flag::about(Subject::Unusable(at), skill.line.unwrap_or(1), &skill.reason, fix)
     });

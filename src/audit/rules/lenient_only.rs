@@ -22,7 +22,7 @@ fn check(_: &Survey, member: &Member) -> Vec<Flag> {
         flags.push(if note.repair.is_some() {
             flag("put the value in quotes").fixable()
         } else {
-            flag("indent with spaces")
+            flag("indent with spaces, line its keys up, and quote any value that has `: ` in it")
         });
     }
     if let Some(encoding) = &member.document.encoding {

@@ -1,5 +1,6 @@
 use crate::audit::finding::{Flag, Severity};
 use crate::audit::rule::{Check, Rule, Scope};
+use crate::record::{Reference, Source};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<Flag> {
-    let flag = |(from, to, reference): (usize, usize, _)| {
+    let flag = |(from, to, reference): (usize, usize, &Reference)| {
         let (source, target) = (&survey.members[from], &survey.members[to]);
         let flag = |fix| {
             Flag::on_reference(
@@ -26,7 +27,9 @@ fn check(survey: &Survey) -> Vec<Flag> {
         };
         let flag = if survey.has_room_for_back_links(to) {
             Flag {
-                fixable: target.in_house_style,
+                fixable: target.in_house_style
+                    && target.accepts_links()
+                    && reference.source == Source::Declared,
                 ..flag(format!("add this skill to the related skills of {}", target.id()))
             }
         } else {

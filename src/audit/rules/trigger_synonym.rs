@@ -20,19 +20,19 @@ pub const RULE: Rule = Rule {
     reason: "Jaccard overlap sees only equal text, but a router that embeds requests confuses these just \
         as much. It is a warning if the skills are otherwise alike and unlinked, and else info.",
     bad: "\
-# tea
+# photos
 metadata:
-  triggers: how do i brew tea
-# chai
+  triggers: how do i resize a photo
+# media
 metadata:
-  triggers: how do i make tea",
+  triggers: how do i resize an image",
     good: "\
-# tea
+# photos
 metadata:
-  triggers: how do i brew tea
-# chai
+  triggers: how do i resize a photo
+# media
 metadata:
-  triggers: how do i froth milk",
+  triggers: how do i crop a video",
     check: Check::Ranked(check),
 };
 
@@ -87,5 +87,8 @@ fn check(survey: &Survey, index: &Index) -> Result<Vec<Flag>> {
             flags.push(if compete { flag } else { flag.at_most(Severity::Info) });
         }
     }
+    // One pair of triggers is enough to send the reader to a pair of skills.
+    let mut seen = BTreeSet::new();
+    flags.retain(|flag| seen.insert((flag.subject, flag.others.clone())));
     Ok(flags)
 }

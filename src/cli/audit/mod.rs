@@ -6,16 +6,13 @@ mod text;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use skilldb::{Baseline, Change, Finding, Rule, Severity, Survey};
 
 use super::library::{Library, LibraryFlags};
-use super::output::{Output, counted, note};
+use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-
-/// Each round of repairs is one kind, and there are two; the rest is a guard.
-const MAX_ROUNDS: usize = 5;
 
 #[derive(Args)]
 #[command(
@@ -49,10 +46,10 @@ pub struct Command {
     #[arg(long, value_name = "F", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
     /// Make the safe repairs in the sources, then report what is left
-    #[arg(long)]
+    #[arg(long, conflicts_with = "rule")]
     fix: bool,
     /// Show what --fix would change, and change nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "rule")]
     diff: bool,
     /// Describe a rule, or all of them
     #[arg(long, value_name = "RULE", num_args = 0..=1)]
@@ -92,7 +89,7 @@ impl Command {
             return preview(&skilldb::repairs(&survey)?, out);
         }
         if self.fix {
-            survey = self.repair(&library, survey)?;
+            survey = self.repair(&library, &survey)?;
         }
 
         let wants_ranker = self.rule.is_empty()
@@ -100,8 +97,7 @@ impl Command {
         let mut findings = skilldb::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
         findings.retain(|finding| self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule));
         if let Some(path) = &self.write_baseline {
-            std::fs::write(path, Baseline::of(&findings).to_json())
-                .with_context(|| path.display().to_string())?;
+            save(path, &Baseline::of(&findings).to_json())?;
             note(format_args!("Accepted {} in {}.", counted(findings.len(), "finding"), path.display()));
         }
         let found = findings.len();
@@ -137,31 +133,24 @@ impl Command {
     }
 
     fn survey(&self, library: &Library) -> Result<Survey> {
-        let mut survey = library.survey()?;
+        let mut survey = library.read()?;
         survey.select(&self.skills)?;
         Ok(survey)
     }
 
-    fn repair(&self, library: &Library, mut survey: Survey) -> Result<Survey> {
+    fn repair(&self, library: &Library, survey: &Survey) -> Result<Survey> {
         let is_linked_overlap =
             |finding: &&Finding| finding.rule == "overlap-jaccard" && finding.severity == Severity::Error;
         let linked_overlaps = |survey: &Survey| {
             skilldb::audit(survey, None).map(|findings| findings.iter().filter(is_linked_overlap).count())
         };
-        let (before, mut files) = (linked_overlaps(&survey)?, std::collections::HashSet::new());
-        for _ in 0..MAX_ROUNDS {
-            let changes = skilldb::repairs(&survey)?;
-            if changes.is_empty() {
-                break;
-            }
-            for change in changes {
-                change.apply()?;
-                note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
-                files.insert(change.path);
-            }
-            survey = self.survey(library)?;
+        let (before, changes) = (linked_overlaps(survey)?, skilldb::repairs(survey)?);
+        for change in &changes {
+            change.apply()?;
+            note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
         }
-        note(format_args!("Repaired {}.", counted(files.len(), "file")));
+        note(format_args!("Repaired {}.", counted(changes.len(), "file")));
+        let survey = self.survey(library)?;
         let after = linked_overlaps(&survey)?;
         if after > before {
             note(format_args!(

@@ -15,10 +15,13 @@ enum Line {
     Dependency,
 }
 
+/// A skill's number, label and layer.
+type Node<'a> = (usize, &'a str, Layer);
+
 /// Nodes go by number, so that no id has to be an identifier.
 struct Graph<'a> {
-    /// Each cluster's name, with its skills' numbers, labels and layers.
-    clusters: Vec<(&'a str, Vec<(usize, &'a str, Layer)>)>,
+    /// Each cluster's name, with its skills.
+    clusters: Vec<(&'a str, Vec<Node<'a>>)>,
     /// Skills outside the map, and names that dangle.
     outside: Vec<(usize, &'a str)>,
     edges: Vec<(usize, usize, Line)>,

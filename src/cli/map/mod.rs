@@ -7,12 +7,12 @@ mod markdown;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use skilldb::{MapOptions, Proposal};
 
 use super::library::LibraryFlags;
-use super::output::{Output, counted, note, printable};
+use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
 
 #[derive(Args)]
@@ -61,7 +61,13 @@ impl Command {
         let mut options = MapOptions::default();
         (options.cluster, options.goal, options.capabilities) = (self.cluster, self.goal, self.capability);
         if self.apply_links {
-            let changes = Proposal::changes(&skilldb::map(&survey, index, &options)?.proposals, &survey)?;
+            let proposals = skilldb::map(&survey, index, &options)?.proposals;
+            let (changes, declined) = Proposal::changes(&proposals, &survey)?;
+            for Proposal { a, b, .. } in declined {
+                note(format_args!(
+                    "not linked: {a} and {b}; one keeps its links elsewhere, or its frontmatter cannot be edited safely"
+                ));
+            }
             changes.iter().try_for_each(|change| change.apply())?;
             note(format_args!("Added links to {}.", counted(changes.len(), "file")));
             survey = library.survey()?;
@@ -80,8 +86,7 @@ impl Command {
             Format::Json => super::output::to_json(&map)? + "\n",
         };
         match &self.output {
-            Some(path) => std::fs::write(path, printable(&text).as_bytes())
-                .with_context(|| path.display().to_string())?,
+            Some(path) => save(path, &text)?,
             None => out.text(&text)?,
         }
         Ok(Outcome::Done)
