@@ -129,7 +129,7 @@ def query(bench: Bench) -> None:
         programs[f"skilldb, `--embed {level}`"] = (SKILLDB, bench.work / f"{level}.db")
 
     requests = from_lines((bench.data / "queries.jsonl").read_text())
-    batch = requests[::6]
+    batch = requests[::12]
     single: dict[str, list[float]] = {name: [] for name in programs}
     batched: dict[str, list[float]] = {name: [] for name in programs}
     for request in requests[::45]:

@@ -45,17 +45,18 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn tuned(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
-        let (tokenizer, bert) = std::thread::scope(|scope| {
-            let tokenizer = scope.spawn(|| Tokenizer::load(info, &*parts));
-            let bert = Int8Bert::load(info, parts.clone());
-            (
-                tokenizer
-                    .join()
-                    .unwrap_or_else(|_| Err(Error::model(&info.name, "its tokenizer cannot be used"))),
-                bert,
-            )
-        });
-        Ok(Self { info: info.clone(), tokenizer: tokenizer?, bert: Bert::Tuned(Box::new(bert?)) })
+        let tokenizer = Tokenizer::load(info, &*parts, None)?;
+        Ok(Self { info: info.clone(), tokenizer, bert: Bert::Tuned(Box::new(Int8Bert::load(info, parts)?)) })
+    }
+
+    /// Gives the same vector as `tuned` for this one request, and reads no more of the model than that takes.
+    pub fn for_request(info: &ModelInfo, parts: Arc<dyn ModelParts>, request: &str) -> Result<Self> {
+        let tokenizer = Tokenizer::load(info, &*parts, Some(&format!("{} {request}", info.query_prefix)))?;
+        Ok(Self {
+            info: info.clone(),
+            tokenizer,
+            bert: Bert::Tuned(Box::new(Int8Bert::streaming(info, parts)?)),
+        })
     }
 
     /// The tokens that open every window, and the room that is left for text.

@@ -16,9 +16,10 @@ const BLOCK_TOKENS: usize = 48;
 
 pub struct Int8Bert {
     info: ModelInfo,
-    words: Arc<dyn ModelParts>,
+    parts: Arc<dyn ModelParts>,
     positions: Vec<f32>,
     norm: LayerNorm,
+    /// Empty when they are streamed.
     layers: Vec<Layer>,
 }
 
@@ -51,13 +52,16 @@ thread_local! {
 impl Int8Bert {
     pub fn load(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
         let loader = Loader { info, parts: &*parts };
-        Ok(Self {
-            positions: loader.floats("positions", info.window * info.dimensions)?,
-            norm: loader.norm("norm")?,
-            layers: (0..info.layers).map(|layer| loader.layer(layer)).collect::<Result<_>>()?,
-            info: info.clone(),
-            words: parts,
-        })
+        let layers = (0..info.layers).map(|layer| loader.layer(layer)).collect::<Result<_>>()?;
+        Ok(Self { layers, ..Self::streaming(info, parts)? })
+    }
+
+    /// Reads each layer as it is needed, into the same memory: for one text, fresh pages cost more than the sums.
+    pub fn streaming(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
+        let loader = Loader { info, parts: &*parts };
+        let (positions, norm) =
+            (loader.floats("positions", info.window * info.dimensions)?, loader.norm("norm")?);
+        Ok(Self { info: info.clone(), parts, positions, norm, layers: Vec::new() })
     }
 
     /// The last hidden states, a row for each token. `tokens` must fit the window.
@@ -65,7 +69,7 @@ impl Int8Bert {
         let width = self.info.dimensions;
         let mut hidden = Vec::with_capacity(tokens.len() * width);
         for &token in tokens {
-            let word = self.words.word(token)?;
+            let word = self.parts.word(token)?;
             let Some((step, bytes)) = word.split_first_chunk().filter(|(_, bytes)| bytes.len() == width)
             else {
                 return Err(Error::model(
@@ -77,11 +81,18 @@ impl Int8Bert {
             hidden.extend(bytes.iter().map(|byte| f32::from(byte.cast_signed()) * step));
         }
         self.norm.add_and_apply(&mut hidden, &self.positions);
-        let run = || {
-            let hidden = Tensor::from_vec(hidden, (tokens.len(), width), &Device::Cpu)?;
-            self.layers.iter().try_for_each(|layer| hidden.inplace_op1(layer)).map(|()| hidden)
-        };
-        run().map_err(|cause| Error::model(&self.info.name, cause))
+        let failed = |cause| Error::model(&self.info.name, cause);
+        let hidden = Tensor::from_vec(hidden, (tokens.len(), width), &Device::Cpu).map_err(failed)?;
+        // Holding one layer while the next loads keeps the allocator from handing its pages back.
+        let (loader, mut streamed) = (Loader { info: &self.info, parts: &*self.parts }, None);
+        for number in 0..self.info.layers {
+            let layer = match self.layers.get(number) {
+                Some(layer) => layer,
+                None => streamed.insert(loader.layer(number)?),
+            };
+            hidden.inplace_op1(layer).map_err(failed)?;
+        }
+        Ok(hidden)
     }
 }
 

@@ -99,7 +99,7 @@ impl Embedder {
         }
         let bert =
             BertModel::load(tensors, &source.config).map_err(|cause| Error::input(&source.weights, cause))?;
-        let tokenizer = Tokenizer::load(&model.info, &model)?;
+        let tokenizer = Tokenizer::load(&model.info, &model, None)?;
         let encoder = Encoder { info: model.info.clone(), tokenizer, bert: Bert::Reference(Box::new(bert)) };
         Ok(Self {
             model: Arc::new(model),

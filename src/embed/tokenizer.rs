@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 use tokenizers::models::bpe::Vocab;
 use tokenizers::models::wordpiece::WordPiece;
-use tokenizers::{ModelWrapper, NormalizerWrapper, PreTokenizerWrapper};
+use tokenizers::{ModelWrapper, NormalizedString, Normalizer, NormalizerWrapper, PreTokenizerWrapper};
 
 use crate::error::{Error, Result};
 use crate::record::{ModelInfo, ModelParts};
@@ -67,9 +67,10 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn load(info: &ModelInfo, parts: &dyn ModelParts) -> Result<Self> {
+    /// With `only`, it is right for no other text than that, and loads several times faster.
+    pub fn load(info: &ModelInfo, parts: &dyn ModelParts, only: Option<&str>) -> Result<Self> {
         let (settings, vocabulary) = (parts.part(SETTINGS)?, parts.part(VOCABULARY)?);
-        let (inner, ends) = build(&settings, &vocabulary)
+        let (inner, ends) = build(&settings, &vocabulary, only)
             .map_err(|cause| Error::model(&info.name, format!("its tokenizer cannot be used: {cause}")))?;
         let by_word = matches!(inner.get_pre_tokenizer(), Some(PreTokenizerWrapper::BertPreTokenizer(_)))
             && matches!(inner.get_normalizer(), Some(NormalizerWrapper::BertNormalizer(_)))
@@ -150,20 +151,26 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-fn build(settings: &[u8], vocabulary: &[u8]) -> tokenizers::Result<(tokenizers::Tokenizer, [u32; 2])> {
+fn build(
+    settings: &[u8],
+    vocabulary: &[u8],
+    only: Option<&str>,
+) -> tokenizers::Result<(tokenizers::Tokenizer, [u32; 2])> {
     let mut tokenizer = tokenizers::Tokenizer::from_bytes(settings)?;
     if let ModelWrapper::WordPiece(stub) = tokenizer.get_model()
         && !vocabulary.is_empty()
     {
-        let tokens: Vec<&str> = str::from_utf8(vocabulary)?.split('\n').collect();
+        let mut normalised = only.map(NormalizedString::from);
+        if let Some((text, normalizer)) = normalised.as_mut().zip(tokenizer.get_normalizer()) {
+            normalizer.normalize(text)?;
+        }
+        let can_occur = |token: &str| {
+            let piece = token.strip_prefix(&stub.continuing_subword_prefix).unwrap_or(token);
+            normalised.as_ref().is_none_or(|text| text.get().contains(piece) || token == stub.unk_token)
+        };
+        let tokens = str::from_utf8(vocabulary)?.split('\n').zip(0..).filter(|(token, _)| can_occur(token));
         let model = WordPiece::builder()
-            .vocab(
-                tokens
-                    .into_iter()
-                    .enumerate()
-                    .map(|(id, token)| (token.to_owned(), id as u32))
-                    .collect::<Vocab>(),
-            )
+            .vocab(tokens.map(|(token, id)| (token.to_owned(), id)).collect::<Vocab>())
             .unk_token(stub.unk_token.clone())
             .continuing_subword_prefix(stub.continuing_subword_prefix.clone())
             .max_input_chars_per_word(stub.max_input_chars_per_word)

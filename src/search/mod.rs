@@ -10,6 +10,7 @@ mod weights;
 mod words;
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::answer::{Answer, Hit, Query, Signal};
@@ -20,7 +21,7 @@ use self::rank::Ranking;
 use self::signals::Signals;
 use self::weights::Weights;
 use self::words::Words;
-use crate::embed::{Encoder, Role};
+use crate::embed::{Embedding, Encoder, Role};
 use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::text::terms;
@@ -33,6 +34,8 @@ const MEANING_BYTES: usize = 1024;
 pub struct Ranker {
     store: Arc<Store>,
     weights: Weights,
+    /// Most processes search once, so the whole model is loaded only for a second search.
+    has_searched: AtomicBool,
     encoder: Lazy<Encoder>,
     library: Lazy<Library>,
 }
@@ -42,23 +45,27 @@ impl Ranker {
         Self {
             weights: Weights::for_level(store.settings.embed),
             store,
+            has_searched: AtomicBool::new(false),
             encoder: Lazy::new(),
             library: Lazy::new(),
         }
     }
 
     pub fn search(&self, query: &Query) -> Result<Answer> {
-        if self.encoder.value.get().is_some() {
-            return self.answer(query, || self.embed(&query.text));
+        let (model, text) = (&self.store.settings.model, ends(&query.text, MEANING_BYTES));
+        let embed = |encoder: &Encoder| encoder.encode(&text, Role::Query, usize::MAX);
+        if self.has_searched.swap(true, Ordering::Relaxed) {
+            return self.answer(query, || {
+                self.encoder.get(|| Encoder::tuned(model, self.store.clone())).and_then(embed)
+            });
         }
-        // The first search loads the model beside its other work.
         std::thread::scope(|scope| {
-            let vector = scope.spawn(|| self.embed(&query.text));
+            let vector = scope.spawn(|| embed(&Encoder::for_request(model, self.store.clone(), &text)?));
             self.answer(query, || vector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     }
 
-    fn answer(&self, query: &Query, vector: impl FnOnce() -> Result<Vec<f32>>) -> Result<Answer> {
+    fn answer(&self, query: &Query, embed: impl FnOnce() -> Result<Embedding>) -> Result<Answer> {
         let store = &*self.store;
         let library = self.library.get(|| Library::load(store))?;
         let allowed: Vec<usize> = match store.filtered(query.domain.as_deref(), query.under.as_deref())? {
@@ -71,24 +78,14 @@ impl Ranker {
         };
         let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store, library.segments)?;
         let words = Words::score(&lookup, library, query.is_trigger);
-        let signals = Signals::new(
-            library,
-            words,
-            Meaning::score(&vector()?, store, library),
-            &allowed,
-            query.is_trigger,
-        );
-        Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
-    }
-
-    fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let encoder = self.encoder.get(|| Encoder::tuned(&self.store.settings.model, self.store.clone()));
-        match encoder.and_then(|encoder| encoder.encode(&ends(text, MEANING_BYTES), Role::Query, usize::MAX))
-        {
+        let vector = match embed() {
             // The model worked when the file was written.
-            Err(Error::Model { reason, .. }) => Err(self.store.damaged(format!("its model: {reason}"))),
-            embedding => Ok(embedding?.vector),
-        }
+            Err(Error::Model { reason, .. }) => return Err(store.damaged(format!("its model: {reason}"))),
+            embedding => embedding?.vector,
+        };
+        let signals =
+            Signals::new(library, words, Meaning::score(&vector, store, library), &allowed, query.is_trigger);
+        Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
     }
 }
 

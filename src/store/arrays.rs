@@ -37,9 +37,7 @@ impl Store {
         let mut records = Vec::new();
         self.rows("array", [array.name()], |row| {
             let block = row.get_ref(0)?.as_blob()?;
-            let (known, added) = (records.len(), block.len() / size_of::<T>());
-            records.resize(known + added, T::zeroed());
-            bytemuck::cast_slice_mut(&mut records[known..]).copy_from_slice(&block[..added * size_of::<T>()]);
+            records.extend(block.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>));
             Ok(())
         })?;
         Ok(records)

@@ -57,6 +57,19 @@ fn a_stub_fits_by_its_description() {
 }
 
 #[test]
+fn a_one_off_query_answers_as_a_batch_does() {
+    let sandbox = Sandbox::with_examples();
+    for text in ["Unsquashable CAFÉ commits [SEP] 数据库 🍵 ##s", &"restore my database, ".repeat(90)] {
+        let batch = Run::of(
+            &mut sandbox.command(&["query", "--batch", "--explain"]),
+            &json_lines("query", &[text; 3]),
+        )
+        .lines();
+        assert_eq!(batch, vec![sandbox.json(&["query", "--explain", text]); 3]);
+    }
+}
+
+#[test]
 fn any_text_is_a_query() {
     let sandbox = Sandbox::with_examples();
     let long =
