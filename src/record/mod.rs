@@ -16,4 +16,4 @@ pub use skill::{
     Chunk, Document, EmbedLevel, Problem, Reference, Section, Skill, Source, Trigger, Unusable, folder_of,
 };
 pub use stored::{ChunkedFile, CutsKey, Layout, Overlap, Passage, Settings, Summary, hash_of};
-pub use vector::{Vector, VectorKey, quantise, sketch, sketch_len};
+pub use vector::{Vector, VectorKey, quantise, sketch};

@@ -13,7 +13,7 @@ pub fn quantise(values: &[f32]) -> (Vector, f32) {
 }
 
 /// The bytes in a vector's sketch.
-pub fn sketch_len(dimensions: usize) -> usize {
+fn sketch_len(dimensions: usize) -> usize {
     dimensions.div_ceil(64) * 8
 }
 

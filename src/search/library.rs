@@ -1,14 +1,14 @@
 //! What ranking needs in memory about every skill. It is loaded once, and checked as it is loaded.
 
 use crate::error::Result;
-use crate::record::{Layout, sketch_len};
+use crate::record::Layout;
 use crate::store::{Array, Store, Vectors};
 
 pub struct Library {
     pub layouts: Vec<Layout>,
     pub chunk_lengths: Vec<u16>,
     pub card_vectors: Vec<i8>,
-    pub chunk_sketches: Vec<u8>,
+    pub chunk_vectors: usize,
     pub segments: u32,
     pub mean_card_length: f32,
     pub mean_skill_length: f32,
@@ -30,7 +30,6 @@ impl Library {
     pub fn load(store: &Store) -> Result<Self> {
         let layouts: Vec<Layout> = store.array(Array::Layouts)?;
         let chunk_lengths: Vec<u16> = store.array(Array::ChunkLengths)?;
-        let chunk_sketches: Vec<u8> = store.array(Array::ChunkSketches)?;
         let (mut chunks, mut vectors) = (0u64, 0u64);
         let in_order = layouts.iter().enumerate().all(|(skill, layout)| {
             let follows =
@@ -38,8 +37,7 @@ impl Library {
             (chunks, vectors) = (chunks + u64::from(layout.chunks), vectors + u64::from(layout.vectors));
             follows && layout.vectors <= layout.chunks && layout.original as usize <= skill
         });
-        let sketch_bytes = vectors * sketch_len(store.settings.model.dimensions) as u64;
-        if !in_order || chunks != chunk_lengths.len() as u64 || sketch_bytes != chunk_sketches.len() as u64 {
+        if !in_order || chunks != chunk_lengths.len() as u64 {
             return Err(store.damaged("its list of skills does not match its chunks"));
         }
         let mean = |sum: f64, count: usize| (sum / count.max(1) as f64).max(1.0) as f32;
@@ -57,7 +55,7 @@ impl Library {
             ),
             layouts,
             chunk_lengths,
-            chunk_sketches,
+            chunk_vectors: vectors as usize,
         })
     }
 

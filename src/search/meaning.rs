@@ -7,39 +7,54 @@ use super::library::Library;
 use crate::error::Result;
 use crate::record::{CosineScale, Vector, keep_first, quantise, sketch};
 use crate::simd::{cosines, hamming_distances};
-use crate::store::{Store, Vectors};
+use crate::store::{Array, Store, Vectors};
 
 /// One request's likeness to the library, on the model's `CosineScale`.
 pub struct Meaning<'a> {
     store: &'a Store,
     library: &'a Library,
+    /// Every chunk's sketch, if they are in memory.
+    sketches: Option<&'a [u8]>,
     request: Vector,
     /// For each skill.
     pub cards: Vec<f32>,
 }
 
 impl<'a> Meaning<'a> {
-    pub fn score(request: &[f32], store: &'a Store, library: &'a Library) -> Self {
+    pub fn score(
+        request: &[f32],
+        store: &'a Store,
+        library: &'a Library,
+        sketches: Option<&'a [u8]>,
+    ) -> Self {
         let (request, _) = quantise(request);
         Self {
             cards: likenesses(&request, &library.card_vectors, store.settings.cosine_scale),
             store,
             library,
+            sketches,
             request,
         }
     }
 
     /// The `count` of `skills` whose chunks' sketches come nearest to the request's.
-    pub fn nearest_by_sketch(&self, skills: &[usize], count: usize) -> Vec<usize> {
+    pub fn nearest_by_sketch(&self, skills: &[usize], count: usize) -> Result<Vec<usize>> {
         let (request, mut distances) = (sketch(&self.request), Vec::new());
-        hamming_distances(&request, &self.library.chunk_sketches, &mut distances);
+        let mut measure = |sketches: &[u8]| hamming_distances(&request, sketches, &mut distances);
+        match self.sketches {
+            Some(sketches) => measure(sketches),
+            None => self.store.scan_array(Array::ChunkSketches, measure)?,
+        }
+        if distances.len() != self.library.chunk_vectors {
+            return Err(self.store.damaged("its sketches do not match its vectors"));
+        }
         let nearest = |&skill: &usize| {
             let layout = &self.library.layouts[skill];
             Some((*distances[layout.first_vector as usize..][..layout.vectors as usize].iter().min()?, skill))
         };
         let mut found: Vec<(u16, usize)> = skills.iter().filter_map(nearest).collect();
         keep_first(&mut found, count, Ord::cmp);
-        found.into_iter().map(|(_, skill)| skill).collect()
+        Ok(found.into_iter().map(|(_, skill)| skill).collect())
     }
 
     /// For each of the skill's embedded chunks.

@@ -23,7 +23,7 @@ use self::weights::Weights;
 use self::words::Words;
 use crate::embed::{Embedding, Encoder, Role};
 use crate::error::{Error, Result};
-use crate::store::Store;
+use crate::store::{Array, Store};
 use crate::text::terms;
 
 /// Bytes read from each end of a longer request, for its words and for its meaning.
@@ -34,9 +34,10 @@ const MEANING_BYTES: usize = 1024;
 pub struct Ranker {
     store: Arc<Store>,
     weights: Weights,
-    /// Most processes search once, so the whole model is loaded only for a second search.
+    /// Most processes search once, so the model and the sketches are kept only for a second search.
     has_searched: AtomicBool,
     encoder: Lazy<Encoder>,
+    sketches: Lazy<Vec<u8>>,
     library: Lazy<Library>,
 }
 
@@ -47,6 +48,7 @@ impl Ranker {
             store,
             has_searched: AtomicBool::new(false),
             encoder: Lazy::new(),
+            sketches: Lazy::new(),
             library: Lazy::new(),
         }
     }
@@ -55,6 +57,7 @@ impl Ranker {
         let (model, text) = (&self.store.settings.model, ends(&query.text, MEANING_BYTES));
         let embed = |encoder: &Encoder| encoder.encode(&text, Role::Query, usize::MAX);
         if self.has_searched.swap(true, Ordering::Relaxed) {
+            self.sketches.get(|| self.store.array(Array::ChunkSketches))?;
             return self.answer(query, || {
                 self.encoder.get(|| Encoder::tuned(model, self.store.clone())).and_then(embed)
             });
@@ -83,8 +86,13 @@ impl Ranker {
             Err(Error::Model { reason, .. }) => return Err(store.damaged(format!("its model: {reason}"))),
             embedding => embedding?.vector,
         };
-        let signals =
-            Signals::new(library, words, Meaning::score(&vector, store, library), &allowed, query.is_trigger);
+        let signals = Signals::new(
+            library,
+            words,
+            Meaning::score(&vector, store, library, self.sketches.value.get().map(Vec::as_slice)),
+            &allowed,
+            query.is_trigger,
+        );
         Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
     }
 }

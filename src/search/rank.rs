@@ -31,7 +31,7 @@ struct Candidate {
 impl Ranking<'_> {
     pub fn answer(&self, query: &Query) -> Result<Answer> {
         let mut ranked = Vec::new();
-        for skill in self.shortlist(query.limit) {
+        for skill in self.shortlist(query.limit)? {
             let chunks = self.signals.chunks(skill)?;
             ranked.push(Candidate { skill, score: self.score(skill, &chunks), chunks });
         }
@@ -63,7 +63,7 @@ impl Ranking<'_> {
     }
 
     /// Of several copies of a skill, the one that scores best stands for all.
-    fn shortlist(&self, wanted: usize) -> Vec<usize> {
+    fn shortlist(&self, wanted: usize) -> Result<Vec<usize>> {
         let (unread, mut by_original) = (Chunks::default(), vec![None; self.library.layouts.len()]);
         for &skill in self.allowed {
             let (score, best) = (self.score(skill, &unread), &mut by_original[self.original(skill)]);
@@ -76,11 +76,11 @@ impl Ranking<'_> {
         keep_first(&mut scored, wanted.max(SHORTLIST), |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let mut shortlist: Vec<usize> = scored.into_iter().map(|(_, skill)| skill).collect();
         if shortlist.len() < distinct.len() {
-            shortlist.extend(self.signals.meaning.nearest_by_sketch(&distinct, SHORTLIST_BY_SKETCH));
+            shortlist.extend(self.signals.meaning.nearest_by_sketch(&distinct, SHORTLIST_BY_SKETCH)?);
         }
         shortlist.sort_unstable();
         shortlist.dedup();
-        shortlist
+        Ok(shortlist)
     }
 
     fn original(&self, skill: usize) -> usize {

@@ -35,11 +35,14 @@ impl Store {
     /// `T` is the array's record, or a byte.
     pub fn array<T: Pod>(&self, array: Array) -> Result<Vec<T>> {
         let mut records = Vec::new();
-        self.rows("array", [array.name()], |row| {
-            let block = row.get_ref(0)?.as_blob()?;
-            records.extend(block.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>));
-            Ok(())
+        self.scan_array(array, |block| {
+            records.extend(block.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>))
         })?;
         Ok(records)
+    }
+
+    /// Visits each block, which holds whole records, without keeping it.
+    pub fn scan_array(&self, array: Array, mut visit: impl FnMut(&[u8])) -> Result<()> {
+        self.rows("array", [array.name()], |row| Ok(row.get_ref(0)?.as_blob().map(&mut visit)?)).map(drop)
     }
 }
