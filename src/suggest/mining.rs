@@ -1,6 +1,7 @@
 //! Candidate triggers from a skill's own text: terms from its body, and actions from its description.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -88,19 +89,20 @@ fn is_name(word: &str, body: &str) -> bool {
 
 /// The runs of words between a description's stop words and verbs, and the names in it.
 fn noun_phrases(description: &str) -> Vec<(String, &'static str)> {
-    let (verbs, mut found) = (verb_forms(), Vec::new());
+    let mut found = Vec::new();
     for clause in clauses(description) {
         let tokens: Vec<&str> = clause.split_whitespace().collect();
         for run in tokens.split(|token| ends_phrase(token)) {
-            let run = if run.first().is_some_and(|first| verbs.contains_key(&first.to_lowercase())) {
+            let run = if run.first().is_some_and(|first| VERB_FORMS.contains_key(&first.to_lowercase())) {
                 &run[1..]
             } else {
                 run
             };
             found.extend((run.len() > 1).then(|| lower_plain_words(&run.join(" "))));
         }
-        let is_capitalised =
-            |token: &&str| token.contains(char::is_uppercase) && !verbs.contains_key(&token.to_lowercase());
+        let is_capitalised = |token: &&str| {
+            token.contains(char::is_uppercase) && !VERB_FORMS.contains_key(&token.to_lowercase())
+        };
         let alone = tokens
             .chunk_by(|a, b| is_capitalised(a) && is_capitalised(b))
             .filter(|run| run.len() == 1 && is_capitalised(&run[0]));
@@ -114,7 +116,7 @@ fn noun_phrases(description: &str) -> Vec<(String, &'static str)> {
 /// A name like `acme-review-docs` is a label, and `what is acme review docs` is nothing that anyone asks.
 pub fn subject(survey: &Survey, member: &Member) -> Option<String> {
     let parts: Vec<&str> = member.skill.name.split(['-', '_', ' ']).collect();
-    let (purpose, verbs) = (purpose(member), verb_forms());
+    let purpose = purpose(member);
     let said: Vec<Vec<&str>> = clauses(&purpose).map(|clause| clause.split_whitespace().collect()).collect();
     // A word that other skills are named for too, like `api`, is not this one's subject.
     let has_word = |other: &Member, word: &str| {
@@ -127,7 +129,8 @@ pub fn subject(survey: &Survey, member: &Member) -> Option<String> {
         let is_run =
             |tokens: &&[&str]| tokens.iter().zip(run).all(|(token, part)| token.eq_ignore_ascii_case(part));
         let found = said.iter().flat_map(|clause| clause.windows(run.len())).find(is_run)?.join(" ");
-        let is_verb = verbs.get(&run[0].to_lowercase()).is_some_and(|verb| verb.eq_ignore_ascii_case(run[0]));
+        let is_verb =
+            VERB_FORMS.get(&run[0].to_lowercase()).is_some_and(|verb| verb.eq_ignore_ascii_case(run[0]));
         (is_term(&found) && !is_verb && (run.len() > 1 || (is_name(&found, member.body()) && is_own(run[0]))))
             .then_some(found)
     };
@@ -195,13 +198,12 @@ fn is_term(text: &str) -> bool {
 
 /// The verb-and-object phrases in its triggers and description, those in the author's own order.
 pub fn actions(member: &Member) -> Vec<String> {
-    let forms = verb_forms();
     let purpose = purpose(member);
     let mut found = Vec::new();
     for clause in member.skill.triggers.iter().map(|trigger| trigger.text.as_str()).chain(clauses(&purpose)) {
         let tokens: Vec<&str> = clause.split_whitespace().collect();
         for (at, token) in tokens.iter().enumerate() {
-            let Some(verb) = forms.get(&token.to_lowercase()) else { continue };
+            let Some(verb) = VERB_FORMS.get(&token.to_lowercase()) else { continue };
             let before = at.checked_sub(1).map(|before| tokens[before].to_lowercase());
             let after_cue = before.as_deref().is_some_and(|word| ["to", "when", "for"].contains(&word));
             // Elsewhere most of these verbs are as likely nouns, as in "tables, test data and logs".
@@ -219,7 +221,7 @@ pub fn actions(member: &Member) -> Vec<String> {
 }
 
 /// Each verb under its plain, `-s` and `-ing` forms.
-fn verb_forms() -> HashMap<String, &'static str> {
+static VERB_FORMS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
     let forms = |verb: &'static str| {
         let (stem, last) = verb.split_at(verb.len() - 1);
         let written = [
@@ -234,7 +236,7 @@ fn verb_forms() -> HashMap<String, &'static str> {
         written.map(|form| (form, verb))
     };
     VERBS.split_whitespace().flat_map(forms).collect()
-}
+});
 
 /// The noun phrase that opens `tokens`, if it is short enough to be kept whole.
 fn object(tokens: &[&str]) -> Option<String> {

@@ -81,7 +81,7 @@ impl Command {
             return Ok(Outcome::Done);
         }
         self.rule.iter().try_for_each(|rule| Rule::named(rule).map(drop))?;
-        let baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
+        let mut baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
         let mut library = self.library.open(database, self.fix || self.diff)?;
         library.policy.strict_spec |= self.strict_spec;
         let mut survey = self.survey(&library)?;
@@ -97,13 +97,13 @@ impl Command {
         let mut findings = skilldb::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
         findings.retain(|finding| self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule));
         if let Some(path) = &self.write_baseline {
-            save(path, &Baseline::of(&findings).to_json())?;
+            save(path, &baseline.insert(Baseline::of(&findings)).to_json())?;
             note(format_args!("Accepted {} in {}.", counted(findings.len(), "finding"), path.display()));
         }
         let found = findings.len();
-        baseline
-            .or_else(|| self.write_baseline.as_ref().map(|_| Baseline::of(&findings)))
-            .inspect(|baseline| baseline.filter(&mut findings));
+        if let Some(baseline) = baseline {
+            baseline.filter(&mut findings);
+        }
         let failed = findings.iter().any(|finding| finding.severity == Severity::Error);
         let summary = text::Summary::new(&findings, &survey, found - findings.len(), library.index.is_some());
         findings.retain(|finding| finding.severity >= self.least_severity(out));
@@ -162,7 +162,7 @@ impl Command {
 }
 
 /// Something to repair counts as a finding, so that a hook can fail on it.
-pub fn preview(changes: &[Change], out: &mut Output) -> Result<Outcome> {
+fn preview(changes: &[Change], out: &mut Output) -> Result<Outcome> {
     if out.json {
         out.value(&serde_json::json!({"changes": changes}))?;
     } else {
