@@ -14,7 +14,7 @@ BEGIN;
 INSERT INTO meta VALUES (?, ?);
 
 -- name: insert_skill
-INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?);
+INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: set_domain
 UPDATE skills SET domain = ?2 WHERE number = ?1 AND domain IS NOT ?2;
@@ -28,8 +28,14 @@ INSERT INTO stored_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
 -- name: insert_chunk
 INSERT INTO stored_chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
+-- name: insert_bundled_file
+INSERT INTO bundled_files VALUES (?, ?, ?, ?);
+
+-- name: insert_bundled_content
+INSERT INTO bundled_contents VALUES (?, ?, ?);
+
 -- name: insert_trigger
-INSERT INTO stored_triggers VALUES (?, ?, ?, ?, ?, ?);
+INSERT INTO stored_triggers VALUES (?, ?, ?, ?, ?);
 
 -- name: insert_link
 INSERT INTO stored_links VALUES (?, ?, ?, ?, ?);
@@ -58,6 +64,14 @@ INSERT INTO card_vectors (rowid, vector) VALUES (?, vec_int8(?));
 -- name: insert_chunk_vector
 INSERT INTO chunk_vectors (rowid, vector) VALUES (?, vec_int8(?));
 
+-- name: begin_read
+-- One transaction for good, so that no later statement pays for a lock.
+PRAGMA cell_size_check = ON;
+BEGIN;
+
+-- name: definitions
+SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL AND sql NOT LIKE 'CREATE VIEW %' AND sql NOT LIKE 'CREATE TRIGGER %';
+
 -- name: meta
 SELECT value FROM meta WHERE key = ?;
 
@@ -65,10 +79,10 @@ SELECT value FROM meta WHERE key = ?;
 SELECT count(*) FROM skills;
 
 -- name: skills
-SELECT id, name, domain, description FROM skills ORDER BY number;
+SELECT id, name, domain, description, model_invocable FROM skills ORDER BY number;
 
 -- name: skill
-SELECT id, name, domain, description FROM skills WHERE number = ?;
+SELECT id, name, domain, description, model_invocable FROM skills WHERE number = ?;
 
 -- name: frontmatter
 SELECT frontmatter FROM skills WHERE number = ?;
@@ -83,6 +97,9 @@ SELECT number FROM skills WHERE id = ?1 OR (id > ?1 || '/' AND id < ?1 || '0');
 -- name: skills_in_domain
 SELECT number FROM skills WHERE domain = ?;
 
+-- name: user_only_skills
+SELECT number FROM skills WHERE model_invocable = 0 ORDER BY number;
+
 -- name: triggers
 SELECT term FROM stored_triggers WHERE skill = ? ORDER BY rowid;
 
@@ -94,10 +111,17 @@ SELECT id, file, line, reason FROM unusable_skills;
 
 -- name: related
 SELECT s.id FROM stored_links l JOIN skills s ON s.number = l.target
-WHERE l.skill = ?1 AND l.target <> ?1 GROUP BY l.target ORDER BY min(l.rowid);
+WHERE l.skill = ?1 AND l.target <> ?1 AND (s.model_invocable OR NOT ?2) GROUP BY l.target ORDER BY min(l.rowid);
 
 -- name: files
 SELECT path, head, tail, first_chunk, chunks, encoding FROM stored_files WHERE skill = ? ORDER BY number;
+
+-- name: bundle
+SELECT f.path, f.executable, f.content, coalesce(length(c.data), 0)
+FROM bundled_files f LEFT JOIN bundled_contents c ON c.number = f.content WHERE f.skill = ? ORDER BY f.rowid;
+
+-- name: bundled_content
+SELECT hash, data FROM bundled_contents WHERE number = ?;
 
 -- name: chunks
 SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.gap
@@ -140,7 +164,8 @@ SELECT
     (SELECT count(*) FROM stored_links),
     (SELECT count(*) FROM stored_overlaps),
     (SELECT count(*) FROM overlap_cuts),
-    (SELECT count(DISTINCT domain) FROM skills);
+    (SELECT count(DISTINCT domain) FROM skills),
+    (SELECT count(*) FROM bundled_files);
 
 -- name: integrity
 PRAGMA integrity_check(1);

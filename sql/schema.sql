@@ -1,6 +1,8 @@
 -- The layout of skills.db. `skills` and the four views are the public interface, and any SQLite
 -- client can read them. Rows refer to each other by `number`, which counts from 0 in the order of
 -- the ids and so changes from one build to the next.
+--
+-- A reader refuses any table or index that is not written exactly as here, so a change is a new format.
 
 -- `settings` (the model, precision and level) and `checksums` (one for each table), as JSON.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -11,9 +13,11 @@ CREATE TABLE skills (
     name TEXT NOT NULL,
     domain TEXT,
     description TEXT NOT NULL,
+    model_invocable INTEGER NOT NULL,
     frontmatter TEXT NOT NULL
 );
 CREATE INDEX skills_by_domain ON skills (domain);
+CREATE INDEX skills_by_invocation ON skills (model_invocable);
 
 -- Skills that were found but could not be read as skills, kept for `audit`.
 CREATE TABLE unusable_skills (id TEXT NOT NULL, file TEXT NOT NULL, line INTEGER, reason TEXT NOT NULL);
@@ -46,10 +50,15 @@ CREATE TABLE stored_chunks (
     text TEXT NOT NULL
 );
 
+-- With `--bundle`, every file of each skill. `content` is a number in bundled_contents, which holds equal
+-- files once, or NULL for Markdown whose text in stored_files is its very bytes.
+CREATE TABLE bundled_files (skill INTEGER NOT NULL, path TEXT NOT NULL, executable INTEGER NOT NULL, content INTEGER);
+CREATE INDEX bundled_files_by_skill ON bundled_files (skill);
+CREATE TABLE bundled_contents (number INTEGER PRIMARY KEY, hash BLOB NOT NULL, data BLOB NOT NULL);
+
 CREATE TABLE stored_triggers (
     skill INTEGER NOT NULL,
     term TEXT NOT NULL,
-    written TEXT NOT NULL,
     tier TEXT NOT NULL,
     source TEXT NOT NULL,
     line INTEGER NOT NULL

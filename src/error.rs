@@ -77,6 +77,16 @@ impl Error {
         Self::Input { path: path.to_owned(), reason: reason.to_string() }
     }
 
+    /// For a failure to write the new index or its journal.
+    pub(crate) fn unwritten(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::input(
+            path,
+            format!(
+                "could not write the new index: {cause}. The old one is untouched; check the disk's free space"
+            ),
+        )
+    }
+
     pub(crate) fn model(name: &str, reason: impl ToString) -> Self {
         Self::Model { name: name.to_owned(), reason: reason.to_string() }
     }

@@ -1,21 +1,33 @@
 //! Index libraries of agent skills into one portable SQLite file, and find the right skill offline.
 //!
-//! ```no_run
-//! use skilldb::{BuildOptions, Index, Query, Root};
+//! ```
+//! use skilldb::{BuildOptions, Index, Policy, Query, Root};
 //!
-//! skilldb::build("skills.db", &BuildOptions::new([Root::new("examples/skills")]), &|_| {})?;
-//! let answer = Index::open("skills.db")?.search(&Query::new("my pods keep crashing"))?;
-//! if answer.fits {
-//!     println!("{}", answer.results[0].summary.id);
+//! # let folder = tempfile::tempdir()?;
+//! # let file = folder.path().join("skills.db");
+//! skilldb::build(&file, &BuildOptions::new([Root::new("examples/skills")]), &|_| {})?;
+//!
+//! let index = Index::open(&file)?;
+//! let answer = index.search(&Query::new("my pods keep crashing"))?;
+//! assert!(answer.fits);
+//! let instructions = index.file(&answer.results[0].summary.id, None)?;
+//! assert!(instructions.contains("CrashLoopBackOff"));
+//!
+//! for finding in index.audit(&Policy::default())? {
+//!     println!("{}:{}: {}", finding.file, finding.line, finding.message);
 //! }
-//! # Ok::<(), skilldb::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The library never prints or exits. `docs/architecture.md` maps the modules.
+//! [`build`] and [`merge`] write a file, [`Index`] reads one, and [`audit_folders`] needs none.
+//! They never print or exit, and fail with an [`Error`]. Option structs start from a constructor,
+//! and their public fields are then set.
 #![deny(unsafe_code, missing_docs)]
 
 mod audit;
 mod chunk;
+mod cli;
+mod config;
 mod ecosystem;
 mod embed;
 mod error;
@@ -38,23 +50,18 @@ mod survey;
 mod text;
 mod walk;
 
-pub use audit::{Baseline, Finding, Rule, Severity, audit};
-pub use ecosystem::{
-    Budget, Capability, Changes, ClusterMap, Kinship, Map, MapOptions, MappedSkill, Matrix, Pair, Pattern,
-    Proposal, Relation, Rerouted, SkillChange, Spender, Verdict, budget, changes, map, matrix, pair,
-    worst_pairs,
-};
-pub use embed::{DEFAULT_MODEL, Device, Embedder, Embedding, ModelOptions, Role};
+pub use audit::{Finding, Severity, audit_folders};
+/// The body of the `skilldb` binary, which prints. It is no part of the library's interface.
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use embed::{Device, ModelOptions};
 pub use error::{Error, Result};
-pub use eval::{Case, Evaluation, Miss, Router, evaluate, read_cases};
-pub use index::{BuildOptions, Report, build};
-pub use method::{Audience, Firing, Layer, Policy, Profile, SkillPolicy, Suppression};
-pub use reader::{Details, Index, Info};
-pub use record::{EmbedLevel, Listener, ModelInfo, Passage, Precision, Problem, Progress, Settings, Summary};
-pub use repair::{Change, repairs};
+pub use index::{BuildOptions, MergeOptions, Namesakes, Report, build, merge};
+pub use method::{Policy, Profile};
+pub use reader::{Details, Devices, ExportOptions, Index, Info};
+pub use record::{
+    EmbedLevel, Listener, ModelInfo, Passage, Precision, Problem, Progress, Settings, Shard, Summary,
+};
 pub use search::{Answer, Hit, Query, Signal};
 pub use store::Counts;
-pub use suggest::{Brief, Draft, DraftLink, DraftOverlap, Drafted, Rejected, suggest};
-pub use survey::Survey;
-pub use text::{Tier, read_text};
 pub use walk::Root;

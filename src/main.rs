@@ -1,7 +1,5 @@
 //! The `skilldb` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    skilldb::run_command_line()
 }

@@ -47,7 +47,7 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub fix: String,
-    /// Whether `repairs` can do that.
+    /// Whether `skilldb audit --fix` can do that.
     pub fixable: bool,
     /// The trigger, reference or key that it is about.
     pub term: Option<String>,

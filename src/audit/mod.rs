@@ -15,10 +15,12 @@ pub use self::rule::Rule;
 use self::rule::{Check, Scope};
 use self::rules::RULES;
 use crate::error::{Error, Result};
-use crate::method::Suppression;
+use crate::method::{Policy, Suppression};
 use crate::reader::Index;
+use crate::record::lies_in;
 use crate::repair::can_mend;
 use crate::survey::Survey;
+use crate::walk::Root;
 
 /// What `strict_spec` makes errors of.
 const SPEC_RULES: [&str; 4] = ["lenient-only", "name-mismatch", "key-unknown", "spec-types"];
@@ -40,6 +42,18 @@ impl Rule {
                 "there is no rule {id:?}; did you mean {nearest}? `skilldb audit --explain` lists them all"
             ))
         })
+    }
+}
+
+/// Audits the skills in these folders, with no index and no model. Findings come in order of rule.
+pub fn audit_folders(roots: &[Root], policy: &Policy) -> Result<Vec<Finding>> {
+    audit(&Survey::of_sources(roots, &[], policy.clone())?, None)
+}
+
+impl Index {
+    /// Audits the skills that it holds, the rules that need the ranker included. Findings come in order of rule.
+    pub fn audit(&self, policy: &Policy) -> Result<Vec<Finding>> {
+        audit(&Survey::of_index(self, policy.clone())?, Some(self))
     }
 }
 
@@ -117,10 +131,6 @@ fn covers(suppression: &Suppression, finding: &Finding) -> bool {
         && suppression.term.as_ref().is_none_or(|term| {
             finding.term.as_ref().is_some_and(|own| own.to_lowercase() == term.to_lowercase())
         })
-}
-
-fn lies_in(id: &str, place: &str) -> bool {
-    id.strip_prefix(place.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// A setting that names nothing would silently do nothing.

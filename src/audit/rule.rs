@@ -1,6 +1,6 @@
 //! What a rule is.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::finding::{Flag, Severity};
 use crate::error::Result;
@@ -11,7 +11,6 @@ use crate::survey::{Member, Survey};
 ///
 /// In the examples `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Rule {
     /// Its stable name.
     pub id: &'static str,
@@ -27,7 +26,7 @@ pub struct Rule {
     pub good: &'static str,
     #[serde(skip)]
     pub(super) scope: Scope,
-    #[serde(skip)]
+    #[serde(rename = "needs_index", serialize_with = "is_ranked")]
     pub(super) check: Check,
 }
 
@@ -47,6 +46,10 @@ pub enum Check {
     Library(fn(&Survey) -> Vec<Flag>),
     /// Runs only where there is an index.
     Ranked(fn(&Survey, &Index) -> Result<Vec<Flag>>),
+}
+
+fn is_ranked<S: Serializer>(check: &Check, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(matches!(check, Check::Ranked(_)))
 }
 
 impl Rule {

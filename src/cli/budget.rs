@@ -4,11 +4,11 @@ use std::io;
 
 use anyhow::Result;
 use clap::Args;
-use skilldb::Budget;
 
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, counted, excerpt};
 use super::{Database, Outcome};
+use crate::ecosystem::{self, Budget};
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]
@@ -25,7 +25,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let budget = skilldb::budget(&self.library.open(database, false)?.survey()?, self.characters);
+        let budget = ecosystem::budget(&self.library.open(database, false)?.survey()?, self.characters);
         if out.json { out.value(&budget) } else { print(&budget, self.limit, out) }?;
         Ok(if budget.cut_to.is_some() { Outcome::Findings } else { Outcome::Done })
     }

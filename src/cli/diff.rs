@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use skilldb::{Changes, Finding, Index};
 
-use super::config::Config;
 use super::output::{BOLD, Output, excerpt};
 use super::{Outcome, markup};
+use crate::audit::Finding;
+use crate::config::Config;
+use crate::ecosystem::{self, Changes};
+use crate::eval::read_cases;
+use crate::reader::Index;
 
 /// Lines under one heading, so that the report fits a comment on a pull request.
 const MAX_LINES: usize = 25;
@@ -42,9 +45,8 @@ enum Format {
 impl Command {
     pub fn run(self, out: &mut Output) -> Result<Outcome> {
         let (old, new) = (Index::open(&self.old)?, Index::open(&self.new)?);
-        let cases =
-            self.queries.map(|path| skilldb::read_cases(&new, path, None)).transpose()?.unwrap_or_default();
-        let changes = skilldb::changes(&old, &new, &Config::load(self.config.as_deref())?.policy, &cases)?;
+        let cases = self.queries.map(|path| read_cases(&new, path, None)).transpose()?.unwrap_or_default();
+        let changes = ecosystem::changes(&old, &new, &Config::load(self.config.as_deref())?.policy, &cases)?;
         if out.json || self.format == Format::Json {
             out.value(&changes)?;
             return Ok(Outcome::Done);

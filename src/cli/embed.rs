@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
-use skilldb::{Embedder, Index, Precision, Role};
 
 use super::model::ModelFlags;
 use super::output::{Output, counted, note};
 use super::progress::Meter;
 use super::{Database, Outcome, lines};
+use crate::embed::{Embedder, Role};
+use crate::reader::Index;
+use crate::record::Precision;
 
 #[derive(Args)]
 #[command(after_help = "With --db, the model is the one that the file carries.\n\n\
@@ -68,11 +70,10 @@ impl Command {
     }
 
     fn embedder(&self, database: &Database) -> Result<Embedder> {
-        let meter = Meter::default();
-        let load = |options| Embedder::load(&options, &|progress| meter.update(progress));
+        let load = |options| Meter::watching(|listener| Embedder::load(&options, listener));
         let Some(path) = database.named() else { return Ok(load(self.model.options(None))?) };
         let index = Index::open(path)?;
-        let carried = index.info()?.settings.model;
+        let carried = &index.store.settings.model;
         let options = self.model.options(Some(carried.name.clone()));
         if self.model.model.is_none() && options.precision == Precision::Int8 {
             return Ok(index.embedder(&options)?);

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use skilldb::{Evaluation, Miss, Router};
 
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
 use super::{Database, Outcome};
+use crate::eval::{Evaluation, Miss, Router, evaluate, read_cases};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb eval examples/paraphrases.jsonl --min-hit-at-1 0.8")]
@@ -42,13 +42,12 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
-        let mut cases = skilldb::read_cases(&index, &self.path, self.skill.as_deref())?;
+        let mut cases = read_cases(&index, &self.path, self.skill.as_deref())?;
         cases
             .iter_mut()
             .filter(|case| case.under.is_none())
             .for_each(|case| case.under.clone_from(&self.under));
-        let result =
-            skilldb::evaluate(&index, &cases, if self.probe { Router::Probe } else { Router::Ranker })?;
+        let result = evaluate(&index, &cases, if self.probe { Router::Probe } else { Router::Ranker })?;
         if let Some(first) = result.unknown.first() {
             note(format_args!(
                 "warning: the labels name {} that the index lacks, such as {first}",

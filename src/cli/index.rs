@@ -1,20 +1,21 @@
 //! `skilldb index`
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use skilldb::{BuildOptions, EmbedLevel, Report};
 
-use super::config::Config;
 use super::model::ModelFlags;
-use super::output::{Output, counted, note};
+use super::output::{Output, note};
 use super::progress::Meter;
+use super::publish::PublishFlags;
 use super::{Database, Outcome};
-
-/// Warnings printed before the rest are only counted. `--json` lists them all.
-const MAX_WARNINGS: usize = 20;
+use crate::config::Config;
+use crate::index::{BuildOptions, build};
+use crate::reader::Index;
+use crate::record::{EmbedLevel, Shard};
+use crate::walk::Root;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb index ~/.claude/skills team=./skills --exclude drafts")]
@@ -22,6 +23,12 @@ pub struct Command {
     /// Folders of skills [default: `roots` in skilldb.toml]
     #[arg(value_name = "[LABEL=]ROOT")]
     roots: Vec<OsString>,
+    /// Index the skill folders of the common agents, into the per-user file that readers fall back to
+    #[arg(long)]
+    installed: bool,
+    /// Store every file of each skill for `export`, but for secrets and ignored files
+    #[arg(long)]
+    bundle: bool,
     /// Which text gets vectors; text search covers everything at each level [default: all]
     #[arg(long, value_enum)]
     embed: Option<Level>,
@@ -33,15 +40,17 @@ pub struct Command {
     /// Embed everything again, taking no vectors from the previous file
     #[arg(long)]
     no_reuse: bool,
+    /// Also take vectors from this index [default for a shard: $SKILLDB, else skills.db]
+    #[arg(long, value_name = "FILE")]
+    reuse_from: Vec<PathBuf>,
+    /// Index only part I of N, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Index without files that cannot be read, rather than fail
     #[arg(long)]
     keep_going: bool,
-    /// Publish even if a root is empty or more than half of the skills are gone
-    #[arg(long)]
-    allow_shrink: bool,
-    /// Exit with 1 if anything was skipped or warned about
-    #[arg(long)]
-    strict: bool,
+    #[command(flatten)]
+    publish: PublishFlags,
     /// The settings file [default: skilldb.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -59,51 +68,66 @@ enum Level {
 
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let (options, target) = (self.options()?, database.to_write());
-        let report = {
-            let meter = Meter::default();
-            skilldb::build(target, &options, &|progress| meter.update(progress))?
-        };
-        warn(&report);
-        if out.json {
-            out.value(&report)?;
+        let is_per_user = self.installed && database.named().is_none();
+        let target = if is_per_user {
+            Database::per_user()
+                .context("there is no home folder for the per-user file; name one with --db")?
         } else {
-            let Report { embedded, reused, seconds, .. } = report;
-            let (skills, chunks) = (counted(report.skills, "skill"), counted(report.chunks, "chunk"));
-            let (target, skipped) = (target.display(), report.skipped.len());
-            out.say(format_args!("Indexed {skills} ({chunks}) into {target} in {seconds:.1} s: {embedded} embedded, {reused} reused, {skipped} skipped."))?;
+            database.to_write().to_owned()
+        };
+        let mut options = self.options()?;
+        if self.shard.is_some() {
+            options.reuse_from.extend(self.last_merge(database, &target)?);
         }
-        let clean = report.skipped.is_empty() && report.warnings.is_empty();
-        Ok(if self.strict && !clean { Outcome::Findings } else { Outcome::Done })
+        let report = Meter::watching(|listener| build(&target, &options, listener))?;
+        if is_per_user && database.to_write().exists() {
+            note("warning: in this folder, commands read its own skills.db rather than the per-user file");
+        }
+        self.publish.report(&report, "Indexed", &target, out)
+    }
+
+    /// The whole index that commands here would read, which a shard reuses and must not replace by default.
+    fn last_merge(&self, database: &Database, target: &Path) -> Result<Option<PathBuf>> {
+        let usual = Database::new(None).to_write().to_owned();
+        let is_whole = Index::open(&usual).is_ok_and(|index| index.store.settings.shard.is_none());
+        if is_whole && database.flag.is_none() {
+            bail!(
+                "{}: a shard would replace this whole index; name the shard's own file with --db",
+                usual.display()
+            );
+        }
+        Ok((is_whole && self.reuse_from.is_empty() && usual != target).then_some(usual))
     }
 
     fn options(&self) -> Result<BuildOptions> {
         let config = Config::load(self.config.as_deref())?;
-        let mut options = BuildOptions::new(config.roots(&self.roots));
-        if options.roots.is_empty() {
-            bail!("name a folder of skills, as in `skilldb index ./skills`, or list `roots` in skilldb.toml");
+        let mut roots =
+            if self.installed && self.roots.is_empty() { Vec::new() } else { config.roots(&self.roots) };
+        if self.installed {
+            roots.extend(Root::installed()?);
         }
-        options.excludes = config.excludes(&self.exclude);
-        options.embed = match self.embed {
-            Some(Level::Cards) => EmbedLevel::Cards,
-            Some(Level::Skill) => EmbedLevel::Skill,
-            Some(Level::All) => EmbedLevel::All,
-            None => config.embed.unwrap_or_default(),
-        };
-        options.model = self.model.options(config.model());
-        (options.reuse, options.keep_going, options.allow_shrink) =
-            (!self.no_reuse, self.keep_going, self.allow_shrink);
-        Ok(options)
+        if roots.is_empty() {
+            bail!(
+                "name a folder of skills, as in `skilldb index ./skills`, or pass --installed, or list `roots` in skilldb.toml"
+            );
+        }
+        Ok(BuildOptions {
+            roots,
+            excludes: config.excludes(&self.exclude),
+            embed: match self.embed {
+                Some(Level::Cards) => EmbedLevel::Cards,
+                Some(Level::Skill) => EmbedLevel::Skill,
+                Some(Level::All) => EmbedLevel::All,
+                None => config.embed.unwrap_or_default(),
+            },
+            bundle: self.bundle || config.bundle,
+            shard: self.shard,
+            model: self.model.options(config.model()),
+            reuse: !self.no_reuse,
+            reuse_from: self.reuse_from.clone(),
+            keep_going: self.keep_going,
+            allow_shrink: self.publish.allow_shrink,
+            wait: self.publish.wait,
+        })
     }
-}
-
-fn warn(report: &Report) {
-    report.warnings.iter().take(MAX_WARNINGS).for_each(|warning| note(format_args!("warning: {warning}")));
-    if report.warnings.len() > MAX_WARNINGS {
-        note(format_args!(
-            "warning: and {} more; --json lists them all",
-            report.warnings.len() - MAX_WARNINGS
-        ));
-    }
-    report.skipped.iter().for_each(|skipped| note(format_args!("skipped: {skipped}")));
 }

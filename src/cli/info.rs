@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use skilldb::Info;
 
 use super::output::Output;
 use super::{Database, Outcome};
+use crate::reader::Info;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb info --db team.db")]
@@ -18,7 +18,7 @@ impl Command {
             out.value(&info)?;
             return Ok(Outcome::Done);
         }
-        let Info { counts, settings, format, bytes, .. } = info;
+        let Info { counts, settings, format, bytes, devices } = info;
         let lower = |setting: &dyn std::fmt::Debug| format!("{setting:?}").to_lowercase();
         out.field(
             "file",
@@ -28,6 +28,7 @@ impl Command {
             ("skills", counts.skills),
             ("domains", counts.domains),
             ("files", counts.files),
+            ("bundled", counts.bundled_files),
             ("chunks", counts.chunks),
             ("vectors", counts.vectors),
             ("triggers", counts.triggers),
@@ -47,7 +48,12 @@ impl Command {
         out.field("revision", model.revision.as_deref().unwrap_or_default())?;
         out.field("licence", &model.licence)?;
         out.field("precision", lower(&settings.precision))?;
+        out.field(
+            "devices",
+            format_args!("{} vectors from a CPU, {} from a GPU", devices.cpu, devices.cuda),
+        )?;
         out.field("embed", lower(&settings.embed))?;
+        out.field("shard", settings.shard.map(String::from).unwrap_or_default())?;
         Ok(Outcome::Done)
     }
 }

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use skilldb::{Index, Policy, Profile, Root, Survey};
 
 use super::Database;
-use super::config::Config;
 use super::output::{counted, note};
+use crate::config::Config;
+use crate::method::{Policy, Profile};
+use crate::reader::Index;
+use crate::survey::Survey;
+use crate::walk::Root;
 
 #[derive(Args)]
 pub struct LibraryFlags {

@@ -41,3 +41,8 @@ pub fn csv(text: &str) -> String {
         format!("{guard}{text}")
     }
 }
+
+/// One word for a POSIX shell.
+pub fn shell(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).unwrap_or_default().into_owned()
+}

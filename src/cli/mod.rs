@@ -1,41 +1,46 @@
-//! The command line: a file for each subcommand, on top of the public API alone.
+//! The command line: a file for each subcommand. Only this module prints.
 
 mod audit;
 mod budget;
-mod config;
+mod database;
 mod diff;
 mod embed;
 mod eval;
+mod export;
+mod hook;
 mod index;
 mod info;
 mod library;
 mod lines;
 mod list;
+mod manual;
 mod map;
 mod markup;
+mod merge;
 mod model;
 mod output;
 mod overlap;
 mod progress;
+mod publish;
 mod query;
+mod serve;
 mod show;
 mod suggest;
 mod verify;
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use skilldb::Index;
 
+use self::database::Database;
 use self::output::{Output, note};
-
-const DEFAULT_DATABASE: &str = "skills.db";
 
 /// Index agent skills into one portable SQLite file, and find the right one offline.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(name = "skilldb", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  skilldb index --installed && skilldb query \"my pods keep crashing\"")]
 struct Cli {
     /// The index file [default: $SKILLDB, else skills.db]
     #[arg(long, global = true, value_name = "FILE", help_heading = "Common options")]
@@ -53,10 +58,16 @@ enum Command {
     Index(index::Command),
     /// Find the skills that fit a request
     Query(query::Command),
+    /// Serve the index to an agent, as MCP on stdio
+    Serve(serve::Command),
+    /// Name the skills that fit a prompt, as an agent's UserPromptSubmit hook
+    Hook(hook::Command),
     /// List the skills
     List(list::Command),
     /// Show one skill, or its text
     Show(show::Command),
+    /// Write stored skills back to files
+    Export(export::Command),
     /// Say what the index holds and how it was built
     Info(info::Command),
     /// Check that the index is whole
@@ -73,10 +84,16 @@ enum Command {
     Budget(budget::Command),
     /// Report what changed between two indexes
     Diff(diff::Command),
+    /// Join shards or libraries into one index, without embedding again
+    Merge(merge::Command),
     /// Score the ranking on labelled requests
     Eval(eval::Command),
     /// Turn JSON lines with `text` into JSON lines with `vector` and `tokens`
     Embed(embed::Command),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
 }
 
 #[derive(Args)]
@@ -95,38 +112,26 @@ enum Outcome {
     Findings,
 }
 
-/// The index file that the user named, if any.
-struct Database(Option<PathBuf>);
-
-impl Database {
-    fn named(&self) -> Option<&Path> {
-        self.0.as_deref()
-    }
-
-    fn to_write(&self) -> &Path {
-        self.named().unwrap_or(Path::new(DEFAULT_DATABASE))
-    }
-
-    /// Falls back to the per-user file, since agents run in any folder.
-    fn to_read(&self) -> PathBuf {
-        let data = variable("XDG_DATA_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-        let per_user = data.map(|data| data.join("skilldb").join(DEFAULT_DATABASE));
-        let falls_back = self.named().is_none() && !self.to_write().exists();
-        per_user.filter(|path| falls_back && path.exists()).unwrap_or_else(|| self.to_write().to_owned())
-    }
-
-    fn open(&self) -> skilldb::Result<Index> {
-        Index::open(self.to_read())
-    }
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
+/// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
-    let (database, mut out) = (Database(cli.db.or_else(|| variable("SKILLDB"))), Output::new(cli.json));
+    if !is_hook() {
+        return run_command(Cli::parse());
+    }
+    // Any other status would block the user's prompt, or put an error before it.
+    let _ = std::panic::catch_unwind(|| Cli::try_parse().map(run_command).map_err(|usage| usage.print()));
+    ExitCode::SUCCESS
+}
+
+/// Whether the first word that names a command is `hook`, however wrong the flags are.
+fn is_hook() -> bool {
+    let words: Vec<_> = std::env::args_os().collect();
+    let unclaimed = words.array_windows().filter(|[before, word]| before != "--db" || word == "hook");
+    let named = unclaimed.filter_map(|[_, word]| word.to_str()).find(|word| Command::has_subcommand(word));
+    named == Some("hook") && Cli::try_parse().map_or(true, |cli| matches!(cli.command, Command::Hook(_)))
+}
+
+fn run_command(cli: Cli) -> ExitCode {
+    let (database, mut out) = (Database::new(cli.db), Output::new(cli.json));
     let outcome = match cli.command {
         Command::Index(command) => command.run(&database, &mut out),
         Command::Query(command) => command.run(&database, &mut out),
@@ -142,6 +147,12 @@ pub fn run() -> ExitCode {
         Command::Diff(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&database, &mut out),
         Command::Embed(command) => command.run(&database, &mut out),
+        Command::Serve(command) => command.run(&database),
+        Command::Hook(command) => command.run(&database, &mut out),
+        Command::Export(command) => command.run(&database, &mut out),
+        Command::Merge(command) => command.run(&database, &mut out),
+        Command::Completions(command) => command.run(&mut out),
+        Command::Man(command) => command.run(&mut out),
     };
     // A reader that has seen enough closes the pipe, which is no failure.
     let is_closed_pipe = |cause: &std::io::Error| cause.kind() == ErrorKind::BrokenPipe;

@@ -3,7 +3,9 @@
 use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
-use skilldb::{Device, ModelOptions, Precision};
+
+use crate::embed::{Device, ModelOptions};
+use crate::record::Precision;
 
 #[derive(Args)]
 pub struct ModelFlags {
@@ -16,6 +18,12 @@ pub struct ModelFlags {
     /// Where to run the model
     #[arg(long, value_enum, default_value_t = DeviceFlag::Auto)]
     device: DeviceFlag,
+    #[command(flatten)]
+    threads: ThreadFlag,
+}
+
+#[derive(Args)]
+pub struct ThreadFlag {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -31,9 +39,18 @@ enum PrecisionFlag {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum DeviceFlag {
+    /// A GPU if this build can use one and there is one, else the processor
     Auto,
+    /// The processor
     Cpu,
+    /// The first NVIDIA GPU; it needs a build with `--features cuda`
     Cuda,
+}
+
+impl ThreadFlag {
+    pub fn count(&self) -> Option<NonZeroUsize> {
+        NonZeroUsize::new(self.threads?.into())
+    }
 }
 
 impl ModelFlags {
@@ -41,7 +58,7 @@ impl ModelFlags {
     pub fn options(&self, fallback: Option<String>) -> ModelOptions {
         let mut options = ModelOptions::default();
         options.model = self.model.clone().or(fallback).unwrap_or(options.model);
-        options.threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
+        options.threads = self.threads.count();
         options.precision = match self.precision {
             PrecisionFlag::Int8 => Precision::Int8,
             PrecisionFlag::F32 => Precision::F32,

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
 
 use anyhow::Context;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
+
+use crate::reader::Index;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -15,7 +17,7 @@ pub const DIM: Style = Style::new().dimmed();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 
 pub struct Output {
-    stdout: BufWriter<StdoutLock<'static>>,
+    stdout: BufWriter<Stdout>,
     colour: bool,
     pub json: bool,
 }
@@ -24,7 +26,7 @@ impl Output {
     pub fn new(json: bool) -> Self {
         let colour =
             io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { stdout: BufWriter::new(io::stdout().lock()), colour, json }
+        Self { stdout: BufWriter::new(io::stdout()), colour, json }
     }
 
     /// Text that may span lines.
@@ -67,7 +69,7 @@ impl Output {
 
 /// Writes a report to a file, unless that would destroy an index.
 pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
-    if skilldb::Index::open(path).is_ok() {
+    if Index::open(path).is_ok() {
         anyhow::bail!("{}: it is an index; name another file to write", path.display());
     }
     std::fs::write(path, printable(text).as_bytes()).with_context(|| path.display().to_string())

@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use skilldb::{Kinship, Matrix, Pair};
 
 use super::library::LibraryFlags;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
 use super::{Database, Outcome, markup};
+use crate::ecosystem::{self, Kinship, Matrix, Pair};
 
 #[derive(Args)]
 #[command(
@@ -48,13 +48,13 @@ impl Command {
             if self.measure == Measure::Cosine && index.is_none() {
                 bail!("cosines need an index; name one with --db");
             }
-            let matrix = skilldb::matrix(&survey, index, &[cluster])?;
+            let matrix = ecosystem::matrix(&survey, index, &[cluster])?;
             if out.json { out.value(&matrix) } else { out.text(&csv(&matrix, self.measure)) }?;
             return Ok(Outcome::Done);
         }
         let pairs = match (&self.a, &self.b) {
-            (Some(a), Some(b)) => vec![skilldb::pair(&survey, index, a, b)?],
-            (a, _) => skilldb::worst_pairs(&survey, index, a.as_deref(), self.limit.get())?,
+            (Some(a), Some(b)) => vec![ecosystem::pair(&survey, index, a, b)?],
+            (a, _) => ecosystem::worst_pairs(&survey, index, a.as_deref(), self.limit.get())?,
         };
         match &pairs[..] {
             _ if out.json => out.value(&serde_json::json!({"pairs": pairs}))?,

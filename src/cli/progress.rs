@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
-use skilldb::Progress;
 
 use super::output::note;
+use crate::record::{Listener, Progress};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
 const TEMPLATE: &str = "{msg} [{wide_bar}] {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left";
@@ -22,14 +22,20 @@ struct Stage {
 }
 
 impl Meter {
-    pub fn update(&self, progress: Progress) {
+    /// Runs a job, and shows its progress until it ends.
+    pub fn watching<T>(job: impl FnOnce(Listener) -> T) -> T {
+        let meter = Self::default();
+        job(&|progress| meter.update(progress))
+    }
+
+    fn update(&self, progress: Progress) {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (label, done, total) = match progress {
             Progress::Download { file, done, total, .. } => {
                 (format!("downloading {file}"), done, total.unwrap_or(done))
             }
             Progress::Index { done, total, .. } => ("indexing".to_owned(), done, total),
-            _ => return *current = None,
+            Progress::Finish => return *current = None,
         };
         current.take_if(|stage| stage.label != label);
         let Stage { label, bar, logged } = current.get_or_insert_with(|| Stage::new(label));

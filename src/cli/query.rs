@@ -6,10 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use skilldb::{Answer, Firing, Hit, Index, Query, Signal};
 
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
+use crate::method::Firing;
+use crate::reader::Index;
+use crate::search::{Answer, Hit, Query, Signal};
 
 /// Ids printed in a list before the rest are only counted.
 const MAX_LISTED: usize = 4;
@@ -76,7 +78,7 @@ impl Command {
         Ok(Outcome::Done)
     }
 
-    fn answer(&self, index: &Index, line: Line) -> skilldb::Result<Reply> {
+    fn answer(&self, index: &Index, line: Line) -> crate::Result<Reply> {
         let mut query = Query::new(line.query);
         query.under = line.under.or_else(|| self.filters.under.clone());
         query.domain = line.domain.or_else(|| self.filters.domain.clone());

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use skilldb::Details;
 
 use super::output::{Output, excerpt};
 use super::{Database, Outcome};
+use crate::reader::Details;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb show postgres-backups --file SKILL.md")]

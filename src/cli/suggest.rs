@@ -4,11 +4,13 @@ use std::io;
 
 use anyhow::Result;
 use clap::Args;
-use skilldb::{Audience, Brief, Draft, Policy, Survey};
 
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, PLAIN, note};
 use super::{Database, Outcome};
+use crate::method::{Audience, Policy};
+use crate::suggest::{self, Brief, Draft};
+use crate::survey::Survey;
 
 /// Overlaps printed before the rest are only counted.
 const MAX_OVERLAPS: usize = 8;
@@ -54,7 +56,7 @@ impl Command {
         let survey = library
             .as_ref()
             .map_or_else(|| Ok(Survey::empty(Policy::default())), |library| library.survey())?;
-        let draft = skilldb::suggest(
+        let draft = suggest::suggest(
             &survey,
             library.as_ref().and_then(|library| library.index.as_ref()),
             &self.brief(),

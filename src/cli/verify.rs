@@ -3,10 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use skilldb::{Error, Index};
 
 use super::output::Output;
 use super::{Database, Outcome};
+use crate::error::Error;
+use crate::reader::Index;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the file is damaged.\n\nExample:\n  skilldb verify --db skills.db")]

@@ -15,7 +15,6 @@ const MAX_PAIRS_OF_SKILL: usize = 5;
 
 /// A library against a budget, in characters.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Budget {
     /// The budget.
     pub budget: usize,
@@ -35,7 +34,6 @@ pub struct Budget {
 
 /// One skill's entry in the list.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Spender {
     /// Its id.
     pub id: String,
@@ -47,7 +45,7 @@ pub struct Spender {
 
 /// Lists each skill as `- name: description`, and cuts all descriptions to one length until that fits.
 pub fn budget(survey: &Survey, budget: usize) -> Budget {
-    let members: Vec<&Member> = survey.members.iter().filter(|member| member.is_model_invocable()).collect();
+    let members: Vec<&Member> = survey.members.iter().filter(|member| member.skill.model_invocable).collect();
     let whole: Vec<String> = members
         .iter()
         .map(|member| collapse(&format!("{} {}", member.skill.description, member.skill.when_to_use)))

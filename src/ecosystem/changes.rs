@@ -15,7 +15,6 @@ use crate::survey::{Member, Survey};
 
 /// The differences between an old index and a new one.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Changes {
     /// Ids that are new, renamed skills aside.
     pub added: Vec<String>,
@@ -41,7 +40,6 @@ pub struct Changes {
 
 /// How one skill's triggers and links changed.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct SkillChange {
     /// Its new id.
     pub id: String,
@@ -57,7 +55,6 @@ pub struct SkillChange {
 
 /// A request whose first result changed.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Rerouted {
     /// The request.
     pub query: String,

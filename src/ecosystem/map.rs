@@ -20,7 +20,6 @@ const MAX_PURPOSE_CHARS: usize = 140;
 
 /// What to map.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct MapOptions {
     /// A cluster, domain, family or folder, or skills separated by commas. Without one, every cluster.
     pub cluster: Option<String>,
@@ -32,7 +31,6 @@ pub struct MapOptions {
 
 /// A library's clusters.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Map {
     /// Whether every cluster is.
     pub publishable: bool,
@@ -48,7 +46,6 @@ pub struct Map {
 
 /// One cluster.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ClusterMap {
     /// A domain, a family, or a domain and the words that its skills share.
     pub name: String,
@@ -72,7 +69,6 @@ pub struct ClusterMap {
 
 /// One skill on a map.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct MappedSkill {
     /// Its id.
     pub id: String,
@@ -102,7 +98,6 @@ pub struct MappedSkill {
 
 /// A linked pair.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Relation {
     /// A skill that names the other.
     pub from: String,
@@ -116,7 +111,6 @@ pub struct Relation {
 
 /// One check of a cluster.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Verdict {
     /// What should hold.
     pub check: &'static str,
@@ -126,7 +120,6 @@ pub struct Verdict {
 
 /// Something that exactly one skill should do.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Capability {
     /// As it was given.
     pub text: String,

@@ -9,9 +9,8 @@ mod pairs;
 mod patterns;
 mod proposals;
 
-pub use budget::{Budget, Spender, budget};
-pub use changes::{Changes, Rerouted, SkillChange, changes};
-pub use map::{Capability, ClusterMap, Map, MapOptions, MappedSkill, Relation, Verdict, map};
+pub use budget::{Budget, budget};
+pub use changes::{Changes, changes};
+pub use map::{ClusterMap, Map, MapOptions, MappedSkill, map};
 pub use pairs::{Kinship, Matrix, Pair, matrix, pair, worst_pairs};
-pub use patterns::Pattern;
 pub use proposals::Proposal;

@@ -19,7 +19,6 @@ const RIVAL_LIKENESS: f32 = 1.6;
 /// What two skills are to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Kinship {
     /// Their bodies are the same, but for their names.
     Copies,
@@ -33,7 +32,6 @@ pub enum Kinship {
 
 /// Two skills compared.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Pair {
     /// One's id.
     pub a: String,
@@ -61,7 +59,6 @@ pub struct Pair {
 
 /// Every cell of the overlap matrices for some skills.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Matrix {
     /// The rows, and the columns.
     pub skills: Vec<String>,

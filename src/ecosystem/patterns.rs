@@ -14,7 +14,6 @@ const SINK_LINKS: usize = 8;
 
 /// A shape that some skills form.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Pattern {
     /// `layered defence`, `hub and spoke`, `cross-domain bridge` or `link sink`.
     pub kind: &'static str,

@@ -10,7 +10,6 @@ const MIN_SIMILARITY: f32 = 0.20;
 
 /// Two skills that could name each other.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Proposal {
     /// The id of a skill that has too few links.
     pub a: String,

@@ -1,4 +1,4 @@
-//! One text to one unit vector, by either BERT.
+//! One text to one unit vector on the processor, by the tuned BERT or the reference.
 
 use std::sync::Arc;
 
@@ -12,7 +12,6 @@ use crate::record::{ModelInfo, ModelParts, Pooling};
 
 /// What a text is for. Some models expect a different prefix for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// Text to be found.
     Passage,
@@ -22,7 +21,6 @@ pub enum Role {
 
 /// A text's vector.
 #[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
 pub struct Embedding {
     /// Of unit length.
     pub vector: Vec<f32>,
@@ -30,6 +28,19 @@ pub struct Embedding {
     pub tokens: usize,
     /// Whether the end of the text was left unread.
     pub truncated: bool,
+}
+
+/// A text that is ready for the model.
+pub struct Tokens {
+    /// Each with its special tokens.
+    pub windows: Vec<Vec<u32>>,
+    truncated: bool,
+}
+
+impl Tokens {
+    pub fn count(&self) -> usize {
+        self.windows.iter().map(Vec::len).sum()
+    }
 }
 
 pub enum Bert {
@@ -71,25 +82,36 @@ impl Encoder {
         Ok((opening, room))
     }
 
-    /// Text longer than the window is read in up to `max_windows` even parts, which are averaged.
-    pub fn encode(&self, text: &str, role: Role, max_windows: usize) -> Result<Embedding> {
+    /// Text longer than the window is read in up to `max_windows` even parts.
+    pub fn tokenise(&self, text: &str, role: Role, max_windows: usize) -> Result<Tokens> {
         let (opening, room) = self.opening(role)?;
         let all = self.tokenizer.ids(text)?;
         let kept = &all[..all.len().min(room.saturating_mul(max_windows))];
-        let windows = kept.len().div_ceil(room).max(1);
-        let (mut vector, mut tokens) = (vec![0.0; self.info.dimensions], 0);
-        for window in 0..windows {
-            let part = &kept[window * kept.len() / windows..(window + 1) * kept.len() / windows];
-            let ids = [&opening, part, &self.tokenizer.ends[1..]].concat();
-            vector.iter_mut().zip(self.pooled(&ids)?).for_each(|(sum, value)| *sum += value);
-            tokens += ids.len();
+        let count = kept.len().div_ceil(room).max(1);
+        let window = |number: usize| {
+            let part = &kept[number * kept.len() / count..(number + 1) * kept.len() / count];
+            [&opening, part, &self.tokenizer.ends[1..]].concat()
+        };
+        Ok(Tokens { windows: (0..count).map(window).collect(), truncated: kept.len() < all.len() })
+    }
+
+    pub fn run(&self, tokens: &Tokens) -> Result<Embedding> {
+        let pooled: Vec<_> = tokens.windows.iter().map(|ids| self.pooled(ids)).collect::<Result<_>>()?;
+        self.average(tokens, pooled.into_iter())
+    }
+
+    /// Takes a vector from `pooled` for each window.
+    pub fn average(&self, tokens: &Tokens, pooled: impl Iterator<Item = Vec<f32>>) -> Result<Embedding> {
+        let mut vector = vec![0.0; self.info.dimensions];
+        for part in pooled.take(tokens.windows.len()) {
+            vector.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
         }
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
         if !length.is_normal() {
             return Err(Error::model(&self.info.name, "it gave a vector that is zero or not a number"));
         }
         vector.iter_mut().for_each(|value| *value /= length);
-        Ok(Embedding { vector, tokens, truncated: kept.len() < all.len() })
+        Ok(Embedding { vector, tokens: tokens.count(), truncated: tokens.truncated })
     }
 
     fn pooled(&self, ids: &[u32]) -> Result<Vec<f32>> {

@@ -17,6 +17,9 @@ use crate::record::{Listener, Progress};
 const SUPPLY_IT: &str = "Without a network, pass `--model DIR` with a folder that holds config.json, \
     tokenizer.json and model.safetensors, or index over a skills.db that was built with this model";
 
+/// How the name of a file under download starts.
+const PARTIAL: &str = ".skilldb-partial-";
+
 /// One revision of one model.
 pub struct Repository<'a> {
     name: &'a str,
@@ -84,9 +87,13 @@ impl<'a> Repository<'a> {
         path: &Path,
     ) -> Result<()> {
         let folder = create_parent(path)?;
+        clear_partials(folder);
         let mut partial = tempfile::Builder::new()
+            .prefix(PARTIAL)
             .make_in(folder, |path| File::create_new(path))
             .map_err(Error::io(folder))?;
+        // Where there are no locks, nothing is cleared either.
+        let _ = partial.as_file().lock();
         let (mut buffer, mut done) = (vec![0; 1 << 16], 0);
         loop {
             let count = body
@@ -149,6 +156,19 @@ impl<'a> Repository<'a> {
             "try again later"
         };
         Error::model(self.name, format!("the hub answered with HTTP status {status}; {hint}"))
+    }
+}
+
+/// Removes what killed runs left. A download under way holds its lock by the time that it has any bytes.
+fn clear_partials(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_abandoned =
+            |file: File| file.metadata().is_ok_and(|found| found.len() > 0) && file.try_lock().is_ok();
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL)
+            && File::open(entry.path()).is_ok_and(is_abandoned)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }
 

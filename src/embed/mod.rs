@@ -1,145 +1,112 @@
-//! Text to vectors: finding a model, quantising it and running it on every core.
+//! Text to vectors: finding a model, quantising it and running it on every core or on a GPU.
 
 mod encoder;
+mod gpu;
 mod hub;
 mod int8;
 mod manifest;
+mod options;
+mod parts;
 mod quantise;
 mod scale;
 mod source;
 mod tokenizer;
 mod workers;
 
-use std::num::NonZeroUsize;
-use std::path::Path;
 use std::sync::Arc;
 
 use candle_transformers::models::bert::BertModel;
 
 use self::encoder::Bert;
-pub use self::encoder::{Embedding, Encoder, Role};
-pub use self::manifest::DEFAULT_MODEL;
+pub use self::encoder::{Embedding, Encoder, Role, Tokens};
+use self::gpu::HalfBert;
+pub use self::options::{Device, ModelOptions};
 use self::source::ModelSource;
-use self::tokenizer::Tokenizer;
 pub use self::workers::{Workers, thread_pool};
 use crate::error::{Error, Result};
-use crate::record::{Listener, ModelInfo, Precision, QuantisedModel, VectorKey, hash_of};
+use crate::record::{Listener, ModelInfo, Precision, QuantisedModel};
 
-/// Where the model runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Device {
-    /// The best one that this build can use.
-    #[default]
-    Auto,
-    /// The processor.
-    Cpu,
-    /// An NVIDIA GPU.
-    Cuda,
-}
-
-/// Which model to run, and how.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ModelOptions {
-    /// A name on Hugging Face, or a folder.
-    pub model: String,
-    /// How exactly to run it.
-    pub precision: Precision,
-    /// Where to run it.
-    pub device: Device,
-    /// How many threads to use; by default, one for each core.
-    pub threads: Option<NonZeroUsize>,
-}
-
-impl Default for ModelOptions {
-    fn default() -> Self {
-        Self {
-            model: DEFAULT_MODEL.into(),
-            precision: Precision::default(),
-            device: Device::default(),
-            threads: None,
-        }
-    }
-}
-
-impl ModelOptions {
-    pub(crate) fn thread_count(&self) -> usize {
-        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-    }
-
-    /// Whether the model that an index carries can stand in for the one asked for.
-    pub(crate) fn is_met_by(&self, carried: &ModelInfo) -> bool {
-        let same = match manifest::by_name(&self.model) {
-            Some(known) => known.name == carried.name && Some(&known.revision) == carried.revision.as_ref(),
-            None => self.model == carried.name && carried.revision.is_some(),
-        };
-        same && self.precision == Precision::Int8 && !Path::new(&self.model).is_dir()
-    }
-}
+/// A GPU is handed as much at a time as this many cores, or more.
+const GPU_LANES: usize = 16;
 
 /// A loaded model with its worker threads: what the indexer embeds with.
 pub struct Embedder {
-    pub(crate) model: Arc<QuantisedModel>,
-    pub(crate) encoder: Encoder,
-    pub(crate) workers: Workers,
-    pub(crate) precision: Precision,
+    pub model: Arc<QuantisedModel>,
+    pub encoder: Encoder,
+    pub workers: Workers,
+    pub precision: Precision,
+    gpu: Option<HalfBert>,
 }
 
 impl Embedder {
     /// Loads a model, downloading it first if need be.
     pub fn load(options: &ModelOptions, listener: Listener) -> Result<Self> {
-        check_device(options)?;
+        let gpu = options.gpu()?;
         let source = ModelSource::find(&options.model, listener)?;
         let tensors = quantise::tensors(&source)?;
         let model =
             thread_pool(options.thread_count())?.install(|| quantise::quantise_model(&source, &tensors))?;
-        if options.precision == Precision::Int8 {
-            return Self::from_quantised(model, options);
+        let mut embedder = Self::new(model, options, gpu)?;
+        if options.precision == Precision::F32 {
+            let bert = BertModel::load(tensors, &source.config)
+                .map_err(|cause| Error::input(&source.weights, cause))?;
+            (embedder.encoder.bert, embedder.precision) = (Bert::Reference(Box::new(bert)), Precision::F32);
         }
-        let bert =
-            BertModel::load(tensors, &source.config).map_err(|cause| Error::input(&source.weights, cause))?;
-        let tokenizer = Tokenizer::load(&model.info, &model, None)?;
-        let encoder = Encoder { info: model.info.clone(), tokenizer, bert: Bert::Reference(Box::new(bert)) };
-        Ok(Self {
-            model: Arc::new(model),
-            encoder,
-            workers: Workers::new(options.thread_count())?,
-            precision: Precision::F32,
-        })
+        Ok(embedder)
     }
 
-    pub(crate) fn from_quantised(model: QuantisedModel, options: &ModelOptions) -> Result<Self> {
-        check_device(options)?;
+    pub fn from_quantised(model: QuantisedModel, options: &ModelOptions) -> Result<Self> {
+        Self::new(model, options, options.gpu()?)
+    }
+
+    fn new(model: QuantisedModel, options: &ModelOptions, gpu: Option<candle_core::Device>) -> Result<Self> {
         let model = Arc::new(model);
-        let encoder = Encoder::tuned(&model.info, model.clone())?;
         Ok(Self {
+            encoder: Encoder::tuned(&model.info, model.clone())?,
+            gpu: gpu.map(|device| HalfBert::load(&model, &device)).transpose()?,
             model,
-            encoder,
             workers: Workers::new(options.thread_count())?,
             precision: Precision::Int8,
         })
     }
 
-    /// The model in use.
+    #[cfg(test)]
+    pub fn with_gpu_path_on_cpu(self) -> Result<Self> {
+        Ok(Self { gpu: Some(HalfBert::load(&self.model, &candle_core::Device::Cpu)?), ..self })
+    }
+
     pub fn model(&self) -> &ModelInfo {
         &self.encoder.info
     }
 
-    /// Embeds the texts in parallel. Text past the model's window is cut off, and marked so.
+    pub fn is_on_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// How many cores' worth of work to hand it at a time.
+    pub fn lanes(&self) -> usize {
+        self.workers.count().max(if self.is_on_gpu() { GPU_LANES } else { 1 })
+    }
+
+    /// Text past the model's window is cut off, and marked so.
     pub fn embed(&self, texts: &[impl AsRef<str> + Sync], role: Role) -> Result<Vec<Embedding>> {
-        self.workers.map(texts, |text| self.encoder.encode(text.as_ref(), role, 1)).into_iter().collect()
+        let tokenised = self.workers.map(texts, |text| self.encoder.tokenise(text.as_ref(), role, 1));
+        let tokenised: Vec<Tokens> = tokenised.into_iter().collect::<Result<_>>()?;
+        self.run(&tokenised.iter().collect::<Vec<_>>(), &|_| {})
     }
 
-    /// Names the vector that this model and precision give a passage.
-    pub(crate) fn key(&self, text: &str) -> VectorKey {
-        hash_of(&[self.model().fingerprint.as_bytes(), &[self.precision as u8], text.as_bytes()])
+    /// `done` hears of each text once it is embedded.
+    pub fn run(&self, texts: &[&Tokens], done: &(dyn Fn(&Tokens) + Sync)) -> Result<Vec<Embedding>> {
+        let Some(gpu) = &self.gpu else {
+            let one = |tokens: &&Tokens| self.encoder.run(tokens).inspect(|_| done(tokens));
+            return self.workers.map(texts, one).into_iter().collect();
+        };
+        let windows: Vec<&[u32]> =
+            texts.iter().flat_map(|tokens| &tokens.windows).map(Vec::as_slice).collect();
+        let mut pooled = gpu.pooled(&windows)?.into_iter();
+        texts
+            .iter()
+            .map(|tokens| self.encoder.average(tokens, &mut pooled).inspect(|_| done(tokens)))
+            .collect()
     }
-}
-
-fn check_device(options: &ModelOptions) -> Result<()> {
-    if options.device == Device::Cuda {
-        return Err(Error::Invalid("this build of skilldb cannot use a GPU; pass `--device cpu`".into()));
-    }
-    Ok(())
 }

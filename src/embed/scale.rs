@@ -12,8 +12,12 @@ impl Embedder {
     pub(crate) fn cosine_scale(&self) -> Result<CosineScale> {
         let (requests, passages): (Vec<&str>, Vec<&str>) =
             PROBES.lines().filter_map(|line| line.split_once('\t')).unzip();
-        let (requests, passages) =
-            (self.embed(&requests, Role::Query)?, self.embed(&passages, Role::Passage)?);
+        // On the processor, as queries are.
+        let embed = |texts: &[&str], role| -> Result<Vec<_>> {
+            let one = |text: &&str| self.encoder.run(&self.encoder.tokenise(text, role, 1)?);
+            self.workers.map(texts, one).into_iter().collect()
+        };
+        let (requests, passages) = (embed(&requests, Role::Query)?, embed(&passages, Role::Passage)?);
         let (mut related, mut unrelated, count) = (0.0, 0.0, requests.len() as f32);
         for (row, request) in requests.iter().enumerate() {
             for (column, passage) in passages.iter().enumerate() {

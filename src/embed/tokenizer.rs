@@ -2,13 +2,16 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 use serde_json::{Value, json};
 use tokenizers::models::bpe::Vocab;
 use tokenizers::models::wordpiece::WordPiece;
-use tokenizers::{ModelWrapper, NormalizedString, Normalizer, NormalizerWrapper, PreTokenizerWrapper};
+use tokenizers::{
+    ModelWrapper, NormalizedString, Normalizer, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper,
+};
 
 use crate::error::{Error, Result};
 use crate::record::{ModelInfo, ModelParts};
@@ -70,7 +73,7 @@ impl Tokenizer {
     /// With `only`, it is right for no other text than that, and loads several times faster.
     pub fn load(info: &ModelInfo, parts: &dyn ModelParts, only: Option<&str>) -> Result<Self> {
         let (settings, vocabulary) = (parts.part(SETTINGS)?, parts.part(VOCABULARY)?);
-        let (inner, ends) = build(&settings, &vocabulary, only)
+        let (inner, ends) = unpanicked(|| build(&settings, &vocabulary, only))
             .map_err(|cause| Error::model(&info.name, format!("its tokenizer cannot be used: {cause}")))?;
         let by_word = matches!(inner.get_pre_tokenizer(), Some(PreTokenizerWrapper::BertPreTokenizer(_)))
             && matches!(inner.get_normalizer(), Some(NormalizerWrapper::BertNormalizer(_)))
@@ -117,7 +120,7 @@ impl Tokenizer {
     }
 
     fn encode(&self, text: &str) -> Result<Vec<Token>> {
-        let encoding = self.inner.encode(text, false);
+        let encoding = unpanicked(|| self.inner.encode(text, false));
         let encoding =
             encoding.map_err(|cause| Error::model(&self.model, format!("its tokenizer failed: {cause}")))?;
         Ok(encoding
@@ -151,11 +154,37 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The library panics on some malformed settings, and these may come from a stranger's file.
+fn unpanicked<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
+    std::panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err("its settings are malformed".into()))
+}
+
+#[derive(serde::Deserialize)]
+struct Growth {
+    #[serde(default)]
+    normalizer: Value,
+}
+
+/// Refuses a chain of replacements that could blow a request up. Real models have a step or two, of one character.
+fn check_growth(normalizer: &Value) -> tokenizers::Result<()> {
+    let steps = normalizer["normalizers"].as_array().map_or(std::slice::from_ref(normalizer), Vec::as_slice);
+    let inserted = |step: &Value| step["content"].as_str().or(step["prepend"].as_str()).map_or(0, str::len);
+    if steps.len() > 6
+        || steps.iter().map(inserted).sum::<usize>() > 6
+        || steps.iter().any(|step| step.get("normalizers").is_some())
+    {
+        return Err("it rewrites text more than any sentence model does".into());
+    }
+    Ok(())
+}
+
 fn build(
     settings: &[u8],
     vocabulary: &[u8],
     only: Option<&str>,
 ) -> tokenizers::Result<(tokenizers::Tokenizer, [u32; 2])> {
+    check_growth(&serde_json::from_slice::<Growth>(settings)?.normalizer)?;
     let mut tokenizer = tokenizers::Tokenizer::from_bytes(settings)?;
     if let ModelWrapper::WordPiece(stub) = tokenizer.get_model()
         && !vocabulary.is_empty()
@@ -179,6 +208,7 @@ fn build(
     }
     tokenizer.with_padding(None).with_truncation(None)?;
     let ends = tokenizer.encode("", true)?.get_ids().try_into();
+    tokenizer.with_post_processor(None::<PostProcessorWrapper>);
     Ok((tokenizer, ends.map_err(|_| "it does not put one special token at each end of a text")?))
 }
 

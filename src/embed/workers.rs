@@ -15,6 +15,10 @@ impl Workers {
         (0..threads).map(|_| thread_pool(1)).collect::<Result<_>>().map(Self)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Applies `work` to each item, in any order, and returns the results in the items' order.
     pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
         let mut results: Vec<Option<U>> = items.iter().map(|_| None).collect();

@@ -9,13 +9,13 @@ use walkdir::WalkDir;
 use crate::error::{Error, Result};
 use crate::reader::Index;
 use crate::text::read_text;
+use crate::walk::NEVER_ENTERED;
 
 /// Larger JSON files in a folder are data, not tests.
 const MAX_FOUND_BYTES: u64 = 4 << 20;
 
 /// A request, with the skills that should and should not answer it.
 #[derive(Clone, Debug, Deserialize)]
-#[non_exhaustive]
 pub struct Case {
     /// The request.
     pub query: String,
@@ -78,8 +78,7 @@ fn entries(file: &Path) -> Result<Vec<Entry>> {
 fn trigger_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
-    {
+    for entry in walk.filter_entry(|entry| NEVER_ENTERED.iter().all(|name| entry.file_name() != *name)) {
         let entry = entry.map_err(|cause| Error::input(folder, cause))?;
         let is_json = entry.file_type().is_file()
             && entry.path().extension().is_some_and(|extension| extension == "json");

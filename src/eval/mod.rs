@@ -17,7 +17,6 @@ const DEPTH: usize = 10;
 
 /// How well the ranker did. A rate is `None` when no request bears on it.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
     /// Requests that have a relevant skill. The rates are over these.
     pub queries: usize,
@@ -43,7 +42,6 @@ pub struct Evaluation {
 
 /// A request that went to the wrong skill.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Miss {
     /// The request.
     pub query: String,
@@ -57,7 +55,6 @@ pub struct Miss {
 
 /// What answers the requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Router {
     /// `Index::search`. A skill fires when it comes first and `fits` is true.
     Ranker,

@@ -1,19 +1,21 @@
 //! The new file as it fills, and what can only be worked out once every skill is in it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::Namesakes;
 use super::prepare::Prepared;
 use crate::embed::Workers;
 use crate::error::Result;
 use crate::graph::{Resolver, folder_domain, shared_prefix};
 use crate::overlap::Overlaps;
-use crate::record::{Reference, Unusable, Vector, VectorKey};
+use crate::record::{Reference, StoredVector, Unusable, Vector, folder_of};
 use crate::store::{Link, NewSkill, Writer};
 
 struct Member {
     id: String,
     name: String,
     has_domain: bool,
+    original: u32,
     references: Vec<Reference>,
 }
 
@@ -39,21 +41,46 @@ impl Library {
         }
     }
 
-    pub fn skills(&self) -> usize {
-        self.members.len()
+    pub fn ids(&self) -> Vec<&str> {
+        self.members.iter().map(|member| member.id.as_str()).collect()
     }
 
-    pub fn add(&mut self, prepared: Prepared, vectors: &[(VectorKey, Vector)]) -> Result<()> {
-        let Prepared { skill, files, analysis, content, .. } = prepared;
+    /// Agents know a skill by its name or by its folder. Copies of one skill shadow nothing.
+    pub fn namesakes(&self) -> Vec<Namesakes> {
+        let mut by_name: BTreeMap<String, Vec<&Member>> = BTreeMap::new();
+        for member in &self.members {
+            for name in BTreeSet::from([member.name.to_lowercase(), folder_of(&member.id).to_lowercase()]) {
+                by_name.entry(name).or_default().push(member);
+            }
+        }
+        by_name.retain(|_, members| members.iter().any(|member| member.original != members[0].original));
+        let ids = |members: Vec<&Member>| members.iter().map(|member| member.id.clone()).collect();
+        let (groups, mut seen) = (
+            by_name.into_iter().map(|(name, members)| Namesakes { name, skills: ids(members) }),
+            HashSet::new(),
+        );
+        groups.filter(|group| seen.insert(group.skills.clone())).collect()
+    }
+
+    pub fn add(&mut self, prepared: Prepared, vectors: &[StoredVector]) -> Result<()> {
+        let Prepared { skill, files, bundle, analysis, content, .. } = prepared;
         let original = *self.originals.entry(content).or_insert(self.members.len() as u32);
-        self.writer.add_skill(NewSkill { skill: &skill, files: &files, analysis, vectors, original })?;
+        self.writer.add_skill(NewSkill {
+            skill: &skill,
+            files: &files,
+            bundle: &bundle,
+            analysis,
+            vectors,
+            original,
+        })?;
         self.chunks += files.iter().map(|file| file.chunks.len()).sum::<usize>();
-        self.cards.push(vectors[0].1.clone());
+        self.cards.push(vectors[0].values.clone());
         self.triggers.push(skill.triggers.into_iter().map(|trigger| trigger.term).collect());
         self.members.push(Member {
             id: skill.id,
             name: skill.name,
             has_domain: skill.declared_domain.is_some(),
+            original,
             references: skill.references,
         });
         Ok(())

@@ -1,137 +1,187 @@
-//! Three stages on three threads, joined by queues of one batch each: prepare, embed, write.
+//! Three stages on three threads, joined by short queues: prepare and tokenise, embed, write.
 //!
-//! Batches keep the order of the ids and each text is embedded alone, so the file's content does
-//! not depend on the threads. Memory holds five batches at most, whatever the library's size.
+//! The middle stage does nothing but run the model, so that a GPU stays fed. Batches keep the order of
+//! the ids, so the file does not depend on the threads, and memory holds only a few of them.
 
-use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Instant;
 
-use rayon::ThreadPool;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Report;
 use super::cache::VectorCache;
 use super::library::Library;
 use super::prepare::{Prepared, Preparer};
-use crate::embed::{Embedder, Role};
-use crate::error::Result;
-use crate::record::{Listener, Progress, Vector, VectorKey, quantise};
-use crate::walk::{FoundSkill, Problems};
+use super::source::Source;
+use super::workspace::Workspace;
+use crate::chunk::Window;
+use crate::embed::{Embedder, Role, Tokens, thread_pool};
+use crate::error::{Error, Result};
+use crate::record::{Listener, Origin, Problems, Progress, Settings, StoredVector, VectorKey, quantise};
+use crate::store::{Store, Writer};
 
-/// Markdown in a batch, for each thread: several seconds of embedding.
+/// Markdown in a batch, for each of the embedder's lanes: several seconds' work for a core.
 const BATCH_BYTES: u64 = 256 << 10;
-/// Texts embedded between writes to the journal, for each thread: about two seconds' work.
+/// A bundle's other files need no embedding, so this many of their bytes count as one.
+const ASSET_DISCOUNT: u64 = 32;
+/// Texts embedded between writes to the journal, for each lane: about two seconds' work for a core.
 const JOURNAL_TEXTS: usize = 128;
 /// A card longer than this many windows has its end left unread. Text search still covers it.
 const MAX_CARD_WINDOWS: usize = 16;
 
 struct Batch {
     skills: Vec<Prepared>,
+    /// The texts that have no vector yet, longest first, so that no core waits long for another at the end.
+    missing: Vec<(VectorKey, Tokens)>,
     bytes: u64,
 }
 
-type Embedded = (Prepared, Vec<(VectorKey, Vector)>);
+enum ToWrite {
+    Vectors(Vec<StoredVector>),
+    /// All of whose vectors have been sent.
+    Skills(Vec<Prepared>),
+}
 
 pub struct Pipeline<'a> {
-    pub found: &'a [FoundSkill],
-    pub preparer: Preparer<'a>,
+    /// By id.
+    pub sources: &'a [Source<'a>],
     pub embedder: &'a Embedder,
-    pub pool: ThreadPool,
+    pub settings: &'a Settings,
     pub keep_going: bool,
     pub listener: Listener<'a>,
 }
 
 impl Pipeline<'_> {
+    /// Writes every skill into the workspace's new file, taking vectors and cuts from the `earlier` ones.
     pub fn run(
         &self,
-        cache: &mut VectorCache,
-        library: &mut Library,
+        workspace: &Workspace,
+        earlier: &[&Store],
+        resume: bool,
         problems: &mut Problems,
-        report: &mut Report,
-    ) -> Result<()> {
-        let (to_embed, prepared) = sync_channel(1);
-        let (to_write, embedded) = sync_channel::<Vec<Embedded>>(1);
+    ) -> Result<(Library, Report)> {
+        let encoder = &self.embedder.encoder;
+        let window = Window {
+            room: encoder.opening(Role::Passage)?.1,
+            token_starts: &|text| encoder.tokenizer.starts(text),
+        };
+        let known_cuts = earlier.iter().map(|store| store.cuts()).collect::<Result<Vec<_>>>()?;
+        let preparer = Preparer {
+            settings: self.settings,
+            window,
+            known_cuts: known_cuts.into_iter().flatten().collect(),
+        };
+        let mut cache = VectorCache::new(earlier, workspace, self.settings.model.dimensions, resume)?;
+        let mut library =
+            Library::new(Writer::create(&workspace.building, self.settings, &self.embedder.model)?);
+
+        let (known, mut report) = (cache.keys().collect(), Report::default());
+        let ((to_embed, prepared), (to_write, embedded)) = (sync_channel(1), sync_channel(2));
         // A stage that fails drops its ends of the queues, which stops the other two.
         std::thread::scope(|scope| {
-            let preparing = scope.spawn(|| self.prepare(to_embed, problems));
-            let writing = scope.spawn(|| {
-                embedded.into_iter().flatten().try_for_each(|(skill, vectors)| library.add(skill, &vectors))
-            });
-            let embedding = self.embed(prepared, to_write, cache, report);
+            let preparing = scope.spawn(|| self.prepare(&preparer, known, to_embed, problems));
+            let writing = scope.spawn(|| write(embedded, &mut cache, &mut library));
+            let embedding = self.embed(prepared, to_write, &mut report);
             let [preparing, writing] = [preparing, writing]
                 .map(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             preparing.and(embedding).and(writing)
-        })
+        })?;
+        (report.skills, report.chunks, report.reused) = (library.ids().len(), library.chunks, cache.reused);
+        Ok((library, report))
     }
 
-    fn prepare(&self, queue: SyncSender<Batch>, problems: &mut Problems) -> Result<()> {
-        let mut rest = self.found;
+    fn prepare(
+        &self,
+        preparer: &Preparer,
+        mut known: HashSet<VectorKey>,
+        queue: SyncSender<Batch>,
+        problems: &mut Problems,
+    ) -> Result<()> {
+        let (pool, mut rest) = (thread_pool(self.embedder.workers.count())?, self.sources);
         while !rest.is_empty() {
-            let (mut count, mut bytes) = (0, 0);
-            while count < rest.len() && bytes < BATCH_BYTES * self.pool.current_num_threads() as u64 {
-                bytes += size_of_skill(&rest[count]);
+            let (mut count, mut weight) = (0, 0);
+            while count < rest.len() && weight < BATCH_BYTES * self.embedder.lanes() as u64 {
+                weight += rest[count].text_bytes() + rest[count].asset_bytes() / ASSET_DISCOUNT;
                 count += 1;
             }
-            let prepare = |found| {
+            let (sources, after) = rest.split_at(count);
+            rest = after;
+            let prepare = |source: &Source| {
                 let mut problems = Problems::default();
-                Ok((self.preparer.prepare(found, &mut problems)?, problems))
+                Ok((
+                    source.load(&mut problems)?.map(|loaded| preparer.prepare(loaded)).transpose()?,
+                    problems,
+                ))
             };
-            let outcomes: Vec<_> =
-                self.pool.install(|| rest[..count].par_iter().map(prepare).collect::<Result<_>>())?;
-            rest = &rest[count..];
             let mut skills = Vec::new();
-            for (skill, more) in outcomes {
+            for (skill, more) in
+                pool.install(|| sources.par_iter().map(prepare).collect::<Result<Vec<_>>>())?
+            {
                 skills.extend(skill);
                 problems.extend(more);
             }
             problems.refuse_unreadable(self.keep_going)?;
-            if queue.send(Batch { skills, bytes }).is_err() {
+            let missing = pool.install(|| self.tokenise_missing(&skills, &mut known))?;
+            if queue
+                .send(Batch { skills, missing, bytes: sources.iter().map(Source::text_bytes).sum() })
+                .is_err()
+            {
                 break;
             }
         }
         Ok(())
     }
 
-    fn embed(
+    fn tokenise_missing(
         &self,
-        batches: Receiver<Batch>,
-        queue: SyncSender<Vec<Embedded>>,
-        cache: &mut VectorCache,
-        report: &mut Report,
-    ) -> Result<()> {
-        let (mut done, total) = (0, self.found.iter().map(size_of_skill).sum());
+        skills: &[Prepared],
+        known: &mut HashSet<VectorKey>,
+    ) -> Result<Vec<(VectorKey, Tokens)>> {
+        let texts: Vec<_> =
+            skills.iter().flat_map(|skill| &skill.texts).filter(|(key, _)| known.insert(*key)).collect();
+        if !texts.is_empty() && self.embedder.precision != self.settings.precision {
+            let reason = "the files lack vectors that this version needs, at a precision that they cannot supply; \
+                build them again with it";
+            return Err(Error::Invalid(reason.into()));
+        }
+        let tokenise = |(key, text): &(VectorKey, String)| {
+            Ok((*key, self.embedder.encoder.tokenise(text, Role::Passage, MAX_CARD_WINDOWS)?))
+        };
+        let mut missing: Vec<_> = texts.into_par_iter().map(tokenise).collect::<Result<_>>()?;
+        missing.sort_by_key(|(_, tokens)| std::cmp::Reverse(tokens.count()));
+        Ok(missing)
+    }
+
+    fn embed(&self, batches: Receiver<Batch>, queue: SyncSender<ToWrite>, report: &mut Report) -> Result<()> {
+        let (mut done, total) = (0, self.sources.iter().map(Source::text_bytes).sum());
+        let on_gpu = self.embedder.is_on_gpu().into();
         (self.listener)(Progress::Index { done, total });
-        for Batch { skills, bytes } in batches {
-            let mut seen = HashSet::new();
-            let texts = skills.iter().flat_map(|skill| &skill.texts);
-            let mut missing: Vec<_> =
-                texts.filter(|(key, _)| !cache.contains(key) && seen.insert(key)).collect();
-            // Longest first, so that no core waits long for another at the end.
-            missing.sort_by_key(|(_, text)| std::cmp::Reverse(text.len()));
+        for Batch { skills, missing, bytes } in batches {
             let (work, worked) =
-                (missing.iter().map(|(_, text)| text.len() as u64 + 1).sum::<u64>(), AtomicU64::new(0));
-            for texts in missing.chunks(JOURNAL_TEXTS * self.pool.current_num_threads()) {
-                let start = Instant::now();
-                let embeddings = self.embedder.workers.map(texts, |(key, text)| {
-                    let embedding = self.embedder.encoder.encode(text, Role::Passage, MAX_CARD_WINDOWS)?;
-                    let worked = worked.fetch_add(text.len() as u64 + 1, Ordering::Relaxed);
-                    (self.listener)(Progress::Index { done: done + bytes * worked / work, total });
-                    Ok(((*key, quantise(&embedding.vector).0), embedding.tokens))
-                });
-                let (vectors, tokens): (Vec<_>, Vec<_>) = embeddings.into_iter().collect::<Result<_>>()?;
-                report.embed_seconds += start.elapsed().as_secs_f64();
-                report.embedded += vectors.len();
-                report.tokens += tokens.iter().sum::<usize>();
-                cache.add(&vectors)?;
-            }
-            let with_vectors = |skill: Prepared| {
-                let vectors =
-                    skill.texts.iter().map(|(key, _)| Ok((*key, cache.get(key)?))).collect::<Result<_>>()?;
-                Ok((skill, vectors))
+                (missing.iter().map(|(_, tokens)| tokens.count() as u64).sum::<u64>(), AtomicU64::new(0));
+            let advance = |tokens: &Tokens| {
+                let worked = worked.fetch_add(tokens.count() as u64, Ordering::Relaxed);
+                (self.listener)(Progress::Index { done: done + bytes * worked / work, total });
             };
-            if queue.send(skills.into_iter().map(with_vectors).collect::<Result<_>>()?).is_err() {
+            for texts in missing.chunks(JOURNAL_TEXTS * self.embedder.lanes()) {
+                let start = Instant::now();
+                let embeddings = self
+                    .embedder
+                    .run(&texts.iter().map(|(_, tokens)| tokens).collect::<Vec<_>>(), &advance)?;
+                report.embed_seconds += start.elapsed().as_secs_f64();
+                let stored = texts.iter().zip(embeddings).map(|(&(key, _), embedding)| StoredVector {
+                    origin: Origin { key, on_gpu },
+                    values: quantise(&embedding.vector).0,
+                });
+                if queue.send(ToWrite::Vectors(stored.collect())).is_err() {
+                    return Ok(());
+                }
+            }
+            (report.embedded, report.tokens) =
+                (report.embedded + missing.len(), report.tokens + work as usize);
+            if queue.send(ToWrite::Skills(skills)).is_err() {
                 break;
             }
             done += bytes;
@@ -141,6 +191,12 @@ impl Pipeline<'_> {
     }
 }
 
-fn size_of_skill(skill: &FoundSkill) -> u64 {
-    skill.files.iter().map(|file| file.size).sum()
+fn write(queue: Receiver<ToWrite>, cache: &mut VectorCache, library: &mut Library) -> Result<()> {
+    queue.into_iter().try_for_each(|item| match item {
+        ToWrite::Vectors(vectors) => cache.add(&vectors),
+        ToWrite::Skills(skills) => skills.into_iter().try_for_each(|skill| {
+            let vectors: Vec<_> = skill.texts.iter().map(|(key, _)| cache.get(key)).collect::<Result<_>>()?;
+            library.add(skill, &vectors)
+        }),
+    })
 }

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::source::Loaded;
 use crate::chunk::{self, CUTS_VERSION, Card, Window};
-use crate::embed::Embedder;
 use crate::error::Result;
-use crate::load;
-use crate::parse::Parsed;
 use crate::postings::{Analysis, analyse};
-use crate::record::{ChunkedFile, CutsKey, Document, EmbedLevel, Skill, VectorKey, hash_of};
+use crate::record::{
+    BundledFile, ChunkedFile, CutsKey, Document, EmbedLevel, Settings, Skill, VectorKey, hash_of,
+};
 use crate::text::collapse;
-use crate::walk::{FoundSkill, Problems};
 
 pub struct Prepared {
     pub skill: Skill,
     pub files: Vec<ChunkedFile>,
+    pub bundle: Vec<BundledFile>,
     pub analysis: Analysis,
     /// What to embed: the card, then the chunks that the level covers.
     pub texts: Vec<(VectorKey, String)>,
@@ -24,18 +24,13 @@ pub struct Prepared {
 }
 
 pub struct Preparer<'a> {
-    pub embedder: &'a Embedder,
+    pub settings: &'a Settings,
     pub window: Window<'a>,
-    pub level: EmbedLevel,
     pub known_cuts: HashMap<CutsKey, Vec<Range<usize>>>,
 }
 
 impl Preparer<'_> {
-    /// `None` when the skill cannot be used, which `problems` then explains.
-    pub fn prepare(&self, found: &FoundSkill, problems: &mut Problems) -> Result<Option<Prepared>> {
-        let Some(Parsed { skill, document, .. }) = load::skill(found, problems) else { return Ok(None) };
-        let documents: Vec<Document> =
-            [document].into_iter().chain(load::supporting(found, problems)).collect();
+    pub fn prepare(&self, Loaded { skill, documents, bundle }: Loaded) -> Result<Prepared> {
         let body = collapse(&documents[0].text[documents[0].body_start..]);
         let content = hash_of(&[skill.name.as_bytes(), skill.description.as_bytes(), body.as_bytes()]);
         let mut files =
@@ -45,7 +40,7 @@ impl Preparer<'_> {
         let passages = files.iter().flat_map(|file| &file.chunks).map(|chunk| chunk.passage.as_str());
         let analysis = analyse(&card, passages);
 
-        let embedded_files = match self.level {
+        let embedded_files = match self.settings.embed {
             EmbedLevel::Cards => 0,
             EmbedLevel::Skill => 1,
             EmbedLevel::All => files.len(),
@@ -54,13 +49,16 @@ impl Preparer<'_> {
             .iter_mut()
             .flat_map(|file| &mut file.chunks)
             .map(|chunk| std::mem::take(&mut chunk.passage));
-        let texts =
-            [card.text()].into_iter().chain(passages).map(|text| (self.embedder.key(&text), text)).collect();
-        Ok(Some(Prepared { skill, files, analysis, texts, content }))
+        let texts = [card.text()]
+            .into_iter()
+            .chain(passages)
+            .map(|text| (self.settings.vector_key(&text), text))
+            .collect();
+        Ok(Prepared { skill, files, bundle, analysis, texts, content })
     }
 
     fn chunk(&self, document: Document) -> Result<ChunkedFile> {
-        let (model, text) = (self.embedder.model().fingerprint.as_bytes(), document.text.as_bytes());
+        let (model, text) = (self.settings.model.fingerprint.as_bytes(), document.text.as_bytes());
         let cuts_key = hash_of(&[model, &[CUTS_VERSION], &(document.body_start as u64).to_le_bytes(), text]);
         let known =
             self.known_cuts.get(&cuts_key).and_then(|ranges| chunk::label(&document, ranges, &self.window));

@@ -20,7 +20,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn claim(target: &Path) -> Result<Self> {
+    pub fn claim(target: &Path, wait: bool) -> Result<Self> {
         // A link keeps pointing at the index.
         let target = if target.is_symlink() {
             target.canonicalize().map_err(Error::io(target))?
@@ -29,11 +29,19 @@ impl Workspace {
         };
         let beside = |suffix: &str| target.with_added_extension(suffix);
         let (journal_path, building) = (beside("resume"), beside("building"));
-        let journal = lock(&journal_path, &target)?;
+        let journal = lock(&journal_path, &target, wait)?;
         match fs::remove_file(&building) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::io(&building)(cause)),
             _ => Ok(Self { target, building, journal_path, journal, published: false }),
         }
+    }
+
+    /// Whether this is the index or its journal, which may lie in a skill's folder.
+    pub fn owns(&self, file: &Path) -> bool {
+        let is_same = |own: &&PathBuf| {
+            own.file_name() == file.file_name() && same_file::is_same_file(own, file).unwrap_or(false)
+        };
+        [&self.target, &self.journal_path].iter().any(is_same)
     }
 
     /// A reader sees the old file or the new one, even if the power fails.
@@ -42,7 +50,7 @@ impl Workspace {
         if let Ok(old) = self.target.metadata() {
             file.set_permissions(old.permissions()).map_err(Error::io(&self.building))?;
         }
-        file.sync_all().map_err(Error::io(&self.building))?;
+        file.sync_all().map_err(|cause| Error::unwritten(&self.building, cause))?;
         fs::rename(&self.building, &self.target).map_err(Error::io(&self.target))?;
         self.published = true;
         // Not every system can sync a folder, and the file is in place either way.
@@ -65,7 +73,7 @@ fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn lock(path: &Path, target: &Path) -> Result<File> {
+fn lock(path: &Path, target: &Path, wait: bool) -> Result<File> {
     let unwritable = |cause| Error::input(target, format!("cannot write in its folder: {cause}"));
     fs::create_dir_all(folder_of(path)).map_err(unwritable)?;
     loop {
@@ -77,10 +85,11 @@ fn lock(path: &Path, target: &Path) -> Result<File> {
             .open(path)
             .map_err(unwritable)?;
         match file.try_lock() {
+            Err(TryLockError::WouldBlock) if wait => file.lock().map_err(Error::io(path))?,
             Err(TryLockError::WouldBlock) => {
                 return Err(Error::input(
                     target,
-                    "another `skilldb index` is writing it; try again when that has finished",
+                    "another skilldb is writing it; try again when that has finished, or pass --wait",
                 ));
             }
             Err(TryLockError::Error(cause)) => return Err(Error::io(path)(cause)),

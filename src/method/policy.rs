@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::record::Jaccard;
 
-/// A library's own settings for `audit`, `suggest` and `map`.
+/// A library's own settings for the audit. [`Policy::read`] takes these and the rest from a `skilldb.toml`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -20,17 +20,17 @@ pub struct Policy {
     /// Known terms. They score higher, are never taken for identifiers, and replace shared triggers.
     pub vocabulary: Vec<String>,
     /// More words that are too generic to be triggers.
-    pub generic: Vec<String>,
+    pub(crate) generic: Vec<String>,
     /// More phrases that count as one term.
-    pub compounds: Vec<String>,
+    pub(crate) compounds: Vec<String>,
     /// Triggers whose hyphenated and spaced spellings are both common.
-    pub allowed_variants: Vec<String>,
+    pub(crate) allowed_variants: Vec<String>,
     /// Each domain's own terms, for judging bridges.
-    pub domains: BTreeMap<String, Vec<String>>,
+    pub(crate) domains: BTreeMap<String, Vec<String>>,
     /// Settings for single skills, by id.
-    pub skills: BTreeMap<String, SkillPolicy>,
+    pub(crate) skills: BTreeMap<String, SkillPolicy>,
     /// Findings not to report.
-    pub suppress: Vec<Suppression>,
+    pub(crate) suppress: Vec<Suppression>,
 }
 
 impl Default for Policy {
@@ -64,7 +64,6 @@ pub enum Profile {
 /// Settings for one skill. They win over its own `metadata`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SkillPolicy {
     /// Its subject has one vocabulary for everyone, so three triggers of one tier will do.
     pub single_vocabulary: bool,
@@ -81,7 +80,6 @@ pub struct SkillPolicy {
 /// One row of an audience map.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Audience {
     /// Who they are.
     pub name: String,
@@ -94,7 +92,6 @@ pub struct Audience {
 /// A finding that is known and accepted.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Suppression {
     /// The rule's id.
     pub rule: String,

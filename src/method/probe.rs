@@ -8,7 +8,6 @@ use crate::text::{spaced_words, template_subject};
 
 /// A skill whose triggers a request contains.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Firing {
     /// The skill's id.
     pub id: String,

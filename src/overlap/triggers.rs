@@ -91,7 +91,9 @@ impl TriggerSets {
         let over = rivals.iter().filter(|rival| rival.jaccard.exceeds(Jaccard::LIMIT));
         // Each skill is among its own rivals.
         let over = over.map(|rival| self.groups[rival.group].skills.len()).sum::<usize>().saturating_sub(1);
-        let wanted = over.clamp(NEIGHBOURS, MAX_OVER_LIMIT);
+        // Too many clones to list are one group: each is paired with the first few, which stand for the rest.
+        let is_crowd = group.skills.len() > MAX_OVER_LIMIT + 1;
+        let wanted = if is_crowd { NEIGHBOURS } else { over.clamp(NEIGHBOURS, MAX_OVER_LIMIT) };
         keep_first(&mut rivals, wanted + 1, Rival::best_first);
         for &skill in &group.skills {
             let others = rivals.iter().flat_map(|rival| &self.groups[rival.group].skills);

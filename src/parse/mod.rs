@@ -68,7 +68,7 @@ pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
         }
     };
     let document = Document {
-        sections: outline::sections(&text, body_start, body_start),
+        sections: outline::sections(&text, body_start, body_start)?,
         path,
         text,
         encoding: None,
@@ -88,6 +88,8 @@ pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
         when_to_use: field("when-to-use").or_else(|| field("metadata.when-to-use")).unwrap_or_default(),
         declared_domain: field("metadata.domain"),
         frontmatter: if root.entries().is_empty() { serde_json::json!({}) } else { root.to_json() },
+        model_invocable: !field("disable-model-invocation")
+            .is_some_and(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str())),
         triggers: Vec::new(),
         tags: declared::all(&root, &declared::TAG_KEYS),
         anti_triggers: declared::all(&root, &declared::ANTI_TRIGGER_KEYS),
@@ -110,20 +112,15 @@ pub fn items(root: &Node, keys: &[&str]) -> Vec<(String, usize)> {
 }
 
 /// Reads one of a skill's other Markdown files. Any frontmatter stays, as text.
-pub fn supporting(path: String, text: String) -> Document {
+pub fn supporting(path: String, text: String) -> Result<Document, Note> {
     let fence = frontmatter::locate(&text).ok().flatten();
     // Two rules with prose between them are not frontmatter.
     let starts_with_key =
         |yaml: &str| yaml.split_once(':').is_some_and(|(key, _)| !key.contains(char::is_whitespace));
     let markdown_start =
         fence.filter(|fence| starts_with_key(&text[fence.yaml.clone()])).map_or(0, |fence| fence.end);
-    Document {
-        sections: outline::sections(&text, 0, markdown_start),
-        path,
-        text,
-        encoding: None,
-        body_start: 0,
-    }
+    let sections = outline::sections(&text, 0, markdown_start)?;
+    Ok(Document { sections, path, text, encoding: None, body_start: 0 })
 }
 
 fn triggers(skill: &Skill, root: &Node, lines: &[&str]) -> Vec<Trigger> {

@@ -2,13 +2,16 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::Note;
 use crate::record::Section;
 
 /// A heading is repeated for each of its chunks, so an endless one is cut to this many bytes.
 const MAX_HEADING: usize = 300;
+/// Quotes, lists, their items and emphasis inside each other.
+const MAX_NESTING: usize = 200;
 
 /// Sections that cover `text` from `start` on. The bytes up to `markdown_start` are not read as Markdown.
-pub fn sections(text: &str, start: usize, markdown_start: usize) -> Vec<Section> {
+pub fn sections(text: &str, start: usize, markdown_start: usize) -> Result<Vec<Section>, Note> {
     let mut sections = Vec::new();
     let mut open =
         Section { headings: Vec::new(), range: start..text.len(), content_start: start, blocks: Vec::new() };
@@ -37,6 +40,13 @@ pub fn sections(text: &str, start: usize, markdown_start: usize) -> Vec<Section>
                 in_heading = true;
             }
             Event::Start(_) if depth == 0 => open.blocks.push(range.start),
+            Event::Start(_) if depth == MAX_NESTING => {
+                let line = text[..range.start].matches('\n').count() + 1;
+                return Err(Note::new(
+                    line,
+                    format!("its Markdown nests more than {MAX_NESTING} levels deep"),
+                ));
+            }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
             Event::Text(words) | Event::Code(words) if in_heading => extend_title(&mut path, words),
             Event::SoftBreak | Event::HardBreak if in_heading => extend_title(&mut path, " "),
@@ -50,7 +60,7 @@ pub fn sections(text: &str, start: usize, markdown_start: usize) -> Vec<Section>
         _ if text[open.range.start..].trim().is_empty() => {}
         _ => sections.push(Section { headings: titles(&path), ..open }),
     }
-    sections
+    Ok(sections)
 }
 
 fn extend_title(path: &mut [(HeadingLevel, String)], words: &str) {

@@ -1,13 +1,14 @@
-//! What the audit and the maps ask of an index.
+//! What the audit, the maps and `merge` ask of an index.
 
 use std::collections::BTreeSet;
 
 use super::Index;
 use crate::error::Result;
-use crate::record::{Jaccard, Layout, Passage, Vector};
+use crate::parse::{self, Parsed};
+use crate::record::{Document, Jaccard, Layout, Passage, Vector};
 use crate::search::Query;
 use crate::simd::cosine;
-use crate::store::{Array, Vectors};
+use crate::store::{Array, StoredFile, Vectors};
 use crate::text::{is_negative_heading, template_subject, terms};
 
 /// Chunks of each skill that are compared when looking for the most alike.
@@ -21,6 +22,22 @@ struct Comparable {
 }
 
 impl Index {
+    /// A stored `SKILL.md`, read again as the skill `id`.
+    pub(crate) fn parsed(&self, id: &str, file: StoredFile) -> Result<Parsed> {
+        let parsed = parse::skill(id, file.path.clone(), self.store.file_text(&file)?);
+        let mut parsed = parsed.map_err(|note| self.store.damaged(format!("{id}: {}", note.message)))?;
+        parsed.document.encoding = file.encoding;
+        Ok(parsed)
+    }
+
+    /// The same for another of its Markdown files.
+    pub(crate) fn supporting(&self, file: StoredFile) -> Result<Document> {
+        let document = parse::supporting(file.path.clone(), self.store.file_text(&file)?);
+        let document =
+            document.map_err(|note| self.store.damaged(format!("{}: {}", file.path, note.message)))?;
+        Ok(Document { encoding: file.encoding, ..document })
+    }
+
     /// Asks a trigger as a request, with no credit for holding it. Gives the skill's place among the
     /// first `depth` results, and the winner. A skill that the index lacks gets neither.
     pub(crate) fn route_trigger(

@@ -1,19 +1,23 @@
 //! An open index: the one handle through which programs look things up.
 
 mod evidence;
+mod export;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use self::export::ExportOptions;
 use crate::embed::{Embedder, ModelOptions};
 use crate::error::{Error, Result};
 use crate::graph::find_skill;
 use crate::method::{Firing, probe};
-use crate::record::{Settings, Summary};
+use crate::record::{Origin, Settings, Summary};
 use crate::search::{Answer, Query, Ranker};
-use crate::store::{Counts, FORMAT_VERSION, Store, StoredFile};
+use crate::store::{Array, Counts, FORMAT_VERSION, Store, StoredFile};
+use crate::text::decode;
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
 ///
@@ -37,6 +41,18 @@ pub struct Info {
     /// How it was built.
     #[serde(flatten)]
     pub settings: Settings,
+    /// Where its vectors were computed.
+    pub devices: Devices,
+}
+
+/// The number of an index's vectors that came from each kind of device.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Devices {
+    /// From a processor.
+    pub cpu: usize,
+    /// From an NVIDIA GPU.
+    pub cuda: usize,
 }
 
 /// All that is known about one skill, but for its text.
@@ -50,7 +66,7 @@ pub struct Details {
     pub triggers: Vec<String>,
     /// The ids of the skills that it links to.
     pub related: Vec<String>,
-    /// Its Markdown files, `SKILL.md` first.
+    /// Its Markdown files, `SKILL.md` first, and in a bundle all its others.
     pub files: Vec<String>,
     /// The heading paths in its `SKILL.md`.
     pub sections: Vec<String>,
@@ -71,7 +87,7 @@ impl Index {
     }
 
     /// Simulates a client that loads skills on keywords: the skills whose triggers the request contains, best first.
-    pub fn probe(&self, query: &Query) -> Result<Vec<Firing>> {
+    pub(crate) fn probe(&self, query: &Query) -> Result<Vec<Firing>> {
         let mut firings = probe(&query.text, &self.store.all_triggers()?);
         if query.domain.is_some() || query.under.is_some() {
             let allowed = self.skills(query.domain.as_deref(), query.under.as_deref())?;
@@ -83,7 +99,11 @@ impl Index {
     /// What the file is and holds.
     pub fn info(&self) -> Result<Info> {
         let Store { bytes, settings, .. } = &*self.store;
+        let origins: Vec<Origin> =
+            [self.store.array(Array::CardOrigins)?, self.store.array(Array::ChunkOrigins)?].concat();
+        let cuda = origins.iter().filter(|origin| origin.on_gpu != 0).count();
         Ok(Info {
+            devices: Devices { cpu: origins.len() - cuda, cuda },
             format: FORMAT_VERSION,
             bytes: *bytes,
             counts: self.store.counts()?,
@@ -93,7 +113,7 @@ impl Index {
 
     /// Fails unless the file is whole and holds exactly what was written.
     pub fn verify(&self) -> Result<()> {
-        self.store.verify_structure().and_then(|()| self.store.verify_content())
+        self.store.verify()
     }
 
     /// The skills in `domain` and below the folder `under`, where those are given, by id.
@@ -107,58 +127,55 @@ impl Index {
     /// One skill. Here and below, `skill` is an id, or a name or folder that only one skill has.
     pub fn skill(&self, skill: &str) -> Result<Details> {
         let number = self.find(skill)?;
-        let files = self.store.files(number)?;
-        let mut sections = Vec::new();
-        if let Some(main) = files.first() {
-            let headings = self
-                .store
-                .passages(main.first_chunk, main.chunks)?
-                .into_iter()
-                .map(|passage| passage.heading);
-            sections.extend(headings.filter(|heading| !heading.is_empty()));
-            sections.dedup();
-        }
+        let mut sections = self.headings(&self.store.main_file(number)?)?;
+        sections.retain(|heading| !heading.is_empty());
         Ok(Details {
             summary: self.store.summary(number)?,
             triggers: self.store.triggers(number)?,
-            related: self.store.related(number)?,
-            files: files.into_iter().map(|file| file.path).collect(),
+            related: self.store.related(number, false)?,
+            files: self.file_names(number)?,
             sections,
             frontmatter: self.store.frontmatter(number)?,
         })
     }
 
-    /// The text of one of a skill's Markdown files, by default its `SKILL.md`, with `\n` line ends.
+    /// The text of one of a skill's files, by default its `SKILL.md`, with `\n` line ends.
     pub fn file(&self, skill: &str, file: Option<&str>) -> Result<String> {
-        self.store.file_text(&self.find_file(skill, file)?)
+        let (number, path) = self.find_file(skill, file)?;
+        if let Some(markdown) = self.markdown(number, &path)? {
+            return self.store.file_text(&markdown);
+        }
+        let entry = self.store.bundle(number)?.into_iter().find(|entry| entry.path == path);
+        let content =
+            entry.map(|entry| self.store.bundled_file(entry)).transpose()?.and_then(|file| file.content);
+        let text = content.and_then(|bytes| decode(&bytes).ok()).map(|decoded| decoded.text);
+        text.ok_or_else(|| {
+            Error::Invalid(format!("{path} of {skill} is not text; `skilldb export` writes it to disk"))
+        })
     }
 
     /// The text under a heading, or a run of headings joined by ` > `, subsections included.
     pub fn section(&self, skill: &str, file: Option<&str>, heading: &str) -> Result<String> {
-        let file = self.find_file(skill, file)?;
+        let (number, path) = self.find_file(skill, file)?;
+        let file = self.markdown(number, &path)?.ok_or_else(|| {
+            Error::Invalid(format!("{path} of {skill} is not Markdown, so it has no sections"))
+        })?;
         let wanted = format!(" > {} > ", heading.trim_start_matches('#').trim().to_lowercase());
         let text = self
             .store
             .text_under(&file, |path| format!(" > {} > ", path.to_lowercase()).contains(&wanted))?;
         if text.is_empty() {
-            let mut known: Vec<String> = self
-                .store
-                .passages(file.first_chunk, file.chunks)?
-                .into_iter()
-                .map(|passage| passage.heading)
-                .collect();
-            known.dedup();
             return Err(Error::Invalid(format!(
                 "{} of {skill} has no section {heading:?}; it has: {}",
                 file.path,
-                known.join("; ")
+                self.headings(&file)?.join("; ")
             )));
         }
         Ok(format!("{}\n", text.trim_start_matches('\n')))
     }
 
     /// The model that the file carries, ready to embed text with. Of `options`, only device and threads count.
-    pub fn embedder(&self, options: &ModelOptions) -> Result<Embedder> {
+    pub(crate) fn embedder(&self, options: &ModelOptions) -> Result<Embedder> {
         Embedder::from_quantised(self.store.whole_model()?, options)
     }
 
@@ -173,16 +190,38 @@ impl Index {
         )? as u32)
     }
 
-    fn find_file(&self, skill: &str, wanted: Option<&str>) -> Result<StoredFile> {
-        let mut files = self.store.files(self.find(skill)?)?;
+    fn headings(&self, file: &StoredFile) -> Result<Vec<String>> {
+        let passages = self.store.passages(file.first_chunk, file.chunks)?;
+        let mut headings: Vec<String> = passages.into_iter().map(|passage| passage.heading).collect();
+        headings.dedup();
+        Ok(headings)
+    }
+
+    fn markdown(&self, skill: u32, path: &str) -> Result<Option<StoredFile>> {
+        Ok(self.store.files(skill)?.into_iter().find(|file| file.path == path))
+    }
+
+    fn file_names(&self, skill: u32) -> Result<Vec<String>> {
+        let markdown = self.store.files(skill)?.into_iter().map(|file| file.path);
+        let (bundled, mut seen) =
+            (self.store.bundle(skill)?.into_iter().map(|entry| entry.path), HashSet::new());
+        Ok(markdown.chain(bundled).filter(|path| seen.insert(path.clone())).collect())
+    }
+
+    /// The skill's number, and the file's name as it is stored.
+    fn find_file(&self, skill: &str, wanted: Option<&str>) -> Result<(u32, String)> {
+        let number = self.find(skill)?;
+        let mut names = self.file_names(number)?;
         let wanted = wanted.map_or("SKILL.md", |path| path.trim_start_matches("./"));
-        let exact = files.iter().position(|file| file.path == wanted);
-        match exact.or_else(|| files.iter().position(|file| file.path.eq_ignore_ascii_case(wanted))) {
-            Some(at) => Ok(files.swap_remove(at)),
-            None => {
-                let known: Vec<String> = files.into_iter().map(|file| file.path).collect();
-                Err(Error::Invalid(format!("{skill} has no file {wanted:?}; it has: {}", known.join(", "))))
-            }
+        let exact = names.iter().position(|name| name == wanted);
+        if let Some(at) = exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted))) {
+            return Ok((number, names.swap_remove(at)));
         }
+        let hint = if self.store.settings.bundle {
+            ""
+        } else {
+            " (without `index --bundle`, only Markdown is kept)"
+        };
+        Err(Error::Invalid(format!("{skill} has no file {wanted:?}{hint}; it has: {}", names.join(", "))))
     }
 }

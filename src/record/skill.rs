@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 pub struct Skill {
     pub id: String,
     pub name: String,
@@ -13,6 +11,8 @@ pub struct Skill {
     /// `metadata.domain`.
     pub declared_domain: Option<String>,
     pub frontmatter: serde_json::Value,
+    /// False when only the user may start it.
+    pub model_invocable: bool,
     /// The declared ones, or those in its prose where it declares none.
     pub triggers: Vec<Trigger>,
     /// Searchable, but not triggers: many skills share a tag on purpose.
@@ -25,6 +25,17 @@ pub struct Skill {
 /// The last part of an id.
 pub fn folder_of(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
+}
+
+/// Two ids or folders joined by `/`. Either may be empty.
+pub fn join_path(first: &str, second: &str) -> String {
+    let slash = if first.is_empty() || second.is_empty() { "" } else { "/" };
+    format!("{first}{slash}{second}")
+}
+
+/// Whether the id is `folder`, or lies below it.
+pub fn lies_in(id: &str, folder: &str) -> bool {
+    id.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Where a trigger or link was written.
@@ -93,55 +104,4 @@ pub struct Chunk {
     pub end_line: usize,
     /// What is embedded and searched: the heading path and the text, less what it says the skill is not for.
     pub passage: String,
-}
-
-/// A skill that was found and cannot be used.
-#[derive(Clone, Debug)]
-pub struct Unusable {
-    pub id: String,
-    /// The name of its `SKILL.md`.
-    pub file: String,
-    pub line: Option<usize>,
-    pub reason: String,
-}
-
-/// Something wrong with an input file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Problem {
-    /// The file, as reached from the root that was given.
-    pub path: String,
-    /// The line, where one is to blame.
-    pub line: Option<usize>,
-    /// The cause.
-    pub reason: String,
-}
-
-impl Problem {
-    pub(crate) fn new(path: &std::path::Path, line: Option<usize>, reason: impl ToString) -> Self {
-        Self { path: path.display().to_string(), line, reason: reason.to_string() }
-    }
-}
-
-impl std::fmt::Display for Problem {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "{}:{line}: {}", self.path, self.reason),
-            None => write!(out, "{}: {}", self.path, self.reason),
-        }
-    }
-}
-
-/// Which text gets vectors. Text search covers everything at each level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum EmbedLevel {
-    /// Each skill's name, description and triggers.
-    Cards,
-    /// Cards and `SKILL.md`.
-    Skill,
-    /// Cards and every Markdown file.
-    #[default]
-    All,
 }

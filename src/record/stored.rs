@@ -3,7 +3,21 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::{Chunk, CosineScale, Document, EmbedLevel, Jaccard, ModelInfo, Precision};
+use super::{Chunk, CosineScale, Document, Jaccard, ModelInfo, Precision, Shard, VectorKey};
+
+/// Which text gets vectors. Text search covers everything at each level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EmbedLevel {
+    /// Each skill's name, description and triggers.
+    Cards,
+    /// Cards and `SKILL.md`.
+    Skill,
+    /// Cards and every Markdown file.
+    #[default]
+    All,
+}
 
 /// How an index was built.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,7 +29,27 @@ pub struct Settings {
     pub precision: Precision,
     /// Which text has vectors.
     pub embed: EmbedLevel,
+    /// Whether it holds every file of each skill, and not only the Markdown.
+    pub bundle: bool,
+    /// The part of a library that it holds, if not the whole.
+    pub shard: Option<Shard>,
+    /// The labels of its roots, in order.
+    pub(crate) labels: Vec<String>,
     pub(crate) cosine_scale: CosineScale,
+}
+
+impl Settings {
+    pub(crate) fn tidy_labels(mut labels: Vec<String>) -> Vec<String> {
+        labels.retain(|label| !label.is_empty());
+        labels.sort();
+        labels.dedup();
+        labels
+    }
+
+    /// Names the vector that this model and precision give a passage.
+    pub(crate) fn vector_key(&self, text: &str) -> VectorKey {
+        hash_of(&[self.model.fingerprint.as_bytes(), &[self.precision as u8], text.as_bytes()])
+    }
 }
 
 /// A hash of a file's text and of all else that decides where it is cut.
@@ -62,6 +96,8 @@ pub struct Summary {
     pub domain: String,
     /// What it is for.
     pub description: String,
+    /// False when it is marked `disable-model-invocation`, so that only the user may start it.
+    pub model_invocable: bool,
 }
 
 /// A chunk of one of a skill's files.

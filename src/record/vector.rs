@@ -1,10 +1,26 @@
 //! Vectors as they are stored.
 
+use bytemuck::{Pod, Zeroable};
+
 /// A direction in signed bytes. Each vector is scaled to use the whole range, so compare by cosine.
 pub type Vector = Vec<i8>;
 
 /// A hash of a text with the model and precision that embed it.
 pub type VectorKey = [u8; 16];
+
+/// What a vector was made from, and where.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Origin {
+    pub key: VectorKey,
+    /// 1 for a GPU. Both run the same weights, so the key does not tell them apart.
+    pub on_gpu: u8,
+}
+
+pub struct StoredVector {
+    pub origin: Origin,
+    pub values: Vector,
+}
 
 /// Scales `values` so that the largest is 127. Returns the bytes and the value of one step.
 pub fn quantise(values: &[f32]) -> (Vector, f32) {

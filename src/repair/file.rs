@@ -13,7 +13,6 @@ use crate::text::{Form, decode_exactly};
 
 /// A change to one file, not yet made.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Change {
     /// The file.
     pub path: PathBuf,

@@ -8,7 +8,7 @@ use crate::record::{Passage, Summary};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Query {
-    /// Any text.
+    /// Any text of up to 1 MiB.
     pub text: String,
     /// The most results to return.
     pub limit: usize,
@@ -16,6 +16,10 @@ pub struct Query {
     pub domain: Option<String>,
     /// Rank only the skills whose ids lie below this folder.
     pub under: Option<String>,
+    /// Leave out the skills that are marked `disable-model-invocation`.
+    pub for_model: bool,
+    /// The most passages to return for each result.
+    pub passages: usize,
     /// Whether to say how each score and the confidence came about.
     pub explain: bool,
     /// The text is a trigger under test, and the skills that hold it get no credit for that.
@@ -23,9 +27,18 @@ pub struct Query {
 }
 
 impl Query {
-    /// Asks for the best five skills.
+    /// Asks for the best five of all skills, with up to three passages each.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), limit: 5, domain: None, under: None, explain: false, is_trigger: false }
+        Self {
+            text: text.into(),
+            limit: 5,
+            domain: None,
+            under: None,
+            for_model: false,
+            passages: 3,
+            explain: false,
+            is_trigger: false,
+        }
     }
 }
 

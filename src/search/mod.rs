@@ -28,8 +28,12 @@ use crate::text::terms;
 
 /// Bytes read from each end of a longer request, for its words and for its meaning.
 /// The middle of a long request is mostly pasted code or logs.
-const WORD_BYTES: usize = 4096;
+pub const WORD_BYTES: usize = 4096;
 const MEANING_BYTES: usize = 1024;
+/// Enough for those bytes in the smallest window, whatever a file's tokenizer makes of them.
+const MAX_WINDOWS: usize = 96;
+/// An answer repeats its request, so a longer one is refused.
+const MAX_QUERY_BYTES: usize = 1 << 20;
 
 pub struct Ranker {
     store: Arc<Store>,
@@ -54,8 +58,14 @@ impl Ranker {
     }
 
     pub fn search(&self, query: &Query) -> Result<Answer> {
+        if query.text.len() > MAX_QUERY_BYTES {
+            return Err(Error::Invalid(format!(
+                "the request is over the limit of {} MiB; shorten it",
+                MAX_QUERY_BYTES >> 20
+            )));
+        }
         let (model, text) = (&self.store.settings.model, ends(&query.text, MEANING_BYTES));
-        let embed = |encoder: &Encoder| encoder.encode(&text, Role::Query, usize::MAX);
+        let embed = |encoder: &Encoder| encoder.run(&encoder.tokenise(&text, Role::Query, MAX_WINDOWS)?);
         if self.has_searched.swap(true, Ordering::Relaxed) {
             self.sketches.get(|| self.store.array(Array::ChunkSketches))?;
             return self.answer(query, || {
@@ -71,14 +81,7 @@ impl Ranker {
     fn answer(&self, query: &Query, embed: impl FnOnce() -> Result<Embedding>) -> Result<Answer> {
         let store = &*self.store;
         let library = self.library.get(|| Library::load(store))?;
-        let allowed: Vec<usize> = match store.filtered(query.domain.as_deref(), query.under.as_deref())? {
-            Some(skills) => skills
-                .into_iter()
-                .map(|skill| skill as usize)
-                .filter(|&skill| skill < library.layouts.len())
-                .collect(),
-            None => (0..library.layouts.len()).collect(),
-        };
+        let allowed = self.allowed(query, library.layouts.len())?;
         let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store, library.segments)?;
         let words = Words::score(&lookup, library, query.is_trigger);
         let vector = match embed() {
@@ -94,6 +97,15 @@ impl Ranker {
             query.is_trigger,
         );
         Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
+    }
+
+    /// The skills that the query's filters leave, in order.
+    fn allowed(&self, query: &Query, count: usize) -> Result<Vec<usize>> {
+        let filtered = self.store.filtered(query.domain.as_deref(), query.under.as_deref())?;
+        let barred = if query.for_model { self.store.user_only()? } else { Vec::new() };
+        let skills = filtered.unwrap_or_else(|| (0..count as u32).collect()).into_iter();
+        let offered = skills.filter(|skill| barred.binary_search(skill).is_err());
+        Ok(offered.map(|skill| skill as usize).filter(|&skill| skill < count).collect())
     }
 }
 
@@ -118,7 +130,7 @@ impl<T> Lazy<T> {
 }
 
 /// The first and last `bytes` of a text.
-fn ends(text: &str, bytes: usize) -> Cow<'_, str> {
+pub fn ends(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= 2 * bytes {
         return text.into();
     }

@@ -53,7 +53,7 @@ impl Ranking<'_> {
         let odds = |candidate: &Candidate| (candidate.score - best.score).exp();
         let total: f32 = ranked.iter().map(odds).sum();
         for candidate in ranked.iter().take(query.limit) {
-            answer.results.push(self.hit(candidate, any_fits * odds(candidate) / total, query.explain)?);
+            answer.results.push(self.hit(candidate, any_fits * odds(candidate) / total, query)?);
         }
         Ok(answer)
     }
@@ -91,10 +91,10 @@ impl Ranking<'_> {
         &self,
         Candidate { skill, score, chunks }: &Candidate,
         confidence: f32,
-        explain: bool,
+        query: &Query,
     ) -> Result<Hit> {
         let mut passages = Vec::new();
-        for place in self.signals.passages(*skill, chunks) {
+        for place in self.signals.passages(*skill, chunks, query.passages) {
             passages.extend(self.store.passages(self.library.layouts[*skill].first_chunk + place as u32, 1)?);
         }
         let copies = self
@@ -106,9 +106,9 @@ impl Ranking<'_> {
             score: *score,
             confidence: (confidence * 1e4).round() / 1e4,
             copies: copies.map(|&copy| Ok(self.store.summary(copy as u32)?.id)).collect::<Result<_>>()?,
-            related: self.store.related(*skill as u32)?,
+            related: self.store.related(*skill as u32, query.for_model)?,
             passages,
-            signals: if explain {
+            signals: if query.explain {
                 self.weights.score.parts(&self.signals.of_skill(*skill, chunks))
             } else {
                 Vec::new()

@@ -17,7 +17,6 @@ const THIN_BODY: f32 = 0.5;
 const PASSAGE_WORDS: f32 = 0.7;
 /// A further passage is shown if it scores at least this share of the best.
 const PASSAGE_SHARE: f32 = 0.7;
-const MAX_PASSAGES: usize = 3;
 
 /// One request, measured against the library.
 pub struct Signals<'a> {
@@ -98,7 +97,7 @@ impl<'a> Signals<'a> {
     }
 
     /// The places of the skill's best chunks, best first.
-    pub fn passages(&self, skill: usize, chunks: &Chunks) -> Vec<usize> {
+    pub fn passages(&self, skill: usize, chunks: &Chunks, most: usize) -> Vec<usize> {
         let best_words = highest(&chunks.words).max(f32::MIN_POSITIVE);
         // A chunk with no vector is taken to mean what its card does.
         let meaning = |place: usize| chunks.meaning.get(place).unwrap_or(&self.meaning.cards[skill]).max(0.0);
@@ -109,7 +108,7 @@ impl<'a> Signals<'a> {
         let mut scored: Vec<(f32, usize)> = places
             .map(|place| (meaning(place) + PASSAGE_WORDS * chunks.words[place] / best_words, place))
             .collect();
-        keep_first(&mut scored, MAX_PASSAGES, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        keep_first(&mut scored, most, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let floor = scored.first().map_or(0.0, |best| best.0 * PASSAGE_SHARE);
         scored.into_iter().filter(|&(score, _)| score >= floor).map(|(_, place)| place).collect()
     }

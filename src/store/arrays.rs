@@ -11,10 +11,10 @@ pub enum Array {
     Layouts,
     /// The number of terms in each chunk, as 16 bits.
     ChunkLengths,
-    /// A `VectorKey` for each card vector.
-    CardKeys,
-    /// A `VectorKey` for each chunk vector.
-    ChunkKeys,
+    /// An `Origin` for each card vector.
+    CardOrigins,
+    /// An `Origin` for each chunk vector.
+    ChunkOrigins,
     /// The sign bits of each chunk vector.
     ChunkSketches,
 }
@@ -24,8 +24,8 @@ impl Array {
         match self {
             Self::Layouts => "layouts",
             Self::ChunkLengths => "chunk_lengths",
-            Self::CardKeys => "card_keys",
-            Self::ChunkKeys => "chunk_keys",
+            Self::CardOrigins => "card_origins",
+            Self::ChunkOrigins => "chunk_origins",
             Self::ChunkSketches => "chunk_sketches",
         }
     }

@@ -8,12 +8,14 @@ use rusqlite::types::ValueRef;
 use super::Store;
 use crate::error::Result;
 
-const TABLES: [&str; 19] = [
+const TABLES: [&str; 21] = [
     "meta",
     "skills",
     "unusable_skills",
     "stored_files",
     "stored_chunks",
+    "bundled_files",
+    "bundled_contents",
     "stored_triggers",
     "stored_links",
     "stored_overlaps",
@@ -63,8 +65,13 @@ fn checksum(connection: &Connection, table: &str) -> rusqlite::Result<String> {
 }
 
 impl Store {
+    /// Fails unless the file is whole and holds exactly what was written.
+    pub fn verify(&self) -> Result<()> {
+        self.verify_structure().and_then(|()| self.verify_content())
+    }
+
     /// Fails unless every table holds what was written.
-    pub fn verify_content(&self) -> Result<()> {
+    fn verify_content(&self) -> Result<()> {
         let written: String = self.row("meta", ["checksums"], |row| row.get(0))?;
         let written: BTreeMap<String, String> =
             serde_json::from_str(&written).map_err(|_| self.damaged("its checksums are unreadable"))?;
@@ -79,7 +86,7 @@ impl Store {
     }
 
     /// Fails unless SQLite's own pages and indexes are sound.
-    pub fn verify_structure(&self) -> Result<()> {
+    fn verify_structure(&self) -> Result<()> {
         let verdict: String = self.row("integrity", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(self.damaged(verdict.replace('\n', " "))) }
     }

@@ -3,9 +3,11 @@
 //! A file is written once, by `Writer`, and never changed; `Store` only reads.
 
 mod arrays;
+mod bundle;
 mod checksum;
 mod open;
 mod read;
+mod schema;
 mod vectors;
 mod write;
 
@@ -13,6 +15,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use arrays::Array;
+pub use bundle::BundleEntry;
 pub use open::{FORMAT_VERSION, Store};
 pub use read::{Counts, StoredFile};
 pub use vectors::Vectors;

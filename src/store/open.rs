@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+use rusqlite::limits::Limit;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
-use super::sql;
+use super::{schema, sql};
 use crate::error::{Error, Result};
 use crate::record::Settings;
 
@@ -16,6 +17,11 @@ use crate::record::Settings;
 pub(super) const APPLICATION_ID: u32 = 0x534b_4442;
 /// The version of the file format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
+
+/// How many times the file's size one statement may return. Joins repeat a little; a crafted file, without end.
+const MAX_GROWTH: u64 = 4;
+/// No statement, here or in the schema, comes near this many bytes.
+const MAX_STATEMENT_BYTES: i32 = 1 << 14;
 
 /// An open index. It keeps reading the file that it opened, even after a new one takes its name.
 pub struct Store {
@@ -28,25 +34,13 @@ pub struct Store {
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = check_header(path)?;
-        let open = || -> rusqlite::Result<(Connection, String)> {
-            let connection = Connection::open_with_flags(
-                plain(path),
-                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-            )?;
-            for off in [
-                DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA,
-                DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW,
-                DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER,
-            ] {
-                connection.set_db_config(off, false)?;
-            }
-            connection.set_prepared_statement_cache_capacity(32);
-            // One read transaction for good, so that no later statement pays for a lock.
-            connection.execute_batch("BEGIN")?;
-            let settings = connection.query_row(sql("meta"), ["settings"], |row| row.get(0))?;
-            Ok((connection, settings))
-        };
-        let (connection, settings) = open().map_err(|cause| read_error(path, cause))?;
+        let failed = |cause| read_error(path, cause);
+        let connection = connect(path).map_err(failed)?;
+        if let Some(name) = schema::first_stranger(&connection).map_err(failed)? {
+            return Err(damaged(path, format!("it defines {name:?} as skilldb never does")));
+        }
+        let settings: String =
+            connection.query_row(sql("meta"), ["settings"], |row| row.get(0)).map_err(failed)?;
         let settings: Settings = serde_json::from_str(&settings)
             .map_err(|cause| damaged(path, format!("its settings: {cause}")))?;
         settings.model.check_shape().map_err(|reason| damaged(path, format!("its model: {reason}")))?;
@@ -63,9 +57,19 @@ impl Store {
         &self,
         name: &str,
         params: impl Params,
-        each: impl FnMut(&Row) -> rusqlite::Result<T>,
+        mut each: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.read(|connection| connection.prepare_cached(sql(name))?.query_map(params, each)?.collect())
+        let mut allowance = self.bytes.saturating_mul(MAX_GROWTH);
+        let bounded = |row: &Row| {
+            let values = (0..row.as_ref().column_count()).filter_map(|column| row.get_ref(column).ok());
+            let size: usize = values.map(|value| 8 + value.as_bytes().map_or(0, <[u8]>::len)).sum();
+            allowance = allowance.checked_sub(size as u64).ok_or_else(|| {
+                let reason = "its rows add up to far more than its size".to_owned();
+                rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(reason))
+            })?;
+            each(row)
+        };
+        self.read(|connection| connection.prepare_cached(sql(name))?.query_map(params, bounded)?.collect())
     }
 
     pub(super) fn row<T>(
@@ -82,6 +86,22 @@ impl Store {
     }
 }
 
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(plain(path), flags)?;
+    for off in [
+        DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+        DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW,
+        DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER,
+    ] {
+        connection.set_db_config(off, false)?;
+    }
+    connection.set_limit(Limit::SQLITE_LIMIT_SQL_LENGTH, MAX_STATEMENT_BYTES)?;
+    connection.set_prepared_statement_cache_capacity(32);
+    connection.execute_batch(sql("begin_read"))?;
+    Ok(connection)
+}
+
 /// A path that SQLite cannot take for a URI or for `:memory:`.
 pub(super) fn plain(path: &Path) -> PathBuf {
     Path::new(".").join(path)
@@ -92,7 +112,7 @@ fn check_header(path: &Path) -> Result<u64> {
     let metadata = path.metadata().map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Error::input(
             path,
-            "there is no index here; build one with `skilldb index FOLDER`, or name another with --db",
+            "there is no index here; build one with `skilldb index FOLDER` or `skilldb index --installed`, or name another with --db",
         ),
         _ => Error::io(path)(cause),
     })?;
@@ -136,7 +156,6 @@ fn read_error(path: &Path, cause: rusqlite::Error) -> Error {
 /// Makes sqlite-vec's functions and tables available on this one connection.
 #[allow(unsafe_code)]
 pub(super) fn load_sqlite_vec(connection: &Connection) -> rusqlite::Result<()> {
-    use rusqlite::ffi;
     type Init = unsafe extern "C" fn(
         *mut ffi::sqlite3,
         *mut *mut std::ffi::c_char,

@@ -23,7 +23,9 @@ pub struct Counts {
     pub domains: u32,
     /// Markdown files.
     pub files: u32,
-    /// Chunks of those files.
+    /// Files of any kind that `export` can write back byte for byte.
+    pub bundled_files: u32,
+    /// Chunks of the Markdown files.
     pub chunks: u32,
     /// Vectors of cards and chunks.
     pub vectors: u32,
@@ -47,7 +49,13 @@ pub struct StoredFile {
 }
 
 fn summary(row: &Row) -> rusqlite::Result<Summary> {
-    Ok(Summary { id: row.get(0)?, name: row.get(1)?, domain: row.get(2)?, description: row.get(3)? })
+    Ok(Summary {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        domain: row.get(2)?,
+        description: row.get(3)?,
+        model_invocable: row.get(4)?,
+    })
 }
 
 fn first<T: rusqlite::types::FromSql>(row: &Row) -> rusqlite::Result<T> {
@@ -72,6 +80,7 @@ impl Store {
                 overlaps: row.get(5)?,
                 overlaps_cut: row.get(6)?,
                 domains: row.get(7)?,
+                bundled_files: row.get(8)?,
             })
         })
     }
@@ -139,9 +148,18 @@ impl Store {
         })
     }
 
-    /// The ids of the skills that it links to.
-    pub fn related(&self, skill: u32) -> Result<Vec<String>> {
-        self.rows("related", [skill], first)
+    /// The skills that only the user may start, in order.
+    pub fn user_only(&self) -> Result<Vec<u32>> {
+        self.rows("user_only_skills", [], first)
+    }
+
+    /// The ids of the skills that it links to; `for_model`, only those that a model may start.
+    pub fn related(&self, skill: u32, for_model: bool) -> Result<Vec<String>> {
+        self.rows("related", params![skill, for_model], first)
+    }
+
+    pub fn main_file(&self, skill: u32) -> Result<StoredFile> {
+        self.files(skill)?.into_iter().next().ok_or_else(|| self.damaged("a skill has no file"))
     }
 
     /// `SKILL.md` first.

@@ -1,17 +1,18 @@
 //! Writing a new file from start to finish.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Params, params};
 
 use super::open::{APPLICATION_ID, FORMAT_VERSION, load_sqlite_vec, plain};
+use super::schema::schema;
 use super::{Array, checksum, sql};
 use crate::error::{Error, Result};
 use crate::postings::{Analysis, FIRST_CHUNK, Segment};
 use crate::record::{
-    ChunkedFile, Layout, Overlap, QuantisedModel, Reference, Settings, Skill, Unusable, Vector, VectorKey,
-    folder_of, sketch,
+    BundledFile, ChunkedFile, Layout, Overlap, QuantisedModel, Reference, Settings, Skill, StoredVector,
+    Unusable, folder_of, hash_of, sketch,
 };
 use crate::text::tier;
 
@@ -24,9 +25,10 @@ pub struct NewSkill<'a> {
     pub skill: &'a Skill,
     /// `SKILL.md` first.
     pub files: &'a [ChunkedFile],
+    pub bundle: &'a [BundledFile],
     pub analysis: Analysis,
     /// The card's, then one for each embedded chunk.
-    pub vectors: &'a [(VectorKey, Vector)],
+    pub vectors: &'a [StoredVector],
     /// The number of the first skill that this is a copy of, or its own.
     pub original: u32,
 }
@@ -43,6 +45,8 @@ pub struct Writer {
     connection: Connection,
     arrays: BTreeMap<Array, Vec<u8>>,
     postings: Segment,
+    /// The number of each bundled content, by its hash.
+    contents: HashMap<[u8; 16], u32>,
     segments: u32,
     skills: u32,
     files: u32,
@@ -53,23 +57,21 @@ pub struct Writer {
 impl Writer {
     /// `path` must not exist.
     pub fn create(path: &Path, settings: &Settings, model: &QuantisedModel) -> Result<Self> {
-        let create = || {
+        let create = || -> rusqlite::Result<Connection> {
             let connection = Connection::open(plain(path))?;
             load_sqlite_vec(&connection)?;
             connection.execute_batch(sql("begin_build"))?;
             connection.pragma_update(None, "application_id", APPLICATION_ID)?;
             connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            connection.execute_batch(
-                &include_str!("../../sql/schema.sql")
-                    .replace("{dimensions}", &model.info.dimensions.to_string()),
-            )?;
+            connection.execute_batch(&schema(model.info.dimensions))?;
             Ok(connection)
         };
         let writer = Self {
-            connection: create().map_err(|cause| write_error(path, cause))?,
+            connection: create().map_err(|cause| Error::unwritten(path, cause))?,
             path: path.to_owned(),
             arrays: BTreeMap::new(),
             postings: Segment::default(),
+            contents: HashMap::new(),
             segments: 0,
             skills: 0,
             files: 0,
@@ -92,20 +94,21 @@ impl Writer {
         let frontmatter = skill.frontmatter.to_string();
         self.run(
             "insert_skill",
-            params![number, skill.id, skill.name, skill.declared_domain, skill.description, frontmatter],
+            params![
+                number,
+                skill.id,
+                skill.name,
+                skill.declared_domain,
+                skill.description,
+                skill.model_invocable,
+                frontmatter
+            ],
         )?;
         for trigger in &skill.triggers {
             let tier = tier(&trigger.term, [folder_of(&skill.id), &skill.name]).as_str();
             self.run(
                 "insert_trigger",
-                params![
-                    number,
-                    trigger.term,
-                    trigger.text,
-                    tier,
-                    trigger.source.as_str(),
-                    trigger.line as u32
-                ],
+                params![number, trigger.term, tier, trigger.source.as_str(), trigger.line as u32],
             )?;
         }
 
@@ -124,6 +127,7 @@ impl Writer {
             self.append(Array::ChunkLengths, &u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes())?;
         }
         new.files.iter().try_for_each(|file| self.add_file(file, &layout))?;
+        new.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
         self.add_vectors(new.vectors)?;
 
         self.postings.add(number, new.analysis);
@@ -177,14 +181,25 @@ impl Writer {
         Ok(())
     }
 
-    fn add_vectors(&mut self, vectors: &[(VectorKey, Vector)]) -> Result<()> {
-        let (key, card) = &vectors[0];
-        self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(card)])?;
-        self.append(Array::CardKeys, key)?;
-        for (key, vector) in &vectors[1..] {
-            self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(vector)])?;
-            self.append(Array::ChunkKeys, key)?;
-            self.append(Array::ChunkSketches, &sketch(vector))?;
+    fn add_bundled(&mut self, BundledFile { path, executable, content }: &BundledFile) -> Result<()> {
+        let mut number = None;
+        if let Some(data) = content {
+            let (hash, next) = (hash_of(&[data]), self.contents.len() as u32);
+            if *number.insert(*self.contents.entry(hash).or_insert(next)) == next {
+                self.run("insert_bundled_content", params![next, hash, data])?;
+            }
+        }
+        self.run("insert_bundled_file", params![self.skills, path, executable, number])
+    }
+
+    fn add_vectors(&mut self, vectors: &[StoredVector]) -> Result<()> {
+        let StoredVector { origin, values } = &vectors[0];
+        self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(values)])?;
+        self.append(Array::CardOrigins, bytemuck::bytes_of(origin))?;
+        for StoredVector { origin, values } in &vectors[1..] {
+            self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(values)])?;
+            self.append(Array::ChunkOrigins, bytemuck::bytes_of(origin))?;
+            self.append(Array::ChunkSketches, &sketch(values))?;
             self.vectors += 1;
         }
         Ok(())
@@ -225,13 +240,13 @@ impl Writer {
             self.run("insert_array_block", params![array.name(), block])?;
         }
         let checksums =
-            checksum::checksums(&self.connection).map_err(|cause| write_error(&self.path, cause))?;
+            checksum::checksums(&self.connection).map_err(|cause| Error::unwritten(&self.path, cause))?;
         self.run("insert_meta", ["checksums", &serde_json::json!(checksums).to_string()])?;
         let closed = self
             .connection
             .execute_batch("COMMIT")
             .and_then(|()| self.connection.close().map_err(|(_, cause)| cause));
-        closed.map_err(|cause| write_error(&self.path, cause))
+        closed.map_err(|cause| Error::unwritten(&self.path, cause))
     }
 
     fn flush_postings(&mut self) -> Result<()> {
@@ -255,10 +270,6 @@ impl Writer {
     fn run(&self, name: &str, params: impl Params) -> Result<()> {
         let done =
             self.connection.prepare_cached(sql(name)).and_then(|mut statement| statement.execute(params));
-        done.map(drop).map_err(|cause| write_error(&self.path, cause))
+        done.map(drop).map_err(|cause| Error::unwritten(&self.path, cause))
     }
-}
-
-fn write_error(path: &Path, cause: rusqlite::Error) -> Error {
-    Error::input(path, format!("could not write the new index: {cause}; check the disk's free space"))
 }

@@ -7,7 +7,6 @@ use crate::text::Tier;
 
 /// What is known about the skill to draft triggers for. An existing skill needs nothing but `skill`.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Brief {
     /// An existing skill's id, name or folder.
     pub skill: Option<String>,
@@ -27,7 +26,6 @@ pub struct Brief {
 
 /// A calibrated set of triggers.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Draft {
     /// The skill's id, unless it is new.
     pub skill: Option<String>,
@@ -63,7 +61,6 @@ pub struct Draft {
 
 /// One trigger of a draft.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Drafted {
     /// As it is to be written.
     pub text: String,
@@ -81,7 +78,6 @@ pub struct Drafted {
 
 /// A draft's overlap with one other skill.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct DraftOverlap {
     /// The other skill's id.
     pub skill: String,
@@ -103,7 +99,6 @@ pub struct DraftOverlap {
 
 /// A candidate that was turned down.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Rejected {
     /// The candidate.
     pub text: String,
@@ -113,7 +108,6 @@ pub struct Rejected {
 
 /// One of the skill's related skills.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct DraftLink {
     /// Its id.
     pub skill: String,

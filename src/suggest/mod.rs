@@ -8,7 +8,7 @@ mod resolve;
 use std::collections::BTreeSet;
 
 use self::candidates::{Candidate, Candidates};
-pub use self::draft::{Brief, Draft, DraftLink, DraftOverlap, Drafted, Rejected};
+pub use self::draft::{Brief, Draft, DraftLink, DraftOverlap, Drafted};
 use self::resolve::{Resolver, Selection};
 use crate::error::{Error, Result};
 use crate::method::{

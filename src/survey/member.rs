@@ -142,12 +142,6 @@ impl Member {
         !self.links_elsewhere
     }
 
-    /// False when only the user may start it.
-    pub fn is_model_invocable(&self) -> bool {
-        let disabled = self.root.get("disable-model-invocation").and_then(Node::text).map(str::to_lowercase);
-        !matches!(disabled.as_deref(), Some("true" | "yes" | "on" | "1"))
-    }
-
     pub fn stranded(&self) -> Vec<(usize, &str)> {
         parse::stranded(&self.document)
     }

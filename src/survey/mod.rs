@@ -24,9 +24,9 @@ use crate::graph::{Resolver, folder_domain, shared_prefix};
 use crate::method::Policy;
 use crate::overlap::TriggerSets;
 use crate::reader::Index;
-use crate::record::{Jaccard, Unusable, hash_of};
+use crate::record::{Jaccard, Problems, Unusable, hash_of};
 use crate::text::spaced_words;
-use crate::walk::{Problems, Root, walk};
+use crate::walk::{Found, FoundSkill, Root, WalkOptions, walk};
 use crate::{load, parse};
 
 /// A term that more skills hold is crowded.
@@ -55,8 +55,9 @@ pub struct Survey {
 impl Survey {
     /// Reads each `SKILL.md` below the roots. It needs no index and no model.
     pub fn of_sources(roots: &[Root], excludes: &[String], policy: Policy) -> Result<Self> {
-        let (found, mut problems) = walk(roots, excludes, false)?;
-        let read = |found: &crate::walk::FoundSkill| {
+        let Found { skills: found, mut problems, .. } =
+            walk(roots, WalkOptions { excludes, ..WalkOptions::default() })?;
+        let read = |found: &FoundSkill| {
             let (mut problems, path) = (Problems::default(), found.files[0].path.clone());
             (
                 load::skill(found, &mut problems).map(|parsed| Member::new(parsed, path.clone(), &policy)),
@@ -80,15 +81,9 @@ impl Survey {
     pub fn of_index(index: &Index, policy: Policy) -> Result<Self> {
         let store = &index.store;
         let read = |(number, id): (usize, String)| {
-            let file = store
-                .files(number as u32)?
-                .into_iter()
-                .next()
-                .ok_or_else(|| store.damaged(format!("{id} has no file")))?;
-            let parsed = parse::skill(&id, file.path.clone(), store.file_text(&file)?);
-            let mut parsed = parsed.map_err(|note| store.damaged(format!("{id}: {}", note.message)))?;
-            parsed.document.encoding = file.encoding;
-            Ok(Member::new(parsed, Path::new(&id).join(file.path), &policy))
+            let parsed = index.parsed(&id, store.main_file(number as u32)?)?;
+            let path = Path::new(&id).join(&parsed.document.path);
+            Ok(Member::new(parsed, path, &policy))
         };
         let members = store
             .summaries()?
@@ -174,14 +169,8 @@ impl Survey {
     pub fn stale_in(&self, index: &Index) -> Result<usize> {
         let store = &index.store;
         let is_stale = |member: &Member| -> Result<usize> {
-            let files = store
-                .skill_by_id(member.id())?
-                .map(|number| store.files(number))
-                .transpose()?
-                .unwrap_or_default();
-            Ok((files.first().map(|file| store.file_text(file)).transpose()?.as_ref()
-                != Some(&member.document.text))
-            .into())
+            let Some(number) = store.skill_by_id(member.id())? else { return Ok(1) };
+            Ok((store.file_text(&store.main_file(number)?)? != member.document.text).into())
         };
         self.members.iter().map(is_stale).sum()
     }

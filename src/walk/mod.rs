@@ -1,80 +1,72 @@
-//! Finding skills and the Markdown files that belong to them.
+//! Finding skills and the files that belong to them.
 //!
 //! A skill reached twice is found once, under its real path where a root holds that. The index gets
 //! passed around, so the only links followed out of the roots are those to a skill's folder.
 
+mod installed;
 mod roots;
+mod screen;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 use walkdir::WalkDir;
 
+pub use self::installed::{claude_folder, path_variable};
 use self::roots::ResolvedRoot;
 pub use self::roots::Root;
+use self::screen::Screen;
 use crate::error::{Error, Result};
-use crate::record::{Problem, Unusable};
+use crate::record::{Problem, Problems, join_path};
 
 /// Folders below a root. Real libraries reach about 10.
 const MAX_DEPTH: usize = 64;
-const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
+pub const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
 
 pub struct FoundSkill {
     pub id: String,
-    /// `SKILL.md` first, then by name.
+    /// Its Markdown: `SKILL.md` first, then by name.
     pub files: Vec<FoundFile>,
+    /// For a bundle, its other files.
+    pub assets: Vec<FoundFile>,
 }
 
 pub struct FoundFile {
     /// Relative to the skill's folder.
     pub name: String,
     pub path: PathBuf,
+    /// With no links in it.
+    pub real: PathBuf,
     pub size: u64,
+    pub executable: bool,
 }
 
-#[derive(Default)]
-pub struct Problems {
-    /// Skills that cannot be used.
-    pub skipped: Vec<Problem>,
-    /// Those of them whose text is at fault, by id.
-    pub unusable: Vec<Unusable>,
-    /// Other things that were left out or repaired.
-    pub warnings: Vec<Problem>,
-    /// What is there but could not be read.
-    pub unreadable: Vec<Problem>,
+#[derive(Clone, Copy, Default)]
+pub struct WalkOptions<'a> {
+    pub excludes: &'a [String],
+    /// An empty root is likelier a lost mount than a wish.
+    pub allow_empty: bool,
+    /// Whether to find every file that a bundle may hold.
+    pub bundle: bool,
 }
 
-impl Problems {
-    pub fn extend(&mut self, more: Self) {
-        self.skipped.extend(more.skipped);
-        self.unusable.extend(more.unusable);
-        self.warnings.extend(more.warnings);
-        self.unreadable.extend(more.unreadable);
-    }
-
-    /// A file that is there but cannot be read would silently drop out of the index.
-    pub fn refuse_unreadable(&self, keep_going: bool) -> Result<()> {
-        match self.unreadable.first() {
-            Some(first) if !keep_going => {
-                let reason = format!(
-                    "{}; the index was left as it was. Fix that, or pass --keep-going to index without it",
-                    first.reason
-                );
-                Err(Error::input(first.path.as_ref(), reason))
-            }
-            _ => Ok(()),
-        }
-    }
+pub struct Found {
+    /// By id.
+    pub skills: Vec<FoundSkill>,
+    /// Those of the roots, in order.
+    pub labels: Vec<String>,
+    pub problems: Problems,
 }
 
-/// The skills, by id. An empty root is likelier a lost mount than a wish, so it takes `allow_empty`.
-pub fn walk(roots: &[Root], excludes: &[String], allow_empty: bool) -> Result<(Vec<FoundSkill>, Problems)> {
+pub fn walk(roots: &[Root], WalkOptions { excludes, allow_empty, bundle }: WalkOptions) -> Result<Found> {
     let roots = roots::resolve(roots)?;
     let mut walker = Walker {
         roots: &roots,
         excludes: compile(excludes)?,
+        bundle,
         skills: BTreeMap::new(),
         seen: HashSet::new(),
         fruitful: HashSet::new(),
@@ -88,7 +80,9 @@ pub fn walk(roots: &[Root], excludes: &[String], allow_empty: bool) -> Result<(V
     while let Some((place, link)) = walker.links.pop_front() {
         walker.follow(&place, &link);
     }
-    let empty = (0..roots.len()).find(|root| !walker.fruitful.contains(root));
+    let empty = (0..roots.len()).find(|&root| {
+        !walker.fruitful.contains(&root) && (!roots[root].is_installed || walker.fruitful.is_empty())
+    });
     if let Some(root) = empty.filter(|_| !allow_empty && walker.problems.unreadable.is_empty()) {
         let left_out =
             walker.problems.warnings.first().map(|first| format!(" (left out: {first})")).unwrap_or_default();
@@ -137,6 +131,7 @@ struct SkillFolder {
 struct Walker<'a> {
     roots: &'a [ResolvedRoot],
     excludes: GlobSet,
+    bundle: bool,
     skills: BTreeMap<Place, SkillFolder>,
     /// The real folders of the skills found.
     seen: HashSet<PathBuf>,
@@ -157,12 +152,12 @@ impl Walker<'_> {
                 entry.as_ref().map_or_else(|failure| failure.path().unwrap_or(real), |entry| entry.path());
             let rest = path.strip_prefix(real).unwrap_or(path);
             let parts: Vec<_> = rest.iter().map(|part| part.to_string_lossy()).collect();
-            let place = Place { root: top.root, below: join(&top.below, &parts.join("/")) };
+            let place = Place { root: top.root, below: join_path(&top.below, &parts.join("/")) };
             let entry = match &entry {
                 Ok(entry) => entry,
                 Err(failure) => {
-                    let cause = failure.io_error().map_or_else(|| failure.to_string(), ToString::to_string);
-                    self.problems.unreadable.push(self.problem(&place, cause));
+                    // Only a loop of links is no I/O error, and links are not followed here.
+                    failure.io_error().into_iter().for_each(|cause| self.cannot_read(&place, cause));
                     continue;
                 }
             };
@@ -190,13 +185,18 @@ impl Walker<'_> {
         if entry.depth() == 0 {
             return true;
         }
-        let labelled = join(&self.roots[place.root].label, &place.below);
+        let labelled = join_path(&self.roots[place.root].label, &place.below);
         if self.excludes.is_match(&place.below) || self.excludes.is_match(labelled) {
             return false;
         }
         let reason = match entry.file_name().to_str() {
-            Some(name) if NEVER_ENTERED.contains(&name) => return false,
-            None if entry.file_type().is_file() && !is_markdown(&place.below) => return false,
+            Some(name) if NEVER_ENTERED.contains(&name) => {
+                if self.bundle && self.owner(place).is_some() {
+                    self.problems.withheld.push(self.problem(place, "a tool's own folder"));
+                }
+                return false;
+            }
+            None if entry.file_type().is_file() && !self.wants(place) => return false,
             None => "its name is not UTF-8; rename it".to_owned(),
             Some(_) if entry.file_type().is_dir() && place.below.split('/').count() > MAX_DEPTH => {
                 format!("it lies more than {MAX_DEPTH} folders deep")
@@ -210,12 +210,18 @@ impl Walker<'_> {
     fn follow(&mut self, place: &Place, link: &Path) {
         let target = match link.canonicalize() {
             Ok(target) => target,
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+                return self.cannot_read(place, &cause);
+            }
             Err(cause) => return self.leave_out(place, format!("the link leads nowhere: {cause}")),
         };
+        if let Some(cause) = target.is_dir().then(|| fs::read_dir(&target).err()).flatten() {
+            return self.cannot_read(place, &cause);
+        }
         if target.is_dir() && main_file(&target).is_some() {
             return self.scan(place, &target);
         }
-        if !target.is_dir() && !is_markdown(&place.below) {
+        if !target.is_dir() && !self.wants(place) {
             return;
         }
         let owner = self.owner(place);
@@ -234,15 +240,33 @@ impl Walker<'_> {
     }
 
     fn add_file(&mut self, place: &Place, real: &Path) {
-        let Some(owner) = self.owner(place).filter(|_| is_markdown(&place.below)) else { return };
-        let size = match fs::metadata(real) {
-            Ok(metadata) if metadata.is_file() => metadata.len(),
+        let Some(owner) = self.owner(place).filter(|_| self.wants(place)) else { return };
+        let metadata = match fs::metadata(real) {
+            Ok(metadata) if metadata.is_file() => metadata,
             Ok(_) => return self.leave_out(place, "it is a pipe or device, not a file"),
-            Err(cause) => return self.problems.unreadable.push(self.problem(place, cause)),
+            Err(cause) => return self.cannot_read(place, &cause),
         };
         let name = place.below[owner.below.len()..].trim_start_matches('/').to_owned();
         let path = self.roots[place.root].given.join(&place.below);
-        self.skills.entry(owner).and_modify(|skill| skill.files.push(FoundFile { name, path, size }));
+        let file = FoundFile {
+            name,
+            path,
+            real: real.into(),
+            size: metadata.len(),
+            executable: is_executable(&metadata),
+        };
+        self.skills.entry(owner).and_modify(|skill| skill.files.push(file));
+    }
+
+    fn wants(&self, place: &Place) -> bool {
+        is_markdown(&place.below) || (self.bundle && self.owner(place).is_some())
+    }
+
+    fn cannot_read(&mut self, place: &Place, cause: &io::Error) {
+        match cause.kind() {
+            ErrorKind::NotFound => self.leave_out(place, "it vanished during the run"),
+            _ => self.problems.unreadable.push(self.problem(place, cause)),
+        }
     }
 
     /// The nearest skill above.
@@ -261,7 +285,7 @@ impl Walker<'_> {
         Problem::new(&self.roots[place.root].given.join(&place.below), None, reason)
     }
 
-    fn finish(self) -> Result<(Vec<FoundSkill>, Problems)> {
+    fn finish(mut self) -> Result<Found> {
         let mut labels: Vec<String> = self.roots.iter().map(|root| root.label.clone()).collect();
         let own_name =
             self.roots[0].real.file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
@@ -270,13 +294,18 @@ impl Walker<'_> {
         if labels[0].is_empty() && has("") && has(&own_name) {
             labels[0] = own_name.clone();
         }
-        let mut skills = Vec::new();
-        for (place, SkillFolder { main, mut files, .. }) in self.skills {
+        let (mut skills, mut screen) = (Vec::new(), Screen::default());
+        for (place, SkillFolder { real, main, mut files }) in self.skills {
             files.sort_by(|a, b| (a.name != main, &a.name).cmp(&(b.name != main, &b.name)));
-            let id = Some(join(&labels[place.root], &place.below)).filter(|id| !id.is_empty());
-            if files.first().is_some_and(|file| file.name == main) {
-                skills.push(FoundSkill { id: id.unwrap_or_else(|| own_name.clone()), files });
+            let id = Some(join_path(&labels[place.root], &place.below)).filter(|id| !id.is_empty());
+            if files.first().is_none_or(|file| file.name != main) {
+                continue;
             }
+            if self.bundle {
+                self.problems.withheld.extend(screen.sift(&real, &mut files));
+            }
+            let (files, assets) = files.into_iter().partition(|file| is_markdown(&file.name));
+            skills.push(FoundSkill { id: id.unwrap_or_else(|| own_name.clone()), files, assets });
         }
         skills.sort_by(|a, b| a.id.cmp(&b.id));
         if let Some([first, second]) = skills.array_windows().find(|[a, b]| a.id == b.id) {
@@ -286,7 +315,7 @@ impl Walker<'_> {
             );
             return Err(Error::input(&first.files[0].path, reason));
         }
-        Ok((skills, self.problems))
+        Ok(Found { skills, labels, problems: self.problems })
     }
 }
 
@@ -309,10 +338,12 @@ fn is_markdown(path: &str) -> bool {
     !is_fork && ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-fn join(first: &str, second: &str) -> String {
-    if first.is_empty() || second.is_empty() {
-        format!("{first}{second}")
-    } else {
-        format!("{first}/{second}")
-    }
+fn is_executable(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0;
+    #[cfg(not(unix))]
+    return {
+        let _ = metadata;
+        false
+    };
 }

@@ -1,25 +1,51 @@
 //! The folders to index, and the labels that keep their ids apart.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-/// A folder of skills.
+/// A folder of skills, or for [`merge`](crate::merge) an index of them.
 #[derive(Clone, Debug)]
 pub struct Root {
-    path: PathBuf,
-    label: Option<String>,
+    pub(crate) path: PathBuf,
+    pub(super) label: Option<String>,
+    /// An agent's own folder, which may well be empty.
+    pub(crate) is_installed: bool,
 }
 
 impl Root {
     /// A root whose skills' ids are their paths below it.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), label: None }
+        Self { path: path.into(), label: None, is_installed: false }
     }
 
     /// A root whose skills' ids start with `label`.
     pub fn labelled(label: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), label: Some(label.into()) }
+        Self { label: Some(label.into()), ..Self::new(path) }
+    }
+
+    /// Reads `LABEL=PATH`, unless something really has that name. A relative path starts at `base`.
+    pub(crate) fn parse(written: &OsStr, base: &Path) -> Self {
+        // No shell expands a tilde in a settings file, and not all do after `=`.
+        let located = |path: &Path| match (path.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => base.join(path),
+        };
+        let whole = located(written.as_ref());
+        match written.to_str().and_then(|text| text.split_once('=')) {
+            Some((label, path)) if !whole.exists() => Self::labelled(label, located(path.as_ref())),
+            _ => Self::new(whole),
+        }
+    }
+
+    pub(crate) fn label(&self) -> Result<Option<&str>> {
+        match self.label.as_deref() {
+            Some(label) if label.split('/').any(|part| matches!(part, "" | "." | "..")) => {
+                Err(Error::input(&self.path, "its label must be a plain name, as in `team=PATH`"))
+            }
+            label => Ok(label),
+        }
     }
 }
 
@@ -29,6 +55,7 @@ pub struct ResolvedRoot {
     pub real: PathBuf,
     /// Empty for a lone root.
     pub label: String,
+    pub is_installed: bool,
 }
 
 pub fn resolve(roots: &[Root]) -> Result<Vec<ResolvedRoot>> {
@@ -44,16 +71,7 @@ pub fn resolve(roots: &[Root]) -> Result<Vec<ResolvedRoot>> {
                 "it is not a folder; name the folder that holds the skills",
             ));
         }
-        if root
-            .label
-            .as_ref()
-            .is_some_and(|label| label.split('/').any(|part| matches!(part, "" | "." | "..")))
-        {
-            return Err(Error::input(
-                &root.path,
-                "its label must be a plain name, as in `team=path/to/skills`",
-            ));
-        }
+        root.label()?;
         if distinct.iter().all(|(_, seen)| *seen != real) {
             distinct.push((root, real));
         }
@@ -64,6 +82,7 @@ pub fn resolve(roots: &[Root]) -> Result<Vec<ResolvedRoot>> {
         given: root.path.clone(),
         real,
         label: root.label.clone().unwrap_or_else(|| label(at)),
+        is_installed: root.is_installed,
     });
     Ok(resolved.collect())
 }

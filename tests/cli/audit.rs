@@ -1,7 +1,6 @@
 //! `audit`: its rules, profiles, formats and settings.
 
 use serde_json::{Value, json};
-use skilldb::Rule;
 
 use crate::sandbox::{EXAMPLES, Run, Sandbox, strings};
 
@@ -44,10 +43,12 @@ fn library_of(example: &str) -> Sandbox {
 
 #[test]
 fn each_rule_fires_on_its_bad_example_and_not_on_its_good_one() {
-    for rule in Rule::all() {
-        for (example, should_fire) in [(rule.bad, true), (rule.good, false)] {
+    for rule in Sandbox::new().json(&["audit", "--explain"]).as_array().unwrap() {
+        let [id, bad, good] = ["id", "bad", "good"].map(|field| rule[field].as_str().unwrap());
+        let needs_index = rule["needs_index"] == true;
+        for (example, should_fire) in [(bad, true), (good, false)] {
             let sandbox = library_of(example);
-            for filler in (0..20).filter(|_| rule.id == "trigger-broad") {
+            for filler in (0..20).filter(|_| id == "trigger-broad") {
                 sandbox.skill(
                     &format!("other{filler}"),
                     "Other.",
@@ -55,12 +56,12 @@ fn each_rule_fires_on_its_bad_example_and_not_on_its_good_one() {
                     &format!("An example, number {filler}."),
                 );
             }
-            let source: &[&str] = if rule.needs_index() { &[] } else { &["--root", "lib"] };
-            if rule.needs_index() {
+            let source: &[&str] = if needs_index { &[] } else { &["--root", "lib"] };
+            if needs_index {
                 sandbox.index();
             }
-            let found = findings(&sandbox, &[source, &["--profile", "two-tier", "--rule", rule.id]].concat());
-            assert_eq!(!found.is_empty(), should_fire, "{}: {found:?} on\n{example}", rule.id);
+            let found = findings(&sandbox, &[source, &["--profile", "two-tier", "--rule", id]].concat());
+            assert_eq!(!found.is_empty(), should_fire, "{id}: {found:?} on\n{example}");
         }
     }
 }

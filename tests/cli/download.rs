@@ -30,17 +30,17 @@ fn a_bad_download_is_refused_and_not_kept() {
         ("HTTP/1.1 503 Busy\r\ncontent-length: 0\r\n\r\n", "503"),
     ] {
         let sandbox = Sandbox::new();
+        let snapshot = "models--sentence-transformers--all-MiniLM-L6-v2/snapshots/1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+        if cause != "503" {
+            sandbox.write(&format!("no-cache/{snapshot}/.skilldb-partial-killed"), "{");
+        }
         let mut command = sandbox.write("lib/tea/SKILL.md", TEA).offline(&["index", "lib"]);
         command
             .env_remove("HF_HUB_OFFLINE")
             .env("HF_ENDPOINT", mock_hub(response))
             .env("NO_PROXY", "127.0.0.1");
         Run::of(&mut command, "").fails_with(&["all-MiniLM-L6-v2", cause]);
-        let files = walkdir::WalkDir::new(sandbox.path(""))
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        assert_eq!(files.count(), 1, "only the skill is left");
+        assert_eq!(sandbox.files_below(""), ["lib/tea/SKILL.md"]);
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::sandbox::{EXAMPLES, Run, Sandbox, json_lines};
 
+const MINI_LM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const E5: &str = "intfloat/e5-small-v2";
 
 fn cosine(a: &Value, b: &Value) -> f64 {
@@ -29,7 +30,7 @@ fn assert_matches_golden(model: &str, golden: &str) {
 
 #[test]
 fn the_default_model_matches_onnx_runtime() {
-    assert_matches_golden(skilldb::DEFAULT_MODEL, include_str!("../golden/all-MiniLM-L6-v2.jsonl"));
+    assert_matches_golden(MINI_LM, include_str!("../golden/all-MiniLM-L6-v2.jsonl"));
 }
 
 #[test]
@@ -41,9 +42,7 @@ fn another_model_gets_its_prefixes_and_its_own_query_encoder() {
     let answer = ask("my pods keep crashing");
     assert!(answer["results"][0]["id"] == "operations/k8s-crash-loops" && answer["fits"] == true);
     assert_eq!(ask("bake a lemon cake for a birthday")["fits"], false);
-    sandbox
-        .run(&["embed", "--db", "skills.db", "--model", skilldb::DEFAULT_MODEL])
-        .fails_with(&["skills.db", E5]);
+    sandbox.run(&["embed", "--db", "skills.db", "--model", MINI_LM]).fails_with(&["skills.db", E5]);
 }
 
 #[test]

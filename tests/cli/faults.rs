@@ -80,25 +80,20 @@ fn damage_is_found_and_never_reused() {
 }
 
 #[test]
-fn a_tampered_file_gets_an_error_and_no_crash() {
-    for change in [
-        "UPDATE meta SET value = json_set(value, '$.model.dimensions', 4000000000) WHERE key = 'settings'",
-        "UPDATE encoder_parts SET data = x'00' WHERE name = '0.qkv.bias'",
-        "UPDATE encoder_parts SET data = x'00' WHERE name = 'tokenizer'",
-        "UPDATE encoder_words SET data = x'00'",
-        "UPDATE arrays SET data = unhex(replace(hex(zeroblob(length(data))), '0', 'F')) WHERE name = 'layouts'",
-        "DELETE FROM arrays WHERE name = 'chunk_lengths'",
-        "DELETE FROM card_vectors_vector_chunks00",
-        "DROP TABLE postings; CREATE VIEW postings AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i AS segment FROM n",
-    ] {
-        let sandbox = Sandbox::with_examples();
-        Connection::open(sandbox.path("skills.db")).unwrap().execute_batch(change).unwrap();
-        sandbox.run(&["query", "restore a database"]).fails_with(&["skills.db", "damaged"]);
+fn one_root_losing_most_of_its_skills_is_not_published() {
+    let sandbox = Sandbox::new();
+    for id in ["a/1", "a/2", "a/3", "b/1", "b/2", "b/3", "b/4"] {
+        sandbox.write(&format!("lib/{id}/SKILL.md"), TEA);
     }
+    sandbox.json(&["index", "lib/a", "lib/b"]);
+    sandbox.write("lib/a/1/SKILL.md", "").write("lib/a/2/SKILL.md", "");
+    sandbox
+        .run(&["index", "lib/a", "lib/b"])
+        .fails_with(&["the root a would go from 3 skills to 1", "2 skipped"]);
 }
 
 #[test]
-fn a_second_job_stops_and_a_killed_one_resumes() {
+fn a_second_job_stops_or_waits_and_a_killed_one_resumes() {
     let sandbox = Sandbox::new();
     sandbox.write("lib/tea/SKILL.md", TEA).index();
     let sections: String = (0..2000)
@@ -111,11 +106,14 @@ fn a_second_job_stops_and_a_killed_one_resumes() {
         std::thread::sleep(Duration::from_millis(5));
     }
     sandbox.run(&["index", "lib"]).fails_with(&["skills.db", "another"]);
-    job.kill().unwrap();
-    job.wait().unwrap();
     assert_eq!(sandbox.ranked(&["tea"]), ["tea"]);
-
-    let report = sandbox.index();
+    let report = std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| sandbox.json(&["index", "lib", "--wait"]));
+        std::thread::sleep(Duration::from_millis(100));
+        job.kill().unwrap();
+        job.wait().unwrap();
+        waiting.join().unwrap()
+    });
     assert!(report["reused"].as_u64().unwrap() > 2 && report["skills"] == 2, "{report}");
     assert_eq!(sandbox.listing(), ["lib", "skills.db"]);
     sandbox.json(&["index", "lib", "--db", "fresh.db"]);

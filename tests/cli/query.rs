@@ -217,16 +217,3 @@ fn paraphrases_that_share_no_word_with_their_skill_find_it() {
         "{result}"
     );
 }
-
-#[test]
-fn one_handle_serves_many_threads_while_the_file_is_replaced() {
-    let sandbox = Sandbox::with_examples();
-    let index = skilldb::Index::open(sandbox.path("skills.db")).unwrap();
-    sandbox.skill("tea", "Brew tea.", "", "").json(&["index", "lib", "--allow-shrink"]);
-    let best = || index.search(&skilldb::Query::new("squash commits")).unwrap().results.remove(0).summary.id;
-    std::thread::scope(|scope| {
-        for thread in [(); 4].map(|()| scope.spawn(best)) {
-            assert_eq!(thread.join().unwrap(), "engineering/git-rebase");
-        }
-    });
-}

@@ -90,6 +90,11 @@ fn broken_files_are_skipped_with_line_and_cause() {
             format!("---\ntriggers: {}\n---\n", (0..1001).map(|n| format!("t{n},")).collect::<String>()),
             "more than 1000 triggers",
         ),
+        (
+            "nested",
+            format!("---\nname: nested\n---\n{} x", ">".repeat(300)),
+            ":4: its Markdown nests more than 200",
+        ),
         ("open", "---\nname: open\n# Title\n".into(), ":1: the frontmatter is never closed"),
         ("syntax", "---\nname: a\n}\n---\n".into(), ":3: the frontmatter is not valid YAML"),
     ];

@@ -37,8 +37,9 @@ impl Sandbox {
     pub fn new() -> Self {
         // One download, rather than one for each test that starts before it ends.
         static FETCH: Once = Once::new();
-        FETCH.call_once(|| drop(skilldb::Embedder::load(&Default::default(), &|_| {}).unwrap()));
-        Self(TempDir::new().unwrap())
+        let sandbox = Self(TempDir::new().unwrap());
+        FETCH.call_once(|| drop(sandbox.run(&["embed"]).lines()));
+        sandbox
     }
 
     /// With the example library's index as its `skills.db`.
@@ -77,7 +78,16 @@ impl Sandbox {
             .args(args)
             .current_dir(self.0.path())
             .env_remove("SKILLDB")
-            .env("XDG_DATA_HOME", self.path("data"));
+            .env("XDG_DATA_HOME", self.path("data"))
+            .env("HOME", self.path("home"))
+            .env(
+                "XDG_CACHE_HOME",
+                std::env::var_os("XDG_CACHE_HOME")
+                    .unwrap_or(std::env::home_dir().unwrap().join(".cache").into()),
+            );
+        ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"]
+            .iter()
+            .for_each(|name| _ = command.env_remove(name));
         command
     }
 
@@ -128,6 +138,13 @@ impl Sandbox {
             Ok((0..columns).map(|at| cell(row.get_ref_unwrap(at))).collect::<Vec<_>>().join("|"))
         });
         rows.unwrap().map(Result::unwrap).collect()
+    }
+
+    /// The paths of all the files below a folder, in order.
+    pub fn files_below(&self, folder: &str) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
+        let below = |path: &Path| path.strip_prefix(self.path(folder)).unwrap().to_str().unwrap().to_owned();
+        entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| below(entry.path())).collect()
     }
 
     /// The names in the sandbox's top folder.

@@ -47,7 +47,13 @@ fn triggers_and_links_come_from_frontmatter_or_prose() {
 fn overlaps_are_sparse_and_any_cut_is_recorded() {
     let sandbox = Sandbox::new();
     for clone in 0..520 {
-        sandbox.skill(&format!("clone{clone:03}"), "A clone.", "triggers: same, again", "");
+        sandbox.skill(
+            &format!("clone{clone:03}"),
+            "A clone.",
+            &format!("triggers: same, again, own{clone}"),
+            "",
+        );
+        sandbox.skill(&format!("crowd{clone:03}"), "A twin.", "triggers: all, alike", "");
     }
     sandbox.skill("x", "Brew tea.", "triggers: a, b, c, d, e, f\nrelated-skills: clone400", "");
     sandbox.skill("y", "Brew green tea.", "triggers: a, b, c, g, h, i, j", "").index();
@@ -58,10 +64,16 @@ fn overlaps_are_sparse_and_any_cut_is_recorded() {
     assert_eq!(sandbox.sql("SELECT jaccard, shared FROM overlaps WHERE a = 'clone400' AND b = 'x'"), ["0|0"]);
     assert_eq!(sandbox.sql("SELECT count(*) FROM overlaps WHERE b = 'y'"), ["10"]);
     assert_eq!(
-        sandbox.sql("SELECT count(*) FROM overlaps WHERE b = 'clone519' AND a < 'clone500' AND jaccard = 1"),
+        sandbox
+            .sql("SELECT count(*) FROM overlaps WHERE b = 'clone519' AND a < 'clone500' AND jaccard = 0.5"),
         ["500"]
     );
-    assert_eq!(sandbox.sql("SELECT count(*), min(omitted), max(omitted) FROM overlap_cuts"), ["520|19|19"]);
+    assert_eq!(
+        sandbox.sql("SELECT count(*) FROM overlaps WHERE b = 'crowd519' AND a < 'crowd010' AND jaccard = 1"),
+        ["10"]
+    );
+    assert_eq!(sandbox.sql("SELECT count(*) < 20 * 520 FROM overlaps WHERE a LIKE 'crowd%'"), ["1"]);
+    assert_eq!(sandbox.sql("SELECT omitted, count(*) FROM overlap_cuts GROUP BY 1"), ["19|520", "509|520"]);
     assert_eq!(sandbox.sql("SELECT count(*) FROM overlaps WHERE a >= b"), ["0"]);
 }
 

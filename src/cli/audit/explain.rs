@@ -1,8 +1,8 @@
 //! The rules' pages, as Markdown. All of them together are `docs/rules.md`.
 
 use anyhow::Result;
-use skilldb::Rule;
 
+use crate::audit::Rule;
 use crate::cli::output::Output;
 
 const PREFACE: &str = "# Rules

@@ -1,7 +1,8 @@
 //! Findings for other programs: SARIF, and GitHub's annotations.
 
 use serde_json::{Value, json};
-use skilldb::{Finding, Rule, Severity};
+
+use crate::audit::{Finding, Rule, Severity};
 
 pub fn sarif(findings: &[Finding]) -> Value {
     let level = |severity| if severity == Severity::Info { "note" } else { Severity::as_str(severity) };

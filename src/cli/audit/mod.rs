@@ -8,11 +8,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use skilldb::{Baseline, Change, Finding, Rule, Severity, Survey};
 
 use super::library::{Library, LibraryFlags};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
+use crate::audit::{self, Baseline, Finding, Rule, Severity};
+use crate::repair::{Change, repairs};
+use crate::survey::Survey;
 
 #[derive(Args)]
 #[command(
@@ -86,7 +88,7 @@ impl Command {
         library.policy.strict_spec |= self.strict_spec;
         let mut survey = self.survey(&library)?;
         if self.diff {
-            return preview(&skilldb::repairs(&survey)?, out);
+            return preview(&repairs(&survey)?, out);
         }
         if self.fix {
             survey = self.repair(&library, &survey)?;
@@ -94,7 +96,7 @@ impl Command {
 
         let wants_ranker = self.rule.is_empty()
             || self.rule.iter().any(|rule| Rule::named(rule).is_ok_and(Rule::needs_index));
-        let mut findings = skilldb::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
+        let mut findings = audit::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
         findings.retain(|finding| self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule));
         if let Some(path) = &self.write_baseline {
             save(path, &baseline.insert(Baseline::of(&findings)).to_json())?;
@@ -142,9 +144,9 @@ impl Command {
         let is_linked_overlap =
             |finding: &&Finding| finding.rule == "overlap-jaccard" && finding.severity == Severity::Error;
         let linked_overlaps = |survey: &Survey| {
-            skilldb::audit(survey, None).map(|findings| findings.iter().filter(is_linked_overlap).count())
+            audit::audit(survey, None).map(|findings| findings.iter().filter(is_linked_overlap).count())
         };
-        let (before, changes) = (linked_overlaps(survey)?, skilldb::repairs(survey)?);
+        let (before, changes) = (linked_overlaps(survey)?, repairs(survey)?);
         for change in &changes {
             change.apply()?;
             note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));

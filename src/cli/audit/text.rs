@@ -6,9 +6,10 @@ use std::io;
 
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
-use skilldb::{Finding, Severity, Survey};
 
+use crate::audit::{Finding, Severity};
 use crate::cli::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
+use crate::survey::Survey;
 
 const MAX_CAUSES: usize = 20;
 /// Findings that a cause needs to stand apart from the rest of its rule, as a count and as a share of them.

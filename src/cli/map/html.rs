@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use skilldb::{ClusterMap, Index, Map, Severity, Survey};
 
 use super::layout::Layout;
+use crate::audit::{self, Severity};
 use crate::cli::output::{excerpt, to_json};
+use crate::ecosystem::{self, ClusterMap, Map};
+use crate::reader::Index;
+use crate::survey::Survey;
 
 /// The most skills in a heat map. A cluster is larger only when it was asked for by name.
 const MAX_HEAT_SKILLS: usize = 60;
 
 pub fn render(map: &Map, survey: &Survey, index: Option<&Index>) -> Result<String> {
     let mut findings: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    for finding in
-        skilldb::audit(survey, None)?.into_iter().filter(|finding| finding.severity > Severity::Info)
+    for finding in audit::audit(survey, None)?.into_iter().filter(|finding| finding.severity > Severity::Info)
     {
         // A finding about hundreds of skills would otherwise be repeated in full for each.
         let message = if finding.skills.len() > 2 {
@@ -39,7 +41,7 @@ pub fn render(map: &Map, survey: &Survey, index: Option<&Index>) -> Result<Strin
     let heat = |cluster: &ClusterMap| -> Result<Value> {
         let ids: Vec<String> =
             cluster.skills.iter().take(MAX_HEAT_SKILLS).map(|skill| skill.id.clone()).collect();
-        let matrix = skilldb::matrix(survey, index, &ids)?;
+        let matrix = ecosystem::matrix(survey, index, &ids)?;
         let jaccard: Vec<Vec<u8>> = matrix
             .jaccard
             .iter()

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use skilldb::{ClusterMap, Layer};
+
+use crate::ecosystem::ClusterMap;
+use crate::method::Layer;
 
 const COLUMNS: usize = 5;
 /// A node's cell, in pixels.

@@ -1,8 +1,8 @@
 //! The map as a document.
 
-use skilldb::{ClusterMap, Layer, Map, MappedSkill};
-
 use crate::cli::markup::markdown as text;
+use crate::ecosystem::{ClusterMap, Map, MappedSkill};
+use crate::method::Layer;
 
 pub fn render(map: &Map) -> String {
     let mut blocks = vec!["# Ecosystem map".to_owned()];

@@ -9,11 +9,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use skilldb::{MapOptions, Proposal};
 
 use super::library::LibraryFlags;
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
+use crate::ecosystem::{self, MapOptions, Proposal};
 
 #[derive(Args)]
 #[command(
@@ -61,7 +61,7 @@ impl Command {
         let mut options = MapOptions::default();
         (options.cluster, options.goal, options.capabilities) = (self.cluster, self.goal, self.capability);
         if self.apply_links {
-            let proposals = skilldb::map(&survey, index, &options)?.proposals;
+            let proposals = ecosystem::map(&survey, index, &options)?.proposals;
             let (changes, declined) = Proposal::changes(&proposals, &survey)?;
             for Proposal { a, b, .. } in declined {
                 note(format_args!(
@@ -72,7 +72,7 @@ impl Command {
             note(format_args!("Added links to {}.", counted(changes.len(), "file")));
             survey = library.survey()?;
         }
-        let map = skilldb::map(&survey, index, &options)?;
+        let map = ecosystem::map(&survey, index, &options)?;
         let by_extension = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
         let text = match if out.json {
             Format::Json

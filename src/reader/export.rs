@@ -1,0 +1,140 @@
+//! Writing stored skills back to files. The index may be a stranger's, so no path in it is trusted.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use super::Index;
+use crate::error::{Error, Result};
+use crate::record::{BundledFile, folder_of};
+use crate::store::{BundleEntry, StoredFile};
+
+/// Where to write skills, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// Each skill goes into the folder below this one that its id names.
+    pub folder: PathBuf,
+    /// Whether to use only the last part of each id, as agents expect.
+    pub flat: bool,
+    /// Whether to replace files that are already there.
+    pub overwrite: bool,
+}
+
+impl ExportOptions {
+    /// Writes below this folder, and overwrites nothing.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), flat: false, overwrite: false }
+    }
+}
+
+/// One file to write, from its bundled bytes if it has any and else from its stored text.
+struct Planned {
+    target: PathBuf,
+    bundled: Option<BundleEntry>,
+    text: Option<StoredFile>,
+}
+
+impl Index {
+    /// Writes the skills' files, and returns their paths. Nothing is written if any of them is in the way.
+    ///
+    /// From a bundle they come back byte for byte with their run bits. Any other index holds only the
+    /// Markdown, as UTF-8 with `\n` line ends.
+    pub fn export(&self, skills: &[impl AsRef<str>], options: &ExportOptions) -> Result<Vec<PathBuf>> {
+        let mut numbers = skills.iter().map(|skill| self.find(skill.as_ref())).collect::<Result<Vec<_>>>()?;
+        numbers.sort_unstable();
+        numbers.dedup();
+        let mut plan = Vec::new();
+        for number in numbers {
+            plan.extend(self.plan(number, options)?);
+        }
+        plan.sort_by(|a, b| a.target.cmp(&b.target));
+        if let Some([first, _]) = plan.array_windows().find(|[a, b]| b.target.starts_with(&a.target)) {
+            return Err(Error::input(
+                &first.target,
+                "two of the files would go there; export their skills apart",
+            ));
+        }
+        plan.iter().try_for_each(|file| check_way(&file.target, options))?;
+        plan.into_iter().map(|file| self.write(file, options.overwrite)).collect()
+    }
+
+    fn plan(&self, skill: u32, options: &ExportOptions) -> Result<Vec<Planned>> {
+        let id = self.store.summary(skill)?.id;
+        let folder = self.below(&options.folder, if options.flat { folder_of(&id) } else { &id })?;
+        let mut texts: HashMap<String, StoredFile> =
+            self.store.files(skill)?.into_iter().map(|file| (file.path.clone(), file)).collect();
+        let mut plan = Vec::new();
+        for entry in self.store.bundle(skill)? {
+            let (target, text) = (self.below(&folder, &entry.path)?, texts.remove(&entry.path));
+            plan.push(Planned { target, bundled: Some(entry), text });
+        }
+        for (path, text) in texts {
+            plan.push(Planned { target: self.below(&folder, &path)?, bundled: None, text: Some(text) });
+        }
+        Ok(plan)
+    }
+
+    /// Fails unless `path` is a plain relative one. A `.git` folder could hold hooks, which Git would run.
+    fn below(&self, folder: &Path, path: &str) -> Result<PathBuf> {
+        let is_plain = |part: &str| {
+            let is_stream_or_alias =
+                cfg!(windows) && (part.contains([':', '~']) || part.ends_with(['.', ' ']));
+            Path::new(part).components().eq([Component::Normal(part.as_ref())])
+                && !(part.contains('\0') || part.eq_ignore_ascii_case(".git") || is_stream_or_alias)
+        };
+        if path.split('/').all(is_plain) {
+            return Ok(folder.join(path));
+        }
+        Err(Error::input(
+            &self.store.path,
+            format!("it holds the unsafe path {path:?}, so nothing was exported"),
+        ))
+    }
+
+    fn write(&self, Planned { target, bundled, text }: Planned, overwrite: bool) -> Result<PathBuf> {
+        let bundled = bundled.map(|entry| self.store.bundled_file(entry)).transpose()?;
+        let executable = bundled.as_ref().is_some_and(|file| file.executable);
+        let bytes = match (bundled, text) {
+            (Some(BundledFile { content: Some(bytes), .. }), _) => bytes,
+            (_, Some(text)) => self.store.file_text(&text)?.into_bytes(),
+            _ => return Err(self.store.damaged("a bundled file has no content")),
+        };
+        // A rename replaces a link rather than write through it, and leaves no half of a file.
+        let write = || {
+            let folder = target.parent().unwrap_or(&target);
+            fs::create_dir_all(folder)?;
+            let mut new = tempfile::Builder::new().make_in(folder, |path| create(path, executable))?;
+            new.write_all(&bytes)?;
+            if overwrite { new.persist(&target) } else { new.persist_noclobber(&target) }?;
+            Ok(())
+        };
+        write().map_err(Error::io(&target))?;
+        Ok(target)
+    }
+}
+
+/// The umask decides who else may read or run it.
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn create(path: &Path, executable: bool) -> std::io::Result<fs::File> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
+    options.write(true).create_new(true).open(path)
+}
+
+fn check_way(target: &Path, options: &ExportOptions) -> Result<()> {
+    for path in target.ancestors().take_while(|path| *path != options.folder) {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let reason = match (path == target, found.is_dir()) {
+            (true, true) => "a folder is in the file's place",
+            (true, false) if !options.overwrite => "it is already there; pass --force to overwrite it",
+            (false, false) if found.is_symlink() => "it is a link, which could lead out of the target folder",
+            (false, false) => "a file is in the folder's place",
+            _ => continue,
+        };
+        return Err(Error::input(path, format!("nothing was exported: {reason}")));
+    }
+    Ok(())
+}

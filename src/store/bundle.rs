@@ -1,0 +1,42 @@
+//! Reading a bundle's files.
+
+use super::Store;
+use crate::error::Result;
+use crate::record::{BundledFile, MAX_BUNDLED_SKILL_BYTES, hash_of};
+
+pub struct BundleEntry {
+    pub path: String,
+    pub executable: bool,
+    pub bytes: u64,
+    content: Option<u32>,
+}
+
+impl Store {
+    /// Empty for a skill that was not bundled.
+    pub fn bundle(&self, skill: u32) -> Result<Vec<BundleEntry>> {
+        let entries = self.rows("bundle", [skill], |row| {
+            let bytes = row.get::<_, u32>(3)?.into();
+            Ok(BundleEntry { path: row.get(0)?, executable: row.get(1)?, content: row.get(2)?, bytes })
+        })?;
+        if entries.iter().map(|entry| entry.bytes).sum::<u64>() > MAX_BUNDLED_SKILL_BYTES {
+            return Err(self.damaged("a skill's files are larger than any that it can hold"));
+        }
+        Ok(entries)
+    }
+
+    pub fn bundled_file(
+        &self,
+        BundleEntry { path, executable, content, .. }: BundleEntry,
+    ) -> Result<BundledFile> {
+        let read = |number: u32| {
+            let (hash, data): ([u8; 16], Vec<u8>) =
+                self.row("bundled_content", [number], |row| Ok((row.get(0)?, row.get(1)?)))?;
+            if hash_of(&[&data]) == hash {
+                Ok(data)
+            } else {
+                Err(self.damaged(format!("{path:?} has changed")))
+            }
+        };
+        Ok(BundledFile { content: content.map(read).transpose()?, path, executable })
+    }
+}

@@ -1,0 +1,171 @@
+//! `serve`, in raw JSON-RPC. `scripts/test_mcp.py` drives it with the official client.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox, strings};
+
+const HELLO: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}"#;
+
+struct Client(Child, BufReader<ChildStdout>);
+
+fn request(id: usize, tool: &str, arguments: Value) -> String {
+    json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}).to_string()
+}
+
+impl Client {
+    fn start(sandbox: &Sandbox) -> Self {
+        let mut child =
+            sandbox.offline(&["serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        let mut client = Self(child, stdout);
+        client.exchange(HELLO);
+        client
+    }
+
+    fn exchange(&mut self, message: &str) -> Value {
+        let mut line = String::new();
+        writeln!(self.0.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.1.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.exchange(&request(1, tool, arguments))
+    }
+
+    fn text(&mut self, tool: &str, arguments: Value) -> String {
+        let reply = self.call(tool, arguments);
+        assert_eq!(reply["result"]["isError"], false, "{reply}");
+        reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+
+    fn json(&mut self, tool: &str, arguments: Value) -> Value {
+        serde_json::from_str(&self.text(tool, arguments)).unwrap()
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        assert!(self.0.wait().unwrap().success() || std::thread::panicking());
+    }
+}
+
+#[test]
+fn every_answer_keeps_to_its_budget_and_says_when_it_was_cut() {
+    let sandbox = Sandbox::with_examples();
+    let mut client = Client::start(&sandbox);
+    let whole = client.json("search_skills", json!({"query": "my pods keep crashing", "max_chars": 100_000}));
+    assert!(
+        whole["fits"] == true && whole["truncated"] == false && whole["results"][0]["related"][0].is_string()
+    );
+    assert!(whole["results"][0]["passages"][0]["text"].as_str().unwrap().contains("exit"));
+    for budget in [200, 500, 1200, 3000] {
+        let text =
+            client.text("search_skills", json!({"query": "my pods keep crashing", "max_chars": budget}));
+        let cut: Value = serde_json::from_str(&text).unwrap();
+        assert!(text.chars().count() <= budget && cut["truncated"] == true, "{text}");
+        assert_eq!(cut["results"][0]["id"], "operations/k8s-crash-loops");
+    }
+
+    let (mut ids, mut cursor) = (Vec::new(), Value::Null);
+    while ids.is_empty() || !cursor.is_null() {
+        let page = client.json("list_skills", json!({"cursor": cursor, "max_chars": 700}));
+        assert!(
+            page.to_string().chars().count() <= 700 && page["truncated"] == !page["next_cursor"].is_null()
+        );
+        ids.extend(strings(&page["skills"], "id"));
+        cursor = page["next_cursor"].clone();
+    }
+    assert_eq!(ids, strings(&sandbox.json(&["list"]), "id"));
+}
+
+#[test]
+fn a_long_file_is_read_in_pages_that_join_up() {
+    let sandbox = Sandbox::new();
+    let long = format!("# Pots\n{}\n# Cups\nSmall.\n", "🍵 é line\n".repeat(90) + &"茶".repeat(700));
+    sandbox
+        .skill("tea", "Brew tea.", "", "Boil.")
+        .write("lib/tea/pots.md", &long)
+        .write("lib/tea/brew.sh", "echo hot\r\n");
+    sandbox.write("lib/tea/pot.png", [0x89, 0, 0, 1]).json(&["index", "lib", "--bundle"]);
+    let (mut client, mut read) = (Client::start(&sandbox), String::new());
+    while read != long {
+        let arguments =
+            json!({"id": "tea", "file": "pots.md", "offset": read.chars().count(), "max_chars": 300});
+        let page = client.text("read_skill_file", arguments);
+        let (text, note) = page.split_once("\n[truncated").unwrap_or((&page, ""));
+        read += text;
+        assert!(page.chars().count() <= 300 && long.starts_with(&read));
+        assert_eq!(note.ends_with(&format!("offset={}]", read.chars().count())), read != long);
+    }
+    let loaded = client.text("load_skill", json!({"id": "tea"}));
+    assert!(loaded.contains("pots.md, brew.sh, pot.png") && loaded.ends_with("---\nBoil.\n"), "{loaded}");
+    assert_eq!(
+        client.text("read_skill_file", json!({"id": "tea", "file": "pots.md", "section": "cups"})),
+        "# Cups\nSmall.\n"
+    );
+    assert_eq!(client.text("read_skill_file", json!({"id": "tea", "file": "brew.sh"})), "echo hot\n");
+    assert!(
+        client
+            .call("read_skill_file", json!({"id": "tea", "file": "pot.png"}))
+            .to_string()
+            .contains("not text")
+    );
+}
+
+#[test]
+fn bad_calls_get_errors_and_every_call_before_the_end_is_answered() {
+    let sandbox = Sandbox::with_examples();
+    let mut lines = vec![
+        r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into(),
+        HELLO.into(),
+        "{not json".into(),
+    ];
+    lines.extend([
+        request(1, "no_such_tool", json!({})),
+        request(2, "search_skills", json!({"query": 7})),
+        request(3, "search_skills", json!({"query": "tea", "limit": 0})),
+        request(4, "load_skill", json!({"id": "git-rebase", "max_chars": 1})),
+        request(5, "load_skill", json!({"id": "git-rebaze"})),
+        request(6, "read_skill_file", json!({"id": "git-rebase", "file": "../../etc/passwd"})),
+    ]);
+    lines.extend((7..300).map(|id| request(id, "search_skills", json!({"query": "rebase", "limit": 1}))));
+    let replies = Run::of(&mut sandbox.command(&["serve"]), &(lines.join("\n") + "\n")).lines();
+    assert!(replies.len() == 300 && replies.iter().enumerate().all(|(id, reply)| reply["id"] == id));
+    assert!(replies[1..5].iter().all(|reply| reply["error"]["code"] == -32602));
+    assert!(replies[5..7].iter().all(|reply| reply["result"]["isError"] == true));
+    assert!(replies[5].to_string().contains("did you mean: engineering/git-rebase"));
+    assert_eq!(sandbox.run(&["serve"]).code, 0);
+    sandbox.run(&["serve", "--db", "absent.db"]).fails_with(&["absent.db", "no index"]);
+}
+
+#[test]
+fn the_next_call_uses_a_replaced_file_and_offers_no_user_only_skill() {
+    let sandbox = Sandbox::with_examples();
+    let mut client = Client::start(&sandbox);
+    assert_eq!(client.json("list_skills", json!({}))["total"], 18);
+    sandbox.skill("tea", "Brew tea.", "related-skills: urn", "").skill(
+        "urn",
+        "Brew tea in an urn.",
+        "disable-model-invocation: Yes",
+        "",
+    );
+    sandbox.json(&["index", "lib", "--allow-shrink"]);
+    for (tool, arguments) in [
+        ("search_skills", json!({"query": "brew tea"})),
+        ("list_skills", json!({})),
+        ("load_skill", json!({"id": "tea"})),
+    ] {
+        let text = client.text(tool, arguments).replace("related-skills: urn", "");
+        assert!(text.contains("tea") && !text.contains("urn"), "{text}");
+    }
+    assert_eq!(
+        client.json("search_skills", json!({"query": "an urn", "include_user_only": true}))["results"][0]["id"],
+        "urn"
+    );
+    std::fs::rename(sandbox.write("junk", "not an index").path("junk"), sandbox.path("skills.db")).unwrap();
+    assert_eq!(client.json("list_skills", json!({}))["total"], 1);
+}
