@@ -114,19 +114,19 @@ SELECT s.id FROM stored_links l JOIN skills s ON s.number = l.target
 WHERE l.skill = ?1 AND l.target <> ?1 AND (s.model_invocable OR NOT ?2) GROUP BY l.target ORDER BY min(l.rowid);
 
 -- name: files
-SELECT path, head, tail, first_chunk, chunks, encoding FROM stored_files WHERE skill = ? ORDER BY number;
+SELECT path, head, tail, first_chunk, chunks, encoding, number FROM stored_files WHERE skill = ? ORDER BY number;
 
 -- name: bundle
-SELECT f.path, f.executable, f.content, coalesce(length(c.data), 0)
+SELECT f.path, f.executable, f.content, coalesce(length(c.data), 0), c.hash
 FROM bundled_files f LEFT JOIN bundled_contents c ON c.number = f.content WHERE f.skill = ? ORDER BY f.rowid;
 
 -- name: bundled_content
-SELECT hash, data FROM bundled_contents WHERE number = ?;
+SELECT data FROM bundled_contents WHERE number = ?;
 
 -- name: chunks
 SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.gap
 FROM stored_chunks c JOIN stored_files f ON f.number = c.file
-WHERE c.number >= ?1 AND c.number < ?1 + ?2 ORDER BY c.number;
+WHERE c.number >= ?1 AND c.number < ?1 + ?2 AND c.file = coalesce(?3, c.file) ORDER BY c.number;
 
 -- name: file_cuts
 SELECT cuts_key, octet_length(head), chunks FROM stored_files ORDER BY number;
@@ -134,11 +134,8 @@ SELECT cuts_key, octet_length(head), chunks FROM stored_files ORDER BY number;
 -- name: chunk_cuts
 SELECT octet_length(gap), octet_length(text) FROM stored_chunks ORDER BY number;
 
--- name: last_segment
-SELECT coalesce(max(segment), -1) FROM postings;
-
 -- name: postings
-SELECT list FROM postings WHERE segment = ? AND term = ?;
+SELECT list FROM postings WHERE term = ? ORDER BY segment;
 
 -- name: array
 SELECT data FROM arrays WHERE name = ? ORDER BY rowid;

@@ -89,7 +89,7 @@ CREATE TABLE overlap_cuts (skill INTEGER PRIMARY KEY, omitted INTEGER NOT NULL);
 
 -- The text index. A segment covers a run of skills; src/postings describes `list`.
 CREATE TABLE postings (segment INTEGER NOT NULL, term TEXT NOT NULL, list BLOB NOT NULL);
-CREATE UNIQUE INDEX postings_by_term ON postings (segment, term);
+CREATE UNIQUE INDEX postings_by_term ON postings (term, segment);
 
 -- Arrays that are always read whole, in blocks; src/store/arrays.rs lists them.
 CREATE TABLE arrays (name TEXT NOT NULL, data BLOB NOT NULL);

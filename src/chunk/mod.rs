@@ -50,7 +50,7 @@ pub fn label(document: &Document, ranges: &[Range<usize>], window: &Window) -> O
     let mut chunks = Vec::with_capacity(ranges.len());
     for range in ranges {
         while sections.next_if(|section| section.range.end <= range.start).is_some() {}
-        let section = sections.peek()?;
+        let section = sections.peek().filter(|_| range.start >= document.body_start)?;
         let start_line = line + newlines(text.get(done..range.start)?);
         (done, line) = (range.end, start_line + newlines(text.get(range.clone())?));
         let content_start =

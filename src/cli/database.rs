@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::reader::Index;
 use crate::walk::path_variable;
 
-const DEFAULT_FILE: &str = "skills.db";
+pub const DEFAULT_FILE: &str = "skills.db";
 
 pub struct Database {
-    pub flag: Option<PathBuf>,
+    flag: Option<PathBuf>,
     variable: Option<PathBuf>,
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
+use super::database::DEFAULT_FILE;
 use super::model::ModelFlags;
 use super::output::{Output, note};
 use super::progress::Meter;
@@ -77,7 +78,7 @@ impl Command {
         };
         let mut options = self.options()?;
         if self.shard.is_some() {
-            options.reuse_from.extend(self.last_merge(database, &target)?);
+            options.reuse_from.extend(self.last_merge(&target)?);
         }
         let report = Meter::watching(|listener| build(&target, &options, listener))?;
         if is_per_user && database.to_write().exists() {
@@ -86,17 +87,21 @@ impl Command {
         self.publish.report(&report, "Indexed", &target, out)
     }
 
-    /// The whole index that commands here would read, which a shard reuses and must not replace by default.
-    fn last_merge(&self, database: &Database, target: &Path) -> Result<Option<PathBuf>> {
+    /// The whole index that commands here would read, for a shard to reuse.
+    ///
+    /// A shard may start from a copy of it, but one that would replace the published file is a slip.
+    fn last_merge(&self, target: &Path) -> Result<Option<PathBuf>> {
         let usual = Database::new(None).to_write().to_owned();
-        let is_whole = Index::open(&usual).is_ok_and(|index| index.store.settings.shard.is_none());
-        if is_whole && database.flag.is_none() {
+        let is_whole =
+            |path: &Path| Index::open(path).is_ok_and(|index| index.store.settings.shard.is_none());
+        let is_published = target == usual || target.ends_with(DEFAULT_FILE);
+        if is_published && is_whole(target) && !self.publish.allow_shrink {
             bail!(
-                "{}: a shard would replace this whole index; name the shard's own file with --db",
-                usual.display()
+                "{}: a shard would replace this whole index; name the shard's own file with --db, or pass --allow-shrink",
+                target.display()
             );
         }
-        Ok((is_whole && self.reuse_from.is_empty() && usual != target).then_some(usual))
+        Ok((is_whole(&usual) && self.reuse_from.is_empty() && usual != target).then_some(usual))
     }
 
     fn options(&self) -> Result<BuildOptions> {

@@ -56,18 +56,18 @@ impl ThreadFlag {
 impl ModelFlags {
     /// `fallback` is the model to use when no flag names one.
     pub fn options(&self, fallback: Option<String>) -> ModelOptions {
-        let mut options = ModelOptions::default();
-        options.model = self.model.clone().or(fallback).unwrap_or(options.model);
-        options.threads = self.threads.count();
-        options.precision = match self.precision {
-            PrecisionFlag::Int8 => Precision::Int8,
-            PrecisionFlag::F32 => Precision::F32,
-        };
-        options.device = match self.device {
-            DeviceFlag::Auto => Device::Auto,
-            DeviceFlag::Cpu => Device::Cpu,
-            DeviceFlag::Cuda => Device::Cuda,
-        };
-        options
+        ModelOptions {
+            model: self.model.clone().or(fallback).unwrap_or(ModelOptions::default().model),
+            threads: self.threads.count(),
+            precision: match self.precision {
+                PrecisionFlag::Int8 => Precision::Int8,
+                PrecisionFlag::F32 => Precision::F32,
+            },
+            device: match self.device {
+                DeviceFlag::Auto => Device::Auto,
+                DeviceFlag::Cpu => Device::Cpu,
+                DeviceFlag::Cuda => Device::Cuda,
+            },
+        }
     }
 }

@@ -10,6 +10,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::reader::Index;
+use crate::text::{clipped, collapse};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -82,11 +83,7 @@ pub fn note(text: impl Display) {
 
 /// At most `limit` characters, on one line.
 pub fn excerpt(text: &str, limit: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", line[..end].trim_end()),
-        None => line,
-    }
+    clipped(&collapse(text), limit)
 }
 
 /// `1 skill`, `2 skills`.

@@ -76,16 +76,16 @@ impl Command {
     }
 
     fn brief(&self) -> Brief {
-        let mut brief = Brief::default();
-        (brief.skill, brief.name) = (self.id.clone(), self.name.clone());
-        (brief.terms, brief.actions) = (self.term.clone(), self.action.clone());
-        (brief.concerns, brief.phrases) = (self.concern.clone(), self.phrase.clone());
-        for name in &self.audience {
-            let mut audience = Audience::default();
-            audience.name.clone_from(name);
-            brief.audiences.push(audience);
+        let audience = |name: &String| Audience { name: name.clone(), ..Audience::default() };
+        Brief {
+            skill: self.id.clone(),
+            name: self.name.clone(),
+            terms: self.term.clone(),
+            actions: self.action.clone(),
+            concerns: self.concern.clone(),
+            audiences: self.audience.iter().map(audience).collect(),
+            phrases: self.phrase.clone(),
         }
-        brief
     }
 }
 

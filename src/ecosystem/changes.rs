@@ -22,7 +22,7 @@ pub struct Changes {
     pub removed: Vec<String>,
     /// Each old id with its new one, where the body or the name stayed the same.
     pub renamed: Vec<(String, String)>,
-    /// The new ids of the skills whose Markdown differs.
+    /// The new ids of the skills whose Markdown differs or, between bundles, any file.
     pub changed: Vec<String>,
     /// The skills whose triggers or links differ.
     pub details: Vec<SkillChange>,
@@ -75,14 +75,14 @@ pub fn changes(old: &Index, new: &Index, policy: &Policy, cases: &[Case]) -> Res
         renamed: renames.iter().map(|(&old, &new)| (old.to_owned(), new.to_owned())).collect(),
         ..Changes::default()
     };
-    let mut kept = BTreeSet::new();
+    let (mut kept, bundles) = (BTreeSet::new(), old.store.settings.bundle && new.store.settings.bundle);
     for was in &before.members {
         let Some(now) = after.number_of(&renamed(was.id())).map(|number| &after.members[number]) else {
             changes.removed.push(was.id().to_owned());
             continue;
         };
         kept.insert(now.number);
-        if old.texts(was.id())? != new.texts(now.id())? {
+        if old.content_hash(was.id(), bundles)? != new.content_hash(now.id(), bundles)? {
             changes.changed.push(now.id().to_owned());
         }
         let targets = |survey: &Survey, member: &Member| {

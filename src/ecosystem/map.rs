@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use petgraph::prelude::DiGraphMap;
-use serde::Serialize;
 
 use super::clusters::clusters;
+use super::mapped::{Capability, ClusterMap, Map, MappedSkill, Relation, Verdict};
 use super::nearness::neighbours;
-use super::patterns::{Pattern, bridge_candidates, journey, patterns};
-use super::proposals::{Proposal, propose, relation_kind};
+use super::patterns::{bridge_candidates, journey, patterns};
+use super::proposals::{propose, relation_kind};
 use crate::error::Result;
-use crate::method::{Layer, probe};
+use crate::method::probe;
 use crate::reader::Index;
 use crate::survey::{Cards, MAX_LINKS, MIN_LINKS, Member, Survey};
+use crate::text::{clipped, collapse};
 
 /// Pairs of one skill that are listed as needing a boundary.
 const MAX_RIVALS: usize = 10;
@@ -27,104 +28,6 @@ pub struct MapOptions {
     pub goal: Option<String>,
     /// Things that exactly one skill should do.
     pub capabilities: Vec<String>,
-}
-
-/// A library's clusters.
-#[derive(Clone, Debug, Serialize)]
-pub struct Map {
-    /// Whether every cluster is.
-    pub publishable: bool,
-    /// By name.
-    pub clusters: Vec<ClusterMap>,
-    /// Links worth adding, best first.
-    pub proposals: Vec<Proposal>,
-    /// The skills that would still have under two links after those.
-    pub gaps: Vec<String>,
-    /// The capabilities that were asked about.
-    pub capabilities: Vec<Capability>,
-}
-
-/// One cluster.
-#[derive(Clone, Debug, Serialize)]
-pub struct ClusterMap {
-    /// A domain, a family, or a domain and the words that its skills share.
-    pub name: String,
-    /// What the journey leads to.
-    pub goal: String,
-    /// The longest path through its dependencies; empty if it has none, or a cycle.
-    pub journey: Vec<String>,
-    /// By id.
-    pub skills: Vec<MappedSkill>,
-    /// The linked pairs that have a skill in it.
-    pub relations: Vec<Relation>,
-    /// Each prerequisite with its dependant.
-    pub dependencies: Vec<(String, String)>,
-    /// The shapes that its skills form.
-    pub patterns: Vec<Pattern>,
-    /// The five checks.
-    pub verdicts: Vec<Verdict>,
-    /// Whether all five hold and no link dangles.
-    pub publishable: bool,
-}
-
-/// One skill on a map.
-#[derive(Clone, Debug, Serialize)]
-pub struct MappedSkill {
-    /// Its id.
-    pub id: String,
-    /// The first sentence of its description.
-    pub purpose: String,
-    /// Its layer.
-    pub layer: Layer,
-    /// Whether that was guessed from its folder's name.
-    pub inferred: bool,
-    /// The skills that it names.
-    pub related: Vec<String>,
-    /// The names that it gives which resolve to no one skill.
-    pub dangling: Vec<String>,
-    /// The domains that it says it bridges to.
-    pub bridges: Vec<String>,
-    /// Domains that its links or triggers suggest it bridges to.
-    pub bridge_candidates: Vec<String>,
-    /// The triggers that no other skill has.
-    pub unique_triggers: Vec<String>,
-    /// The triggers that others have too.
-    pub contested_triggers: Vec<String>,
-    /// Skills with too many of its triggers, its name or its body: merge them, or state a boundary.
-    pub rivals: Vec<String>,
-    /// The four skills nearest to it, linked or not.
-    pub nearest: Vec<String>,
-}
-
-/// A linked pair.
-#[derive(Clone, Debug, Serialize)]
-pub struct Relation {
-    /// A skill that names the other.
-    pub from: String,
-    /// The other.
-    pub to: String,
-    /// Whether that names it back.
-    pub reciprocal: bool,
-    /// `sequencing`, `layering`, `complementary` or `tangential`.
-    pub kind: &'static str,
-}
-
-/// One check of a cluster.
-#[derive(Clone, Debug, Serialize)]
-pub struct Verdict {
-    /// What should hold.
-    pub check: &'static str,
-    /// Whether it does.
-    pub holds: bool,
-}
-
-/// Something that exactly one skill should do.
-#[derive(Clone, Debug, Serialize)]
-pub struct Capability {
-    /// As it was given.
-    pub text: String,
-    /// The mapped skills that the probe fires for it.
-    pub skills: Vec<String>,
 }
 
 /// Maps the library. With an index, meaning helps to cluster skills and to propose links.
@@ -285,10 +188,8 @@ impl Mapper<'_> {
 }
 
 fn purpose(description: &str) -> String {
-    let line = crate::text::collapse(description);
-    let sentence = line.split_inclusive(". ").next().unwrap_or_default().trim_end();
-    sentence
-        .char_indices()
-        .nth(MAX_PURPOSE_CHARS)
-        .map_or(sentence.to_owned(), |(end, _)| format!("{}…", &sentence[..end]))
+    clipped(
+        collapse(description).split_inclusive(". ").next().unwrap_or_default().trim_end(),
+        MAX_PURPOSE_CHARS,
+    )
 }

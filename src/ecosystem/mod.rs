@@ -4,6 +4,7 @@ mod budget;
 mod changes;
 mod clusters;
 mod map;
+mod mapped;
 mod nearness;
 mod pairs;
 mod patterns;
@@ -11,6 +12,7 @@ mod proposals;
 
 pub use budget::{Budget, budget};
 pub use changes::{Changes, changes};
-pub use map::{ClusterMap, Map, MapOptions, MappedSkill, map};
+pub use map::{MapOptions, map};
+pub use mapped::{ClusterMap, Map, MappedSkill};
 pub use pairs::{Kinship, Matrix, Pair, matrix, pair, worst_pairs};
 pub use proposals::Proposal;

@@ -107,27 +107,22 @@ pub fn pair(survey: &Survey, index: Option<&Index>, a: &str, b: &str) -> Result<
         return Err(Error::Invalid(format!("both names mean {}; name two skills", a.id())));
     }
     let passages = index.map(|index| index.most_alike(a.id(), b.id())).transpose()?.flatten();
-    Ok(Pair { passages, ..compare(survey, &Cards::new(survey, index)?, a.number, b.number) })
+    let cards = Cards::only(survey, index, |skill| skill == a.number || skill == b.number)?;
+    Ok(Pair { passages, ..compare(survey, &cards, a.number, b.number) })
 }
 
 /// The matrices for these skills: ids, or the names of domains, families or folders.
 pub fn matrix(survey: &Survey, index: Option<&Index>, cluster: &[String]) -> Result<Matrix> {
     let skills =
         cluster.iter().map(|name| survey.cluster_or_skills(name)).collect::<Result<Vec<_>>>()?.concat();
-    let members = skills.iter().map(|&skill| &survey.members[skill]);
-    let vectors: Vec<_> = members
-        .map(|member| index.map_or(Ok(None), |index| index.card(member.id())))
-        .collect::<Result<_>>()?;
+    let cards = Cards::only(survey, index, |skill| skills.contains(&skill))?;
     let sets: Vec<Vec<_>> =
         skills.iter().map(|&a| skills.iter().map(|&b| survey.jaccard(a, b)).collect()).collect();
     Ok(Matrix {
         skills: survey.ids(&skills).into_iter().map(str::to_owned).collect(),
         jaccard: sets.iter().map(|row| row.iter().map(|cell| cell.value()).collect()).collect(),
         shared: sets.iter().map(|row| row.iter().map(|cell| cell.shared).collect()).collect(),
-        cosine: vectors
-            .iter()
-            .map(|a| vectors.iter().map(|b| Some(crate::simd::cosine(a.as_ref()?, b.as_ref()?))).collect())
-            .collect(),
+        cosine: skills.iter().map(|&a| skills.iter().map(|&b| cards.cosine(a, b)).collect()).collect(),
     })
 }
 

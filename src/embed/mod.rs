@@ -2,6 +2,7 @@
 
 mod encoder;
 mod gpu;
+mod growth;
 mod hub;
 mod int8;
 mod manifest;
@@ -63,7 +64,11 @@ impl Embedder {
         let model = Arc::new(model);
         Ok(Self {
             encoder: Encoder::tuned(&model.info, model.clone())?,
-            gpu: gpu.map(|device| HalfBert::load(&model, &device)).transpose()?,
+            gpu: match gpu.map(|device| HalfBert::load(&model, &device)).transpose() {
+                // A card that is full, or too old for the build, is as good as none.
+                Err(_) if options.device == Device::Auto => None,
+                loaded => loaded?,
+            },
             model,
             workers: Workers::new(options.thread_count())?,
             precision: Precision::Int8,

@@ -160,31 +160,12 @@ fn unpanicked<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Re
         .unwrap_or_else(|_| Err("its settings are malformed".into()))
 }
 
-#[derive(serde::Deserialize)]
-struct Growth {
-    #[serde(default)]
-    normalizer: Value,
-}
-
-/// Refuses a chain of replacements that could blow a request up. Real models have a step or two, of one character.
-fn check_growth(normalizer: &Value) -> tokenizers::Result<()> {
-    let steps = normalizer["normalizers"].as_array().map_or(std::slice::from_ref(normalizer), Vec::as_slice);
-    let inserted = |step: &Value| step["content"].as_str().or(step["prepend"].as_str()).map_or(0, str::len);
-    if steps.len() > 6
-        || steps.iter().map(inserted).sum::<usize>() > 6
-        || steps.iter().any(|step| step.get("normalizers").is_some())
-    {
-        return Err("it rewrites text more than any sentence model does".into());
-    }
-    Ok(())
-}
-
 fn build(
     settings: &[u8],
     vocabulary: &[u8],
     only: Option<&str>,
 ) -> tokenizers::Result<(tokenizers::Tokenizer, [u32; 2])> {
-    check_growth(&serde_json::from_slice::<Growth>(settings)?.normalizer)?;
+    super::growth::check(settings)?;
     let mut tokenizer = tokenizers::Tokenizer::from_bytes(settings)?;
     if let ModelWrapper::WordPiece(stub) = tokenizer.get_model()
         && !vocabulary.is_empty()

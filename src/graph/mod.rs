@@ -4,9 +4,12 @@ use std::collections::HashMap;
 
 use crate::error::{Error, Result};
 use crate::record::folder_of;
+use crate::text::clipped;
 
 /// Ids offered when a name is misspelt.
 const MAX_SUGGESTIONS: usize = 3;
+/// Comparing takes time in proportion, and no name is longer.
+const MAX_COMPARED_CHARS: usize = 255;
 /// Jaro-Winkler similarity at which a name counts as a misspelling.
 const SIMILAR: f64 = 0.88;
 
@@ -30,7 +33,7 @@ pub fn find_skill(wanted: &str, skills: &[(&str, &str)]) -> Result<usize> {
 }
 
 fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
-    let wanted = folder_of(wanted).to_lowercase();
+    let wanted = clipped(&folder_of(wanted).to_lowercase(), MAX_COMPARED_CHARS);
     let likeness = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
     let mut scored: Vec<_> =
         skills.iter().map(|&(id, name)| (likeness(name).max(likeness(folder_of(id))), id)).collect();
@@ -40,15 +43,15 @@ fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
 }
 
 /// Resolves the names that skills call each other by.
-pub struct Resolver<'a> {
-    ids: Vec<&'a str>,
+pub struct Resolver {
+    ids: Vec<String>,
     /// In order of preference: id, last two parts joined by a hyphen, folder, name.
     tables: [HashMap<String, Vec<u32>>; 4],
 }
 
-impl<'a> Resolver<'a> {
+impl Resolver {
     /// Takes each skill's id and name, sorted by id.
-    pub fn new(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+    pub fn new<'a>(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let mut resolver = Self { ids: Vec::new(), tables: Default::default() };
         for (number, (id, name)) in (0..).zip(skills) {
             let last_two =
@@ -59,7 +62,7 @@ impl<'a> Resolver<'a> {
                     table.entry(key.to_lowercase()).or_default().push(number);
                 }
             }
-            resolver.ids.push(id);
+            resolver.ids.push(id.to_owned());
         }
         resolver
     }
@@ -71,7 +74,8 @@ impl<'a> Resolver<'a> {
         // Ids are sorted, so the matches below any one folder lie together.
         for (slash, _) in from.rmatch_indices('/') {
             let folder = &from[..=slash];
-            let rest = &matches[matches.partition_point(|&skill| self.ids[skill as usize] < folder)..];
+            let rest =
+                &matches[matches.partition_point(|&skill| self.ids[skill as usize].as_str() < folder)..];
             let near = &rest[..rest.partition_point(|&skill| self.ids[skill as usize].starts_with(folder))];
             if !near.is_empty() {
                 return near;

@@ -10,7 +10,7 @@ use super::source::Source;
 use super::workspace::Workspace;
 use crate::embed::{Embedder, ModelOptions};
 use crate::error::Result;
-use crate::record::{EmbedLevel, Listener, Problem, Problems, Progress, Settings, Shard};
+use crate::record::{EmbedLevel, Listener, Problem, Problems, Progress, Settings, Shard, hash_of};
 use crate::store::Store;
 use crate::walk::{Found, Root, WalkOptions, walk};
 
@@ -82,6 +82,8 @@ fn build_with(
     let Found { mut skills, labels, mut problems } =
         walk(&options.roots, WalkOptions { excludes, allow_empty: allow_shrink, bundle })?;
     problems.refuse_unreadable(keep_going)?;
+    let shard_of =
+        shard.map(|_| hash_of(&skills.iter().map(|skill| skill.id.as_bytes()).collect::<Vec<_>>()));
     skills.retain(|skill| shard.is_none_or(|shard| shard.holds(&skill.id)));
     skills.iter_mut().for_each(|skill| skill.assets.retain(|file| !workspace.owns(&file.real)));
     let sources: Vec<Source> = skills.iter().map(|found| Source::Folder { found, bundle }).collect();
@@ -103,6 +105,7 @@ fn build_with(
         embed: options.embed,
         bundle,
         shard,
+        shard_of,
         labels: Settings::tidy_labels(labels),
         cosine_scale: embedder.cosine_scale()?,
     };
@@ -112,6 +115,7 @@ fn build_with(
     let (library, mut report) = pipeline.run(&workspace, &earlier, options.reuse, &mut problems)?;
     if is_guarded {
         previous.refuse_shrinking(&library.ids(), &settings.labels, &problems)?;
+        previous.warn_of_dropped_roots(&library.ids(), &mut problems);
     }
     if options.roots.iter().any(|root| root.is_installed) {
         report.shadowed = library.namesakes();

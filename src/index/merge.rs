@@ -131,6 +131,7 @@ fn joint_settings(inputs: &[Input]) -> Result<Settings> {
     Ok(Settings {
         bundle: inputs.iter().all(|input| input.settings().bundle),
         shard: None,
+        shard_of: None,
         labels: Settings::tidy_labels(labels.collect()),
         ..first.settings().clone()
     })
@@ -138,21 +139,30 @@ fn joint_settings(inputs: &[Input]) -> Result<Settings> {
 
 /// The shards under each label must be those of one library, each once.
 fn check_shards(inputs: &[Input]) -> Result<()> {
-    let mut libraries: BTreeMap<&str, Vec<(Shard, &Path)>> = BTreeMap::new();
+    let mut libraries: BTreeMap<&str, Vec<(Shard, &Input)>> = BTreeMap::new();
     for (input, shard) in inputs.iter().filter_map(|input| Some((input, input.settings().shard?))) {
         let seen = libraries.entry(input.label).or_default();
-        let clash = seen.iter().find(|(other, _)| *other == shard || other.count != shard.count);
-        if let Some((other, path)) = clash {
-            let fault = if *other == shard { "a shard is repeated" } else { "they were split differently" };
+        for &(other, earlier) in seen.iter() {
+            let (own, theirs) = (input.settings(), earlier.settings());
+            let fault = match () {
+                () if own.shard_of != theirs.shard_of => {
+                    "they found different skills, so one is stale or of another library"
+                }
+                () if other == shard => "a shard is repeated",
+                () if other.count != shard.count => "they were split differently",
+                () if own.bundle != theirs.bundle => "only one was built with --bundle",
+                () => continue,
+            };
+            let path = earlier.path().display();
             return Err(Error::input(
                 input.path(),
-                format!("it is shard {shard} and {} is shard {other}: {fault}", path.display()),
+                format!("it is shard {shard} and {path} is shard {other}: {fault}"),
             ));
         }
-        seen.push((shard, input.path()));
+        seen.push((shard, input));
     }
     for shards in libraries.values() {
-        let (first, path) = shards[0];
+        let (first, path) = (shards[0].0, shards[0].1.path());
         let is_missing = |&number: &u32| shards.iter().all(|(shard, _)| shard.number != number);
         if let Some(number) = (1..=first.count).find(is_missing) {
             let missing = Shard { number, ..first };

@@ -36,6 +36,17 @@ impl<'a> Previous<'a> {
         Ok(previous)
     }
 
+    /// A root may be dropped on purpose, or a pattern in the job's command may have missed a lost mount.
+    pub fn warn_of_dropped_roots(&self, ids: &[&str], problems: &mut Problems) {
+        let count = |label: &str| self.ids.iter().filter(|id| lies_in(id, label)).count();
+        let labels = self.store.iter().flat_map(|store| &store.settings.labels);
+        for label in labels.filter(|label| count(label) > 0 && !ids.iter().any(|id| lies_in(id, label))) {
+            let warning =
+                format!("the root {label} is no longer in it; it had {} of the skills", count(label));
+            problems.warnings.push(Problem::new(self.target, None, warning));
+        }
+    }
+
     /// A lost mount or a mistyped path must not empty the index, nor one root's share of it.
     pub fn refuse_shrinking(&self, ids: &[&str], labels: &[String], problems: &Problems) -> Result<()> {
         let loss = |label: &str| {

@@ -76,6 +76,13 @@ fn folder_of(file: &Path) -> &Path {
 fn lock(path: &Path, target: &Path, wait: bool) -> Result<File> {
     let unwritable = |cause| Error::input(target, format!("cannot write in its folder: {cause}"));
     fs::create_dir_all(folder_of(path)).map_err(unwritable)?;
+    // The journal is cut short, which through a link would destroy another file.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(Error::input(
+            path,
+            "the run's journal goes here, and this is not a plain file; remove it",
+        ));
+    }
     loop {
         let file = File::options()
             .read(true)

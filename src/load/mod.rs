@@ -12,6 +12,8 @@ use crate::walk::{FoundFile, FoundSkill};
 
 /// The largest Markdown file that is read. The largest in 42 public libraries is under 1 MiB.
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The most that is read of one skill's other Markdown files, all of which is in memory at once.
+const MAX_SKILL_BYTES: u64 = 64 << 20;
 
 /// Its `SKILL.md`, or `None` if that cannot be used.
 pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
@@ -35,8 +37,11 @@ pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
 
 /// Its other Markdown files.
 pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> {
+    let mut total = 0;
     let read = |file: &FoundFile| {
-        let (line, reason) = match text(file, problems)? {
+        total += if file.size > MAX_FILE_BYTES { 0 } else { file.size };
+        let too_much = || Err(format!("its skill has over {} MiB of Markdown", MAX_SKILL_BYTES >> 20));
+        let (line, reason) = match if total > MAX_SKILL_BYTES { too_much() } else { text(file, problems)? } {
             Err(reason) => (None, reason),
             Ok(Decoded { text, form, .. }) => match parse::supporting(file.name.clone(), text) {
                 Err(note) => (Some(note.line), note.message),

@@ -30,7 +30,7 @@ static RELATED_HEADING: LazyLock<Regex> = LazyLock::new(|| {
 /// A link to a skill's folder, or a name in backticks or bold.
 static MARKED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\[[^\]]*\]\((?:[./\w-]*/)?([\w-]+)/(?:SKILL\.md)?\)|`(?:[\w./-]*[@:/])?([a-z0-9][\w-]*)`|\*\*\[?([a-z0-9][a-z0-9-]*)\]?:?\*\*|^\s*[-*] ([a-z0-9]+(?:-[a-z0-9]+)+)",
+        r"\[[^\[\]]*\]\((?:[./\w-]*/)?([\w-]+)/(?:SKILL\.md)?\)|`(?:[\w./-]*[@:/])?([a-z0-9][\w-]*)`|\*\*\[?([a-z0-9][a-z0-9-]*)\]?:?\*\*|^\s*[-*] ([a-z0-9]+(?:-[a-z0-9]+)+)",
     )
 });
 static HAND_OFF: LazyLock<Regex> = LazyLock::new(|| {
@@ -80,8 +80,9 @@ pub fn related(document: &Document) -> Vec<(Item, bool)> {
         lines_above += document.text[counted..section.content_start].matches('\n').count();
         counted = section.content_start;
         for (offset, line) in document.text[section.content_start..section.range.end].lines().enumerate() {
-            for found in MARKED.captures_iter(line) {
-                let opens_line = !line[..found.get_match().start()].contains(char::is_alphabetic);
+            let first_letter = line.find(char::is_alphabetic).unwrap_or(line.len());
+            for found in MARKED.captures_iter(line).take(super::MAX_ITEMS + 1) {
+                let opens_line = found.get_match().start() <= first_letter;
                 let item = first_group(&found)
                     .map(|name| Item { text: name.to_owned(), line: lines_above + offset + 1 });
                 names.extend(item.map(|item| (item, !(lists_skills && opens_line))));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Index;
 use crate::error::Result;
 use crate::parse::{self, Parsed};
-use crate::record::{Document, Jaccard, Layout, Passage, Vector};
+use crate::record::{Document, Jaccard, Layout, Passage, Vector, hash_of};
 use crate::search::Query;
 use crate::simd::cosine;
 use crate::store::{Array, StoredFile, Vectors};
@@ -103,12 +103,20 @@ impl Index {
         Ok(chunks.filter(|chunk| !chunk.passage.heading.split(" > ").any(is_negative_heading)).collect())
     }
 
-    /// Each of a skill's files with its text.
-    pub(crate) fn texts(&self, id: &str) -> Result<Vec<(String, String)>> {
-        self.store
-            .files(self.find(id)?)?
-            .into_iter()
-            .map(|file| Ok((file.path.clone(), self.store.file_text(&file)?)))
-            .collect()
+    /// A hash of a skill's Markdown and, `with_bundle`, of its other files and their run bits.
+    pub(crate) fn content_hash(&self, id: &str, with_bundle: bool) -> Result<[u8; 16]> {
+        let (number, mut hash) = (self.find(id)?, [0; 16]);
+        for file in self.store.files(number)? {
+            hash = hash_of(&[&hash, file.path.as_bytes(), self.store.file_text(&file)?.as_bytes()]);
+        }
+        for entry in self.store.bundle(number)?.into_iter().filter(|_| with_bundle) {
+            hash = hash_of(&[
+                &hash,
+                entry.path.as_bytes(),
+                &[entry.executable.into()],
+                &entry.hash.unwrap_or_default(),
+            ]);
+        }
+        Ok(hash)
     }
 }

@@ -33,6 +33,9 @@ pub struct Settings {
     pub bundle: bool,
     /// The part of a library that it holds, if not the whole.
     pub shard: Option<Shard>,
+    /// For a shard, a hash of all the ids in its library.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) shard_of: Option<[u8; 16]>,
     /// The labels of its roots, in order.
     pub(crate) labels: Vec<String>,
     pub(crate) cosine_scale: CosineScale,

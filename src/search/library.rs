@@ -2,14 +2,12 @@
 
 use crate::error::Result;
 use crate::record::Layout;
-use crate::store::{Array, Store, Vectors};
+use crate::store::{Array, Store};
 
 pub struct Library {
     pub layouts: Vec<Layout>,
     pub chunk_lengths: Vec<u16>,
-    pub card_vectors: Vec<i8>,
     pub chunk_vectors: usize,
-    pub segments: u32,
     pub mean_card_length: f32,
     pub mean_skill_length: f32,
     pub mean_chunk_length: f32,
@@ -45,8 +43,6 @@ impl Library {
             mean(layouts.iter().map(|layout| f64::from(length(layout))).sum(), layouts.len())
         };
         Ok(Self {
-            card_vectors: store.vectors(Vectors::Cards, 0..layouts.len())?,
-            segments: store.segment_count()?,
             mean_card_length: mean_of(card_length),
             mean_skill_length: mean_of(skill_length),
             mean_chunk_length: mean(

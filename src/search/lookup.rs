@@ -27,14 +27,14 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub fn new(terms: &[String], store: &Store, segments: u32) -> Result<Self> {
+    pub fn new(terms: &[String], store: &Store) -> Result<Self> {
         let (mut places, mut sequence) = (HashMap::default(), Vec::new());
         let (mut lists, mut refusals) = (Vec::new(), Vec::new());
         for term in terms {
             if !places.contains_key(term) && lists.len() < MAX_TERMS {
                 places.insert(term, lists.len());
-                lists.push(store.postings(term, segments)?);
-                refusals.push(store.postings(&refusal_key(term), segments)?);
+                lists.push(store.postings(term)?);
+                refusals.push(store.postings(&refusal_key(term))?);
             }
             sequence.push(places.get(term).copied().filter(|&place| !lists[place].is_empty()));
         }
@@ -47,7 +47,7 @@ impl Lookup {
             let run: Vec<usize> =
                 sequence[start..].iter().take(MAX_PHRASE_TERMS).map_while(|&place| place).collect();
             for length in 1..=run.len() {
-                let lists = store.postings(&phrase_key(&terms[start..start + length]), segments)?;
+                let lists = store.postings(&phrase_key(&terms[start..start + length]))?;
                 if !lists.is_empty() && phrases.iter().all(|(known, _)| *known != run[..length]) {
                     phrases.push((run[..length].to_vec(), lists));
                 }

@@ -7,14 +7,28 @@ use super::library::Library;
 use crate::error::Result;
 use crate::record::{CosineScale, Vector, keep_first, quantise, sketch};
 use crate::simd::{cosines, hamming_distances};
-use crate::store::{Array, Store, Vectors};
+use crate::store::{Array, BLOCK_VECTORS, Store, Vectors};
+
+/// All that is scanned, held in memory. For a single search, reading it in blocks is quicker.
+pub struct Resident {
+    cards: Vec<i8>,
+    sketches: Vec<u8>,
+}
+
+impl Resident {
+    pub fn load(store: &Store, library: &Library) -> Result<Self> {
+        Ok(Self {
+            cards: store.vectors(Vectors::Cards, 0..library.layouts.len())?,
+            sketches: store.array(Array::ChunkSketches)?,
+        })
+    }
+}
 
 /// One request's likeness to the library, on the model's `CosineScale`.
 pub struct Meaning<'a> {
     store: &'a Store,
     library: &'a Library,
-    /// Every chunk's sketch, if they are in memory.
-    sketches: Option<&'a [u8]>,
+    resident: Option<&'a Resident>,
     request: Vector,
     /// For each skill.
     pub cards: Vec<f32>,
@@ -25,24 +39,26 @@ impl<'a> Meaning<'a> {
         request: &[f32],
         store: &'a Store,
         library: &'a Library,
-        sketches: Option<&'a [u8]>,
-    ) -> Self {
-        let (request, _) = quantise(request);
-        Self {
-            cards: likenesses(&request, &library.card_vectors, store.settings.cosine_scale),
-            store,
-            library,
-            sketches,
-            request,
-        }
+        resident: Option<&'a Resident>,
+    ) -> Result<Self> {
+        let (request, skills) = (quantise(request).0, library.layouts.len());
+        let score = |cards: &[i8]| likenesses(&request, cards, store.settings.cosine_scale);
+        let read = |first: usize| {
+            Ok(score(&store.vectors(Vectors::Cards, first..skills.min(first + BLOCK_VECTORS))?))
+        };
+        let cards = match resident {
+            Some(resident) => score(&resident.cards),
+            None => (0..skills).step_by(BLOCK_VECTORS).map(read).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        Ok(Self { store, library, resident, request, cards })
     }
 
     /// The `count` of `skills` whose chunks' sketches come nearest to the request's.
     pub fn nearest_by_sketch(&self, skills: &[usize], count: usize) -> Result<Vec<usize>> {
         let (request, mut distances) = (sketch(&self.request), Vec::new());
         let mut measure = |sketches: &[u8]| hamming_distances(&request, sketches, &mut distances);
-        match self.sketches {
-            Some(sketches) => measure(sketches),
+        match self.resident {
+            Some(resident) => measure(&resident.sketches),
             None => self.store.scan_array(Array::ChunkSketches, measure)?,
         }
         if distances.len() != self.library.chunk_vectors {

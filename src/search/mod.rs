@@ -16,14 +16,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use self::answer::{Answer, Hit, Query, Signal};
 use self::library::Library;
 use self::lookup::Lookup;
-use self::meaning::Meaning;
+use self::meaning::{Meaning, Resident};
 use self::rank::Ranking;
 use self::signals::Signals;
 use self::weights::Weights;
 use self::words::Words;
-use crate::embed::{Embedding, Encoder, Role};
+use crate::embed::{Encoder, Role};
 use crate::error::{Error, Result};
-use crate::store::{Array, Store};
+use crate::store::Store;
 use crate::text::terms;
 
 /// Bytes read from each end of a longer request, for its words and for its meaning.
@@ -38,10 +38,10 @@ const MAX_QUERY_BYTES: usize = 1 << 20;
 pub struct Ranker {
     store: Arc<Store>,
     weights: Weights,
-    /// Most processes search once, so the model and the sketches are kept only for a second search.
+    /// Most processes search once, so the model and the vectors are kept only for a second search.
     has_searched: AtomicBool,
     encoder: Lazy<Encoder>,
-    sketches: Lazy<Vec<u8>>,
+    resident: Lazy<Resident>,
     library: Lazy<Library>,
 }
 
@@ -52,7 +52,7 @@ impl Ranker {
             store,
             has_searched: AtomicBool::new(false),
             encoder: Lazy::new(),
-            sketches: Lazy::new(),
+            resident: Lazy::new(),
             library: Lazy::new(),
         }
     }
@@ -64,38 +64,45 @@ impl Ranker {
                 MAX_QUERY_BYTES >> 20
             )));
         }
-        let (model, text) = (&self.store.settings.model, ends(&query.text, MEANING_BYTES));
-        let embed = |encoder: &Encoder| encoder.run(&encoder.tokenise(&text, Role::Query, MAX_WINDOWS)?);
+        let (store, text) = (&self.store, ends(&query.text, MEANING_BYTES));
         if self.has_searched.swap(true, Ordering::Relaxed) {
-            self.sketches.get(|| self.store.array(Array::ChunkSketches))?;
-            return self.answer(query, || {
-                self.encoder.get(|| Encoder::tuned(model, self.store.clone())).and_then(embed)
-            });
+            let resident = self.resident.get(|| Resident::load(store, self.library()?))?;
+            let encoder = || self.encoder.get(|| Encoder::tuned(&store.settings.model, store.clone()));
+            return self.answer(query, || self.meaning(&text, encoder()?, Some(resident)));
         }
         std::thread::scope(|scope| {
-            let vector = scope.spawn(|| embed(&Encoder::for_request(model, self.store.clone(), &text)?));
-            self.answer(query, || vector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let encoder = || Encoder::for_request(&store.settings.model, store.clone(), &text);
+            let text = &text;
+            let meaning = scope.spawn(move || self.meaning(text, &encoder()?, None));
+            self.answer(query, || meaning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     }
 
-    fn answer(&self, query: &Query, embed: impl FnOnce() -> Result<Embedding>) -> Result<Answer> {
-        let store = &*self.store;
-        let library = self.library.get(|| Library::load(store))?;
+    fn library(&self) -> Result<&Library> {
+        self.library.get(|| Library::load(&self.store))
+    }
+
+    fn meaning<'a>(
+        &'a self,
+        text: &str,
+        encoder: &Encoder,
+        resident: Option<&'a Resident>,
+    ) -> Result<Meaning<'a>> {
+        let request = encoder.run(&encoder.tokenise(text, Role::Query, MAX_WINDOWS)?)?;
+        Meaning::score(&request.vector, &self.store, self.library()?, resident)
+    }
+
+    fn answer<'a>(&'a self, query: &Query, meaning: impl FnOnce() -> Result<Meaning<'a>>) -> Result<Answer> {
+        let (store, library) = (&*self.store, self.library()?);
         let allowed = self.allowed(query, library.layouts.len())?;
-        let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store, library.segments)?;
+        let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store)?;
         let words = Words::score(&lookup, library, query.is_trigger);
-        let vector = match embed() {
+        let meaning = match meaning() {
             // The model worked when the file was written.
             Err(Error::Model { reason, .. }) => return Err(store.damaged(format!("its model: {reason}"))),
-            embedding => embedding?.vector,
+            meaning => meaning?,
         };
-        let signals = Signals::new(
-            library,
-            words,
-            Meaning::score(&vector, store, library, self.sketches.value.get().map(Vec::as_slice)),
-            &allowed,
-            query.is_trigger,
-        );
+        let signals = Signals::new(library, words, meaning, &allowed, query.is_trigger);
         Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
     }
 

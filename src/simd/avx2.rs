@@ -99,18 +99,16 @@ fn tile<const ROWS: usize>(panel: &[Block], rows: &[u8], out: &mut [i32], output
     assert_eq!(rows.len(), ROWS * inputs);
     let ones = _mm256_set1_epi16(1);
     let mut wide = [[_mm256_setzero_si256(); 2]; ROWS];
-    // Left to itself the compiler unrolls the steps, reorders the sums and spills them.
-    let steps = std::hint::black_box(STEPS).min(STEPS);
     for (group, block) in panel.iter().enumerate() {
         let mut narrow = [block.start; ROWS];
-        for (step, weights) in block.steps[..steps].iter().enumerate() {
+        for (step, weights) in block.steps.iter().enumerate() {
             for (row, sums) in narrow.iter_mut().enumerate() {
                 let at = row * inputs + group * GROUP + step * 4;
                 // SAFETY: `at + 4 <= ROWS * inputs`, which is asserted above.
                 let quad = unsafe { rows.as_ptr().add(at).cast::<i32>().read_unaligned() };
                 let quad = _mm256_set1_epi32(quad);
-                sums[0] = _mm256_add_epi16(sums[0], _mm256_maddubs_epi16(quad, weights[0]));
-                sums[1] = _mm256_add_epi16(sums[1], _mm256_maddubs_epi16(quad, weights[1]));
+                sums[0] = pinned(_mm256_add_epi16(sums[0], _mm256_maddubs_epi16(quad, weights[0])));
+                sums[1] = pinned(_mm256_add_epi16(sums[1], _mm256_maddubs_epi16(quad, weights[1])));
             }
         }
         for (wide, narrow) in wide.iter_mut().zip(narrow) {
@@ -121,5 +119,37 @@ fn tile<const ROWS: usize>(panel: &[Block], rows: &[u8], out: &mut [i32], output
     for (row, sums) in wide.into_iter().enumerate() {
         let sums: [i32; PANEL] = bytemuck::cast(sums);
         out[row * outputs..][..PANEL].copy_from_slice(&sums);
+    }
+}
+
+/// The same value, computed here and now. Left to itself the compiler reorders the unrolled sums and spills them.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn pinned(mut value: __m256i) -> __m256i {
+    // SAFETY: it holds no instruction.
+    unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) value, options(nomem, nostack, preserves_flags)) };
+    value
+}
+
+#[cfg(test)]
+pub(super) const PEAK_OPERATIONS: usize = 240 * 64;
+
+/// The kernel's multiply and add, on registers alone: what no int8 product on this CPU can beat.
+#[cfg(test)]
+pub(super) fn run_at_peak() {
+    assert!(is_x86_feature_detected!("avx2"));
+    // SAFETY: AVX2 is detected, and only registers that any call may change are written.
+    unsafe {
+        std::arch::asm!(
+            ".rept 60",
+            ".irp sum, 2, 3, 4, 5",
+            "vpmaddubsw ymm1, ymm0, ymm0",
+            r"vpaddw ymm\sum, ymm\sum, ymm1",
+            ".endr",
+            ".endr",
+            "vzeroupper",
+            clobber_abi("C"),
+            options(nomem, nostack),
+        );
     }
 }

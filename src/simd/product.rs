@@ -127,21 +127,40 @@ mod tests {
         }
     }
 
+    /// Billions of operations a second on one core, in a few milliseconds' worth of `work`.
+    fn speed(operations: usize, work: impl Fn()) -> f64 {
+        let (start, times) = (Instant::now(), (1 << 30) / operations);
+        (0..times).for_each(|_| work());
+        (times * operations) as f64 / start.elapsed().as_secs_f64() / 1e9
+    }
+
+    /// `scripts/benchmark.py` reads what this prints: medians of interleaved trials.
     #[test]
     #[ignore = "a benchmark"]
     fn kernel_speed() {
-        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        for (inputs, outputs) in [(384, 1536), (1536, 384)] {
-            let (weights, rows) = (vec![1; inputs * outputs], vec![1; 48 * inputs]);
-            let mut out = vec![0; 48 * outputs];
-            let chosen = ("chosen", PackedWeights::new(&weights, inputs));
-            for (name, packed) in [chosen, ("rten", PackedWeights::for_rten(&weights, inputs))] {
-                let start = Instant::now();
-                one_thread.install(|| (0..2000).for_each(|_| packed.multiply(&rows, &mut out)));
-                let operations = (2 * 2000 * 48 * inputs * outputs) as f64;
-                let speed = operations / start.elapsed().as_secs_f64() / 1e9;
-                println!("{name} kernel, {inputs} to {outputs}: {speed:.0} GOP/s");
+        let (inputs, outputs) = (384, 1536);
+        let (weights, rows) = (vec![1; inputs * outputs], vec![1; 48 * inputs]);
+        let product = |packed: &PackedWeights| {
+            let out = std::sync::Mutex::new(vec![0; 48 * outputs]);
+            speed(2 * rows.len() * outputs, || packed.multiply(&rows, &mut out.lock().unwrap()))
+        };
+        let (chosen, rten) =
+            (PackedWeights::new(&weights, inputs), PackedWeights::for_rten(&weights, inputs));
+        let mut trials = std::collections::BTreeMap::<&str, Vec<f64>>::new();
+        rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+            for _ in 0..201 {
+                let mut record = |name, speed| trials.entry(name).or_default().push(speed);
+                record("kernel", product(&chosen));
+                record("rten", product(&rten));
+                #[cfg(target_arch = "x86_64")]
+                if matches!(chosen, PackedWeights::Avx2(_)) {
+                    record("peak", speed(crate::simd::avx2::PEAK_OPERATIONS, crate::simd::avx2::run_at_peak));
+                }
             }
+        });
+        for (name, mut speeds) in trials {
+            speeds.sort_by(f64::total_cmp);
+            println!("{name}: {:.0} GOP/s", speeds[speeds.len() / 2]);
         }
     }
 }

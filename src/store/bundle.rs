@@ -8,6 +8,7 @@ pub struct BundleEntry {
     pub path: String,
     pub executable: bool,
     pub bytes: u64,
+    pub hash: Option<[u8; 16]>,
     content: Option<u32>,
 }
 
@@ -16,7 +17,13 @@ impl Store {
     pub fn bundle(&self, skill: u32) -> Result<Vec<BundleEntry>> {
         let entries = self.rows("bundle", [skill], |row| {
             let bytes = row.get::<_, u32>(3)?.into();
-            Ok(BundleEntry { path: row.get(0)?, executable: row.get(1)?, content: row.get(2)?, bytes })
+            Ok(BundleEntry {
+                path: row.get(0)?,
+                executable: row.get(1)?,
+                content: row.get(2)?,
+                bytes,
+                hash: row.get(4)?,
+            })
         })?;
         if entries.iter().map(|entry| entry.bytes).sum::<u64>() > MAX_BUNDLED_SKILL_BYTES {
             return Err(self.damaged("a skill's files are larger than any that it can hold"));
@@ -26,12 +33,11 @@ impl Store {
 
     pub fn bundled_file(
         &self,
-        BundleEntry { path, executable, content, .. }: BundleEntry,
+        BundleEntry { path, executable, content, hash, .. }: BundleEntry,
     ) -> Result<BundledFile> {
         let read = |number: u32| {
-            let (hash, data): ([u8; 16], Vec<u8>) =
-                self.row("bundled_content", [number], |row| Ok((row.get(0)?, row.get(1)?)))?;
-            if hash_of(&[&data]) == hash {
+            let data: Vec<u8> = self.row("bundled_content", [number], |row| row.get(0))?;
+            if Some(hash_of(&[&data])) == hash {
                 Ok(data)
             } else {
                 Err(self.damaged(format!("{path:?} has changed")))

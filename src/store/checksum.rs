@@ -8,7 +8,7 @@ use rusqlite::types::ValueRef;
 use super::Store;
 use crate::error::Result;
 
-const TABLES: [&str; 21] = [
+pub(super) const TABLES: [&str; 21] = [
     "meta",
     "skills",
     "unusable_skills",
@@ -87,6 +87,9 @@ impl Store {
 
     /// Fails unless SQLite's own pages and indexes are sound.
     fn verify_structure(&self) -> Result<()> {
+        if let Some(name) = self.read(super::schema::strangers)?.first() {
+            return Err(self.damaged(format!("{name:?} was added to it")));
+        }
         let verdict: String = self.row("integrity", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(self.damaged(verdict.replace('\n', " "))) }
     }

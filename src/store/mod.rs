@@ -18,7 +18,7 @@ pub use arrays::Array;
 pub use bundle::BundleEntry;
 pub use open::{FORMAT_VERSION, Store};
 pub use read::{Counts, StoredFile};
-pub use vectors::Vectors;
+pub use vectors::{BLOCK_VECTORS, Vectors};
 pub use write::{Link, NewSkill, Writer};
 
 #[cfg(target_endian = "big")]

@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
+use super::checksum::TABLES;
 use super::{schema, sql};
 use crate::error::{Error, Result};
 use crate::record::Settings;
@@ -36,8 +37,10 @@ impl Store {
         let bytes = check_header(path)?;
         let failed = |cause| read_error(path, cause);
         let connection = connect(path).map_err(failed)?;
-        if let Some(name) = schema::first_stranger(&connection).map_err(failed)? {
-            return Err(damaged(path, format!("it defines {name:?} as skilldb never does")));
+        // Queries read only our own tables, so other strangers are left for `verify` to report.
+        let is_ours = |name: &String| TABLES.iter().any(|table| table.eq_ignore_ascii_case(name));
+        if let Some(name) = schema::strangers(&connection).map_err(failed)?.into_iter().find(is_ours) {
+            return Err(damaged(path, format!("its table {name} is not as skilldb defines it")));
         }
         let settings: String =
             connection.query_row(sql("meta"), ["settings"], |row| row.get(0)).map_err(failed)?;

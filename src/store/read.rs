@@ -10,9 +10,6 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::record::{CutsKey, ModelParts, Passage, QuantisedModel, Summary, Unusable};
 
-/// Each segment but the last holds tens of megabytes, so no file has more than this.
-const MAX_SEGMENTS: i64 = 10_000;
-
 /// How much an index holds.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -41,6 +38,7 @@ pub struct Counts {
 
 pub struct StoredFile {
     pub path: String,
+    number: u32,
     head: String,
     tail: String,
     pub first_chunk: u32,
@@ -172,6 +170,7 @@ impl Store {
                 first_chunk: row.get(3)?,
                 chunks: row.get(4)?,
                 encoding: row.get(5)?,
+                number: row.get(6)?,
             })
         })
     }
@@ -183,7 +182,7 @@ impl Store {
     /// The file's chunks whose heading path is `wanted`, each with the whitespace before it.
     pub fn text_under(&self, file: &StoredFile, wanted: impl Fn(&str) -> bool) -> Result<String> {
         let mut text = String::new();
-        self.rows("chunks", [file.first_chunk, file.chunks], |row| {
+        self.rows("chunks", [file.first_chunk, file.chunks, file.number], |row| {
             if wanted(row.get_ref(1)?.as_str()?) {
                 text.extend([row.get_ref(5)?.as_str()?, row.get_ref(4)?.as_str()?]);
             }
@@ -193,7 +192,7 @@ impl Store {
     }
 
     pub fn passages(&self, first_chunk: u32, count: u32) -> Result<Vec<Passage>> {
-        self.rows("chunks", [first_chunk, count], |row| {
+        self.rows("chunks", [Some(first_chunk), Some(count), None], |row| {
             Ok(Passage {
                 file: row.get(0)?,
                 heading: row.get(1)?,
@@ -220,18 +219,9 @@ impl Store {
         Ok(files.into_iter().collect())
     }
 
-    pub fn segment_count(&self) -> Result<u32> {
-        match self.row("last_segment", [], first::<i64>)? {
-            last @ -1..MAX_SEGMENTS => Ok((last + 1) as u32),
-            _ => Err(self.damaged("its text index has too many segments")),
-        }
-    }
-
     /// A term's list from each segment that has one.
-    pub fn postings(&self, term: &str, segments: u32) -> Result<Vec<Vec<u8>>> {
-        let lists =
-            (0..segments).map(|segment| Ok(self.rows("postings", params![segment, term], first)?.pop()));
-        lists.filter_map(Result::transpose).collect()
+    pub fn postings(&self, term: &str) -> Result<Vec<Vec<u8>>> {
+        self.rows("postings", [term], first)
     }
 
     pub fn whole_model(&self) -> Result<QuantisedModel> {

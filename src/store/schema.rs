@@ -12,28 +12,29 @@ pub(super) fn schema(dimensions: usize) -> String {
     SCHEMA.replace("{dimensions}", &dimensions.to_string())
 }
 
-/// The name of the first table or index that skilldb did not write.
+/// The names of the tables and indexes that skilldb did not write.
 ///
 /// Generated columns, checks, expression indexes and virtual tables would each run the file's own code.
 /// Views and triggers are turned off instead.
-pub(super) fn first_stranger(connection: &Connection) -> rusqlite::Result<Option<String>> {
+pub(super) fn strangers(connection: &Connection) -> rusqlite::Result<Vec<String>> {
     let vectors = ["card_vectors", "chunk_vectors"].map(|table| VECTOR_TABLES.replace("{table}", table));
-    let known = (SCHEMA.to_owned() + &vectors.concat()).replace('\r', "");
+    let (known, mut names) = (SCHEMA.to_owned() + &vectors.concat(), Vec::new());
     let mut statement = connection.prepare(sql("definitions"))?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        let definition = row.get_ref(1)?.as_str()?.replace('\r', "");
-        let of_any_width = match definition.split_once('[').zip(definition.rsplit_once(']')) {
-            Some(((before, rest), (_, after)))
-                if rest.trim_start_matches(char::is_numeric).strip_prefix(']') == Some(after) =>
-            {
-                format!("{before}[{{dimensions}}]{after}")
-            }
-            _ => definition,
-        };
-        if !known.contains(&format!("\n{of_any_width};")) {
-            return row.get(0).map(Some);
+        if !known.contains(&format!("\n{};", of_any_width(row.get(1)?))) {
+            names.push(row.get(0)?);
         }
     }
-    Ok(None)
+    Ok(names)
+}
+
+/// `int8[384]` as the schema has it.
+fn of_any_width(definition: String) -> String {
+    match definition.split_once('[') {
+        Some((before, rest)) => {
+            format!("{before}[{{dimensions}}{}", rest.trim_start_matches(char::is_numeric))
+        }
+        None => definition,
+    }
 }

@@ -9,7 +9,7 @@ use super::Store;
 use crate::error::Result;
 
 /// The `chunk_size` in the schema.
-const BLOCK_VECTORS: usize = 128;
+pub const BLOCK_VECTORS: usize = 128;
 
 #[derive(Clone, Copy)]
 pub enum Vectors {

@@ -3,13 +3,13 @@
 mod candidates;
 mod draft;
 mod mining;
-mod resolve;
+mod selection;
 
 use std::collections::BTreeSet;
 
 use self::candidates::{Candidate, Candidates};
 pub use self::draft::{Brief, Draft, DraftLink, DraftOverlap, Drafted};
-use self::resolve::{Resolver, Selection};
+use self::selection::{Selection, Separator};
 use crate::error::{Error, Result};
 use crate::method::{
     Audience, Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_PASS_RATE, MIN_TECHNICAL, MIN_TRIGGERS,
@@ -43,12 +43,12 @@ pub fn suggest(survey: &Survey, index: Option<&Index>, brief: &Brief) -> Result<
     ]
     .concat();
     let vocabulary = if supplied.is_empty() { mined } else { supplied };
-    let resolver = Resolver {
+    let separator = Separator {
         calibrator: &calibrator,
         vocabulary: &vocabulary,
         holders: &|term| survey.holder_count(term),
     };
-    draft.overlaps = resolve_overlaps(survey, member, &resolver, &mut selection);
+    draft.overlaps = resolve_overlaps(survey, member, &separator, &mut selection);
 
     for Candidate { text, origin, calibration } in &selection.chosen {
         let routes_to = match index
@@ -107,7 +107,7 @@ impl Draft {
 fn resolve_overlaps(
     survey: &Survey,
     member: Option<&Member>,
-    resolver: &Resolver,
+    separator: &Separator,
     selection: &mut Selection,
 ) -> Vec<DraftOverlap> {
     let (limit, first_terms) = (survey.policy.jaccard_limit, selection.terms());
@@ -125,7 +125,7 @@ fn resolve_overlaps(
             .map(|other| (other, Jaccard::of(&terms, &survey.members[other].terms())))
             .filter(|(_, jaccard)| jaccard.exceeds(limit));
         let Some((worst, _)) = over.min_by(|a, b| b.1.value().total_cmp(&a.1.value())) else { break };
-        handled.insert(worst, resolver.separate(selection, &survey.members[worst].terms()));
+        handled.insert(worst, separator.separate(selection, &survey.members[worst].terms()));
     }
     linked.iter().for_each(|&other| _ = handled.entry(other).or_default());
     let report = |(other, replacements): (usize, _)| {

@@ -1,6 +1,6 @@
 //! What an index adds to a survey: meaning.
 
-use super::Survey;
+use super::{Member, Survey};
 use crate::embed::{ModelOptions, Workers};
 use crate::error::Result;
 use crate::overlap::nearest_pairs;
@@ -16,8 +16,15 @@ pub struct Cards {
 
 impl Cards {
     pub fn new(survey: &Survey, index: Option<&Index>) -> Result<Self> {
-        let vectors =
-            survey.members.iter().map(|member| index.map_or(Ok(None), |index| index.card(member.id())));
+        Self::only(survey, index, |_| true)
+    }
+
+    /// Reads only the wanted skills' vectors.
+    pub fn only(survey: &Survey, index: Option<&Index>, is_wanted: impl Fn(usize) -> bool) -> Result<Self> {
+        let read = |member: &Member| {
+            index.filter(|_| is_wanted(member.number)).map_or(Ok(None), |index| index.card(member.id()))
+        };
+        let vectors = survey.members.iter().map(read);
         Ok(Self {
             vectors: vectors.collect::<Result<_>>()?,
             scale: index.map(|index| index.store.settings.cosine_scale),

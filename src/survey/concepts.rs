@@ -53,20 +53,20 @@ impl Member {
 
 impl Survey {
     /// Three or more skills with one domain and one stem, as `domain/stem`.
-    pub(crate) fn families(&self) -> BTreeMap<String, Vec<usize>> {
+    pub fn families(&self) -> BTreeMap<String, Vec<usize>> {
         let mut families = self.grouped(|member| Some(member.family()));
         families.retain(|_, members| members.len() >= MIN_FAMILY);
         families
     }
 
     /// Whether the skills include a foundational one and two tactical ones.
-    pub(crate) fn is_layered(&self, skills: &[usize]) -> bool {
+    pub fn is_layered(&self, skills: &[usize]) -> bool {
         let count = |layer| skills.iter().filter(|&&skill| self.members[skill].layer() == layer).count();
         count(Layer::Foundational) >= 1 && count(Layer::Tactical) >= 2
     }
 
     /// A domain's terms: the configured ones, or else the telling triggers of its skills other than `apart`.
-    pub(crate) fn domain_vocabulary(&self, domain: &str, apart: &Member) -> Vec<&str> {
+    pub fn domain_vocabulary(&self, domain: &str, apart: &Member) -> Vec<&str> {
         if let Some(configured) = self.policy.domains.get(domain) {
             return configured.iter().map(String::as_str).collect();
         }
@@ -79,7 +79,7 @@ impl Survey {
     }
 
     /// For the skill's own domain and each of `joined`, how many of its triggers hold one of that domain's terms.
-    pub(crate) fn bridge_sides(&self, member: &Member, joined: &[String]) -> Vec<(String, usize)> {
+    pub fn bridge_sides(&self, member: &Member, joined: &[String]) -> Vec<(String, usize)> {
         let triggers: Vec<String> = member.terms().into_iter().map(spaced_words).collect();
         let side = |domain: &String| {
             let terms: Vec<String> = self

@@ -37,12 +37,12 @@ impl Survey {
         Ok(())
     }
 
-    pub(crate) fn is_selected(&self, id: &str) -> bool {
+    pub fn is_selected(&self, id: &str) -> bool {
         self.selected.is_empty() || self.selected.contains(id)
     }
 
     /// The skills of the domain, family or folder with this name.
-    pub(crate) fn cluster(&self, name: &str) -> Vec<usize> {
+    pub fn cluster(&self, name: &str) -> Vec<usize> {
         let name = name.trim_end_matches('/');
         let tests: [&dyn Fn(&Member) -> bool; 3] =
             [&|member| member.domain == name, &|member| member.family() == name, &|member| {
@@ -55,21 +55,21 @@ impl Survey {
     }
 
     /// Each skill's id and name, the unusable ones last.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
         let unusable = self.unusable.iter().map(|(skill, _)| (skill.id.as_str(), skill.id.as_str()));
         self.members.iter().map(|member| (member.id(), member.skill.name.as_str())).chain(unusable)
     }
 
-    pub(crate) fn ids(&self, skills: &[usize]) -> Vec<&str> {
+    pub fn ids(&self, skills: &[usize]) -> Vec<&str> {
         skills.iter().map(|&skill| self.members[skill].id()).collect()
     }
 
-    pub(crate) fn number_of(&self, id: &str) -> Option<usize> {
+    pub fn number_of(&self, id: &str) -> Option<usize> {
         self.members.binary_search_by(|member| member.id().cmp(id)).ok()
     }
 
     /// The skill with this id, or with this name or folder if only one has it.
-    pub(crate) fn member(&self, skill: &str) -> Result<&Member> {
+    pub fn member(&self, skill: &str) -> Result<&Member> {
         let member = self.members.get(find_skill(skill, &self.names().collect::<Vec<_>>())?);
         member.ok_or_else(|| {
             Error::Invalid(format!("{skill} cannot be read as a skill; `skilldb audit {skill}` says why"))
@@ -77,7 +77,7 @@ impl Survey {
     }
 
     /// The skill with this id; else a domain, family or folder; else skills separated by commas.
-    pub(crate) fn cluster_or_skills(&self, name: &str) -> Result<Vec<usize>> {
+    pub fn cluster_or_skills(&self, name: &str) -> Result<Vec<usize>> {
         let mut skills = self.number_of(name).map_or_else(|| self.cluster(name), |skill| vec![skill]);
         if skills.is_empty() {
             skills =

@@ -2,19 +2,19 @@
 //!
 //! Both ways parse the same text with the same code, so they give the same findings.
 
+mod bodies;
 mod cards;
 mod concepts;
 mod links;
 mod lookup;
 mod member;
+mod read;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
-use rayon::prelude::*;
-
+pub use self::bodies::is_broad_share;
 pub use self::cards::Cards;
 pub use self::concepts::{BRIDGE_TRIGGERS, Concepts};
 pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
@@ -23,29 +23,24 @@ use crate::error::{Error, Result};
 use crate::graph::{Resolver, folder_domain, shared_prefix};
 use crate::method::Policy;
 use crate::overlap::TriggerSets;
-use crate::reader::Index;
-use crate::record::{Jaccard, Problems, Unusable, hash_of};
-use crate::text::spaced_words;
-use crate::walk::{Found, FoundSkill, Root, WalkOptions, walk};
-use crate::{load, parse};
+use crate::record::{Jaccard, Unusable, hash_of};
 
 /// A term that more skills hold is crowded.
 const CROWDED: usize = 3;
-/// Distinct bodies needed before a word's share of them means anything.
-const MIN_BODIES: usize = 20;
 
 /// A library's skills with their triggers and links: what `audit`, `suggest` and `map` work on.
 pub struct Survey {
-    pub(crate) members: Vec<Member>,
+    pub members: Vec<Member>,
     /// Each with the path of its `SKILL.md`.
-    pub(crate) unusable: Vec<(Unusable, PathBuf)>,
-    pub(crate) policy: Policy,
+    pub unusable: Vec<(Unusable, PathBuf)>,
+    pub policy: Policy,
     /// Whether the members' paths are files on disk.
-    pub(crate) has_sources: bool,
+    pub has_sources: bool,
     /// The skills that hold each trigger. Here and in `sets`, only the first of several copies counts.
-    pub(crate) holders: BTreeMap<String, Vec<usize>>,
-    pub(crate) sets: TriggerSets,
-    pub(crate) links: Links,
+    pub holders: BTreeMap<String, Vec<usize>>,
+    pub sets: TriggerSets,
+    pub links: Links,
+    resolver: Resolver,
     /// The ids of the skills to report on; without any, all.
     selected: HashSet<String>,
     concepts: OnceLock<Concepts>,
@@ -53,49 +48,6 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Reads each `SKILL.md` below the roots. It needs no index and no model.
-    pub fn of_sources(roots: &[Root], excludes: &[String], policy: Policy) -> Result<Self> {
-        let Found { skills: found, mut problems, .. } =
-            walk(roots, WalkOptions { excludes, ..WalkOptions::default() })?;
-        let read = |found: &FoundSkill| {
-            let (mut problems, path) = (Problems::default(), found.files[0].path.clone());
-            (
-                load::skill(found, &mut problems).map(|parsed| Member::new(parsed, path.clone(), &policy)),
-                problems,
-                path,
-            )
-        };
-        let (mut members, mut unusable) = (Vec::new(), Vec::new());
-        for (member, mut more, path) in found.par_iter().map(read).collect::<Vec<_>>() {
-            members.extend(member);
-            unusable.extend(more.unusable.pop().map(|skill| (skill, path)));
-            problems.extend(more);
-        }
-        if let Some(first) = problems.unreadable.first() {
-            return Err(Error::input(first.path.as_ref(), &first.reason));
-        }
-        Self::new(members, unusable, policy, true)
-    }
-
-    /// Reads the skills that an index holds.
-    pub fn of_index(index: &Index, policy: Policy) -> Result<Self> {
-        let store = &index.store;
-        let read = |(number, id): (usize, String)| {
-            let parsed = index.parsed(&id, store.main_file(number as u32)?)?;
-            let path = Path::new(&id).join(&parsed.document.path);
-            Ok(Member::new(parsed, path, &policy))
-        };
-        let members = store
-            .summaries()?
-            .into_par_iter()
-            .map(|summary| summary.id)
-            .enumerate()
-            .map(read)
-            .collect::<Result<_>>()?;
-        let located = |skill: Unusable| (skill.clone(), Path::new(&skill.id).join(skill.file));
-        Self::new(members, store.unusable()?.into_iter().map(located).collect(), policy, false)
-    }
-
     fn new(
         members: Vec<Member>,
         unusable: Vec<(Unusable, PathBuf)>,
@@ -138,7 +90,8 @@ impl Survey {
             held.iter().for_each(|term| holders.entry(term.clone()).or_default().push(number));
             terms.push(held);
         }
-        let links = Links::new(&members, &resolver(&members));
+        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
+        let links = Links::new(&members, &resolver);
         let (concepts, broad) = (OnceLock::new(), OnceLock::new());
         Self {
             sets: TriggerSets::new(&terms),
@@ -148,31 +101,11 @@ impl Survey {
             has_sources,
             holders,
             links,
+            resolver,
             selected: HashSet::new(),
             concepts,
             broad,
         }
-    }
-
-    /// The same library, with these as the members' texts.
-    pub(crate) fn with_texts(&self, texts: Vec<String>) -> Result<Self> {
-        let read = |(member, text): (&Member, String)| {
-            let parsed = parse::skill(member.id(), member.document.path.clone(), text)
-                .map_err(|note| Error::input(&member.path, note.message))?;
-            Ok(Member::new(parsed, member.path.clone(), &self.policy))
-        };
-        let members = self.members.par_iter().zip(texts).map(read).collect::<Result<_>>()?;
-        Ok(Self::assemble(members, Vec::new(), self.policy.clone(), self.has_sources))
-    }
-
-    /// The number of skills that the index lacks, or has another `SKILL.md` for.
-    pub fn stale_in(&self, index: &Index) -> Result<usize> {
-        let store = &index.store;
-        let is_stale = |member: &Member| -> Result<usize> {
-            let Some(number) = store.skill_by_id(member.id())? else { return Ok(1) };
-            Ok((store.file_text(&store.main_file(number)?)? != member.document.text).into())
-        };
-        self.members.iter().map(is_stale).sum()
     }
 
     /// A library with no skills yet.
@@ -181,23 +114,23 @@ impl Survey {
     }
 
     /// A name by which `from` can refer to `target` and no other: its `name`, its folder or its id.
-    pub(crate) fn reference_to(&self, from: &Member, target: usize) -> String {
-        let (member, resolver) = (&self.members[target], resolver(&self.members));
-        let resolves = |name: &&str| resolver.candidates(from.id(), name) == [target as u32];
+    pub fn reference_to(&self, from: &Member, target: usize) -> String {
+        let member = &self.members[target];
+        let resolves = |name: &&str| self.resolver.candidates(from.id(), name) == [target as u32];
         [&member.skill.name, member.folder()].into_iter().find(resolves).unwrap_or(member.id()).to_owned()
     }
 
     /// Whether a skill could name all those that name it, and stay within the limit.
-    pub(crate) fn has_room_for_back_links(&self, skill: usize) -> bool {
+    pub fn has_room_for_back_links(&self, skill: usize) -> bool {
         self.links.incoming[skill].len() <= MAX_LINKS && self.links.neighbours(skill).len() <= MAX_LINKS
     }
 
-    pub(crate) fn concepts(&self) -> &Concepts {
+    pub fn concepts(&self) -> &Concepts {
         self.concepts.get_or_init(|| Concepts::new(self))
     }
 
     /// The members' numbers, by a key that some may lack.
-    pub(crate) fn grouped<K: Ord>(&self, key: impl Fn(&Member) -> Option<K>) -> BTreeMap<K, Vec<usize>> {
+    pub fn grouped<K: Ord>(&self, key: impl Fn(&Member) -> Option<K>) -> BTreeMap<K, Vec<usize>> {
         let mut groups: BTreeMap<K, Vec<usize>> = BTreeMap::new();
         for (key, number) in self.members.iter().filter_map(|member| Some((key(member)?, member.number))) {
             groups.entry(key).or_default().push(number);
@@ -205,14 +138,8 @@ impl Survey {
         groups
     }
 
-    /// The groups of skills whose bodies are the same, but for their names.
-    pub(crate) fn duplicate_bodies(&self) -> impl Iterator<Item = Vec<usize>> {
-        let groups = self.grouped(|member| (!member.body().trim().is_empty()).then_some(member.body_hash));
-        groups.into_values().filter(|skills| skills.len() > 1)
-    }
-
     /// Whether `from` links to `to`, or has its hyphenated name anywhere in its text.
-    pub(crate) fn mentions(&self, from: usize, to: usize) -> bool {
+    pub fn mentions(&self, from: usize, to: usize) -> bool {
         let (own, other) = (&self.members[from], &self.members[to]);
         let is_part = |c: char| c.is_alphanumeric() || c == '-';
         let names = [other.folder(), &other.skill.name];
@@ -222,66 +149,27 @@ impl Survey {
         self.links.names(from, to) || own.document.text.split(|c| !is_part(c)).any(is_theirs)
     }
 
-    pub(crate) fn holder_count(&self, term: &str) -> usize {
+    pub fn holder_count(&self, term: &str) -> usize {
         self.holders.get(term).map_or(0, Vec::len)
     }
 
-    pub(crate) fn is_crowded(&self, term: &str) -> bool {
+    pub fn is_crowded(&self, term: &str) -> bool {
         self.holder_count(term) > CROWDED
     }
 
-    /// Whether a trigger of this library is one plain word that over a fifth of the bodies use.
-    pub(crate) fn is_broad(&self, term: &str) -> bool {
-        let find = || {
-            let words: Vec<&str> = self
-                .holders
-                .keys()
-                .map(String::as_str)
-                .filter(|term| term.chars().all(char::is_alphabetic))
-                .collect();
-            let (counts, bodies) = self.bodies_holding(&words);
-            words
-                .into_iter()
-                .zip(counts)
-                .filter(|&(_, count)| is_broad_share(count, bodies))
-                .map(|(word, _)| word.to_owned())
-                .collect()
-        };
-        self.broad.get_or_init(find).contains(term)
-    }
-
-    /// For each phrase, the number of distinct bodies that contain it; and the number of distinct bodies.
-    pub(crate) fn bodies_holding(&self, phrases: &[&str]) -> (Vec<usize>, usize) {
-        let distinct: HashMap<[u8; 16], &Member> =
-            self.members.iter().rev().map(|member| (member.body_hash, member)).collect();
-        let mut counts = vec![0; phrases.len()];
-        if let Ok(finder) = AhoCorasick::new(phrases.iter().map(|phrase| spaced_words(phrase))) {
-            for member in distinct.values() {
-                let found: foldhash::HashSet<usize> = finder
-                    .find_overlapping_iter(member.body_words())
-                    .map(|found| found.pattern().as_usize())
-                    .collect();
-                found.into_iter().for_each(|phrase| counts[phrase] += 1);
-            }
-        }
-        (counts, distinct.len())
-    }
-
-    pub(crate) fn jaccard(&self, a: usize, b: usize) -> Jaccard {
+    pub fn jaccard(&self, a: usize, b: usize) -> Jaccard {
         Jaccard::of(&self.members[a].terms(), &self.members[b].terms())
     }
 
+    /// The number of pairs that declare a link and overlap by more than the limit.
+    pub fn linked_overlaps(&self) -> usize {
+        let declared = self.links.pairs().filter(|&(a, b, _)| self.links.declared_between(a, b));
+        declared.filter(|&(a, b, _)| self.jaccard(a, b).exceeds(self.policy.jaccard_limit)).count()
+    }
+
     /// The triggers that both hold, and those that only `a` does.
-    pub(crate) fn split_terms(&self, a: usize, b: usize) -> (Vec<&str>, Vec<&str>) {
+    pub fn split_terms(&self, a: usize, b: usize) -> (Vec<&str>, Vec<&str>) {
         let theirs = self.members[b].terms();
         self.members[a].terms().into_iter().partition(|term| theirs.contains(term))
     }
-}
-
-pub fn is_broad_share(holding: usize, bodies: usize) -> bool {
-    bodies >= MIN_BODIES && 5 * holding > bodies
-}
-
-fn resolver(members: &[Member]) -> Resolver<'_> {
-    Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())))
 }

@@ -127,6 +127,13 @@ pub fn collapse(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
+/// The first `limit` characters, with a mark if there were more.
+pub fn clipped(text: &str, limit: usize) -> String {
+    text.char_indices()
+        .nth(limit)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
+}
+
 /// Lower-case runs of letters and digits, with CJK as bigrams.
 pub fn words(text: &str) -> Vec<String> {
     let chars: Vec<char> = text.nfc().flat_map(char::to_lowercase).collect();

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use ignore::WalkBuilder;
 use serde_json::Value;
 
 use super::Root;
@@ -39,6 +40,9 @@ const AGENTS: [&str; 26] = [
     "codeium/windsurf",
 ];
 
+/// How far below the current folder a project's nested skills are looked for.
+const NESTED_DEPTH: usize = 4;
+
 impl Root {
     /// The folders in which the common agents look for skills: the user's, then the current project's.
     ///
@@ -47,7 +51,7 @@ impl Root {
         let home = env::home_dir()
             .ok_or_else(|| Error::Invalid("there is no home folder to look in; set HOME".into()))?;
         let mut places = user_places(&home);
-        places.extend(project_places(&env::current_dir().map_err(Error::io(Path::new(".")))?));
+        places.extend(project_places(&env::current_dir().map_err(Error::io(Path::new(".")))?, &home));
         places.retain(|(_, path)| path.is_dir());
         if places.is_empty() {
             let reason = "no agent keeps skills here or in the current project, as in .claude/skills or \
@@ -101,12 +105,27 @@ fn plugins(folder: &Path) -> Vec<(String, PathBuf)> {
     installed.iter().filter_map(place).collect()
 }
 
-/// Agents look in each folder from the current one up to the repository's top.
-fn project_places(current: &Path) -> Vec<(String, PathBuf)> {
-    let to_top = current.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    let within = |folder: &Path| {
-        let project = folder.file_name().map_or("project".into(), |name| name.to_string_lossy());
-        AGENTS.map(|agent| (format!("{project}/{agent}"), folder.join(format!(".{agent}/skills"))))
+/// Agents look in each folder from the current one up to the repository's top, and Claude Code below it too.
+fn project_places(current: &Path, home: &Path) -> Vec<(String, PathBuf)> {
+    let name = |folder: &Path| {
+        folder.file_name().map_or("project".into(), |name| name.to_string_lossy().into_owned())
     };
-    current.ancestors().take(to_top + 1).flat_map(within).collect()
+    let within = |folder: &Path| {
+        AGENTS.map(|agent| (format!("{}/{agent}", name(folder)), folder.join(format!(".{agent}/skills"))))
+    };
+    let Some(to_top) = current.ancestors().position(|folder| folder.join(".git").exists() && folder != home)
+    else {
+        return within(current).into();
+    };
+    let below = WalkBuilder::new(current)
+        .max_depth(Some(NESTED_DEPTH))
+        .sort_by_file_name(Ord::cmp)
+        .build()
+        .flatten()
+        .skip(1);
+    let nested = below.filter_map(|entry| {
+        let path = entry.path().strip_prefix(current).ok()?.to_str()?.replace('\\', "/");
+        Some((format!("{}/{path}/claude", name(current)), entry.path().join(".claude/skills")))
+    });
+    current.ancestors().take(to_top + 1).flat_map(within).chain(nested).collect()
 }

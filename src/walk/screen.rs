@@ -2,98 +2,105 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::FoundFile;
-use crate::record::Problem;
+use super::names::never_bundled;
+use crate::record::{Problem, Problems};
+use crate::text::read_text;
 
-/// Each reason with the names that it covers, in `.gitignore` syntax.
-const NEVER_BUNDLED: [(&str, &str); 3] = [
-    ("an environment file", ".env .env.* .env-* .env_* *.env .envrc .dev.vars"),
-    (
-        "a key or credentials",
-        "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx \
-         .ssh .gnupg .aws .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials credentials \
-         credentials.json .credentials.json client_secret*.json !credentials/",
-    ),
-    ("a tool's leftover", ".DS_Store ._* Thumbs.db __pycache__ *.pyc .venv"),
-];
-
-static BY_NAME: LazyLock<[(&str, Gitignore); 3]> = LazyLock::new(|| {
-    NEVER_BUNDLED.map(|(reason, patterns)| {
-        let mut builder = GitignoreBuilder::new("");
-        builder.case_insensitive(true).expect("it cannot fail");
-        for pattern in patterns.split_whitespace() {
-            builder.add_line(None, pattern).expect("a valid pattern");
-        }
-        (reason, builder.build().expect("valid patterns"))
-    })
-});
-
-/// Keeps each folder's ignore rules, which many skills share.
-#[derive(Default)]
-pub struct Screen(HashMap<PathBuf, Gitignore>);
+/// Applies Git's ignore rules below a base folder: a root, or a linked skill's own.
+///
+/// The user named the base, so a rule from above that ignores it, or all that is in it, does not count.
+pub struct Screen {
+    global: Gitignore,
+    /// By base and folder.
+    rules: HashMap<(PathBuf, PathBuf), Gitignore>,
+    withheld: BTreeMap<PathBuf, &'static str>,
+    unreadable: Vec<Problem>,
+}
 
 impl Screen {
-    /// Removes what must not be bundled from a skill's `files`, which start with its `SKILL.md`, and says why.
-    pub fn sift(&mut self, folder: &Path, files: &mut Vec<FoundFile>) -> Vec<Problem> {
-        let main = files[0].name.clone();
-        let to_top = folder.ancestors().position(|above| above.join(".git").exists()).unwrap_or(0);
-        let mut outer: Vec<&Path> = folder.ancestors().take(to_top + 1).skip(1).collect();
-        // A repository that ignores the skill itself, as many do `.claude`, says nothing about its files.
-        if self.ignores(&outer, &folder.join(&main), false) {
-            outer.clear();
+    pub fn new() -> Self {
+        Self {
+            global: Gitignore::global().0,
+            rules: HashMap::new(),
+            withheld: BTreeMap::new(),
+            unreadable: Vec::new(),
         }
-        let mut withheld = BTreeMap::new();
+    }
+
+    /// Removes what must not be bundled from the files of the skill in the real `folder`.
+    pub fn sift(&mut self, root: &Path, folder: &Path, files: &mut Vec<FoundFile>) {
+        let base = if folder.starts_with(root) { root } else { folder };
         files.retain(|file| {
-            let Some((above, reason)) = self.verdict(folder, &outer, file).filter(|_| file.name != main)
-            else {
+            let path = folder.join(&file.name);
+            // A link may give a secret a harmless name.
+            let target = |screen: &mut Self| Some((0, screen.verdict(base, &file.real)?.1));
+            let Some((above, reason)) = self.verdict(base, &path).or_else(|| target(self)) else {
                 return true;
             };
-            withheld.insert(file.path.ancestors().nth(above).unwrap_or(&file.path).to_owned(), reason);
+            self.withheld.insert(file.path.ancestors().nth(above).unwrap_or(&file.path).to_owned(), reason);
             false
         });
-        withheld.into_iter().map(|(path, reason)| Problem::new(&path, None, reason)).collect()
+    }
+
+    pub fn report(self, problems: &mut Problems) {
+        problems.withheld.extend(self.withheld.iter().map(|(path, reason)| Problem::new(path, None, reason)));
+        problems.unreadable.extend(self.unreadable);
     }
 
     /// Why the file is left out, and how many folders above it the outermost cause lies.
-    fn verdict(&mut self, folder: &Path, outer: &[&Path], file: &FoundFile) -> Option<(usize, &'static str)> {
-        let path = folder.join(&file.name);
-        let steps: Vec<&Path> = path.ancestors().take(file.name.split('/').count() + 1).collect();
-        let judge = |above: usize| {
-            let is_ignored = self.ignores(&[&steps[above + 1..], outer].concat(), steps[above], above > 0);
-            Some((above, by_name(steps[above], above > 0).or(is_ignored.then_some("ignored by Git"))?))
+    fn verdict(&mut self, base: &Path, file: &Path) -> Option<(usize, &'static str)> {
+        let base = base.ancestors().find(|above| file.starts_with(above))?;
+        let steps: Vec<&Path> = file.ancestors().take_while(|step| *step != base).collect();
+        let judge = |(above, step): (usize, &Path)| {
+            let is_ignored = self.ignores(base, step, above > 0);
+            Some((above, never_bundled(step, above > 0).or(is_ignored.then_some("ignored by Git"))?))
         };
-        // A link may give a secret a harmless name.
-        (0..steps.len() - 1).rev().find_map(judge).or_else(|| Some((0, by_name(&file.real, false)?)))
+        steps.into_iter().enumerate().rev().find_map(judge)
     }
 
-    /// `folders` run from the innermost outwards, and the first with a rule for the path decides.
-    fn ignores(&mut self, folders: &[&Path], path: &Path, is_folder: bool) -> bool {
-        let verdict = |&folder: &&Path| {
-            let rules = self.0.entry(folder.to_owned()).or_insert_with(|| rules_in(folder));
-            let found = rules.matched_path_or_any_parents(path.strip_prefix(folder).ok()?, is_folder);
-            (!found.is_none()).then(|| found.is_ignore())
-        };
-        folders.iter().find_map(verdict).unwrap_or(false)
+    /// The innermost folder with a rule for the path decides.
+    fn ignores(&mut self, base: &Path, path: &Path, is_folder: bool) -> bool {
+        let top = base.ancestors().find(|above| above.join(".git").exists()).unwrap_or(base);
+        for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(top)) {
+            let read = || rules_in(folder, base, &mut self.unreadable);
+            let rules = self.rules.entry((base.to_owned(), folder.to_owned())).or_insert_with(read);
+            let found = rules.matched(path.strip_prefix(folder).unwrap_or(path), is_folder);
+            if !found.is_none() {
+                return found.is_ignore();
+            }
+        }
+        self.global.matched(path.strip_prefix(top).unwrap_or(path), is_folder).is_ignore()
     }
 }
 
-fn by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
-    let name = path.file_name()?;
-    BY_NAME.iter().find(|(_, names)| names.matched(name, is_folder).is_ignore()).map(|(reason, _)| *reason)
-}
-
-fn rules_in(folder: &Path) -> Gitignore {
-    let mut builder = GitignoreBuilder::new("");
-    let files = [".git/info/exclude", ".gitignore", ".ignore"].map(|name| folder.join(name));
-    for text in
-        files.iter().filter(|file| file.is_file()).filter_map(|file| crate::text::read_text(file).ok())
+fn rules_in(folder: &Path, base: &Path, unreadable: &mut Vec<Problem>) -> Gitignore {
+    let mut text = String::new();
+    for file in [".git/info/exclude", ".gitignore", ".ignore"]
+        .map(|name| folder.join(name))
+        .iter()
+        .filter(|file| file.is_file())
     {
-        // Git passes over a pattern that it cannot read, too.
-        text.lines().for_each(|line| drop(builder.add_line(None, line)));
+        match read_text(file) {
+            Ok(more) => text.extend([&more, "\n"]),
+            Err(cause) => {
+                unreadable.push(Problem::new(file, None, format!("its rules are unknown ({cause})")))
+            }
+        }
     }
+    let below = base.strip_prefix(folder).ok().filter(|_| folder != base);
+    let hides_all = |line: &str| {
+        below.is_some_and(|below| compile([line]).matched(below.join("\u{1}"), true).is_ignore())
+    };
+    compile(text.lines().filter(|line| !hides_all(line)))
+}
+
+/// Like Git, it passes over a pattern that it cannot read.
+fn compile<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Gitignore {
+    let mut builder = GitignoreBuilder::new("");
+    patterns.into_iter().for_each(|pattern| drop(builder.add_line(None, pattern)));
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -39,6 +39,11 @@ fn files_come_back_byte_for_byte_with_their_run_bits() {
     sandbox.json(&["export", "--all", "--flat", "-o", "flat"]);
     assert!(sandbox.path("flat/inner/own.txt").exists() && sandbox.path("flat/tea/.keep").exists());
 
+    sandbox
+        .write("lib/hot/tea/scripts/brew.sh", "echo cold")
+        .json(&["index", "lib", "--bundle", "--db", "next.db"]);
+    assert_eq!(sandbox.json(&["diff", "skills.db", "next.db"])["changed"], serde_json::json!(["hot/tea"]));
+
     sandbox.index();
     let run = sandbox.run(&["export", "hot/tea", "-o", "text"]);
     assert!(
@@ -52,7 +57,7 @@ fn files_come_back_byte_for_byte_with_their_run_bits() {
 fn secrets_and_ignored_files_stay_out_and_are_named() {
     let sandbox = Sandbox::new();
     let key = format!("-----BEGIN {} KEY-----\\n{}", "PRIVATE", "SECRETxy".repeat(8));
-    sandbox.write(".git/info/exclude", "*.bak").write(".gitignore", "*.log\n/lib/mate/\n*.txt");
+    sandbox.write(".git/info/exclude", "*.bak").write(".gitignore", "*.log\n/lib/**\n/lib/");
     sandbox
         .write("lib/tea/SKILL.md", TEA)
         .write("lib/tea/.gitignore", "build/\r\n!kept.log\r\nprivate.md\r\n");
@@ -73,11 +78,22 @@ fn secrets_and_ignored_files_stay_out_and_are_named() {
         .write("lib/tea/scan.py", &key[..27])
         .write("lib/tea/kept.log", "");
     sandbox
+        .write("lib/.gitignore", "drafts")
+        .write("lib/drafts/x/SKILL.md", "SECRET")
+        .write("lib/.ssh/deploy", "SECRET");
+    sandbox
         .write("lib/mate/SKILL.md", TEA)
         .write("lib/mate/gourd.txt", "")
         .write("elsewhere/notes", "SECRET");
-    symlink(".env", sandbox.path("lib/tea/settings")).unwrap();
-    symlink("../../elsewhere/notes", sandbox.path("lib/tea/outside")).unwrap();
+    for (link, target) in [
+        ("env.md", ".env"),
+        ("key", "../.ssh/deploy"),
+        ("outside", "../../elsewhere/notes"),
+        ("settings", "build/a/b"),
+        ("same", "certs"),
+    ] {
+        symlink(target, sandbox.path(&format!("lib/tea/{link}"))).unwrap();
+    }
 
     let report = sandbox.json(&["index", "lib", "--bundle", "--db", "lib/tea/skills.db"]);
     let named = [
@@ -91,10 +107,15 @@ fn secrets_and_ignored_files_stay_out_and_are_named() {
         "id_rsa",
         "node_modules",
         "private.md",
+        "same",
         "settings",
     ];
-    assert_eq!(strings(&report["withheld"], "path"), named.map(|name| format!("lib/tea/{name}")));
-    assert_eq!(strings(&report["warnings"], "path"), ["lib/tea/outside"]);
+    let withheld = strings(&report["withheld"], "path");
+    assert_eq!(
+        (withheld[0].as_str(), &withheld[1..]),
+        ("lib/drafts", &named.map(|name| format!("lib/tea/{name}"))[..])
+    );
+    assert_eq!(strings(&report["warnings"], "path"), ["lib/tea/env.md", "lib/tea/key", "lib/tea/outside"]);
     sandbox.json(&["index", "lib", "--bundle", "--db", "lib/tea/skills.db"]);
     assert!(!String::from_utf8_lossy(&sandbox.read("lib/tea/skills.db")).contains("SECRET"));
     sandbox.json(&["export", "--all", "-o", "out", "--db", "lib/tea/skills.db"]);

@@ -1,17 +1,133 @@
 //! The manual says what the program does.
 
-use crate::sandbox::Sandbox;
+use std::fs;
+use std::path::Path;
 
-#[test]
-fn the_rule_reference_is_fresh() {
-    let printed = Sandbox::new().run(&["audit", "--explain"]).out;
-    assert!(printed == include_str!("../../docs/rules.md"), "run `skilldb audit --explain > docs/rules.md`");
+use crate::sandbox::{EXAMPLES, Sandbox};
+
+const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn page(name: &str) -> String {
+    fs::read_to_string(Path::new(PROJECT).join(name)).unwrap()
+}
+
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
+}
+
+fn assert_fresh(name: &str, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(Path::new(PROJECT).join(name), text).unwrap();
+    }
+    assert!(page(name) == text, "{name} is stale; run the tests with UPDATE_DOCS=1");
+}
+
+/// Each command's name, from the help.
+fn commands(sandbox: &Sandbox) -> Vec<String> {
+    let help = sandbox.run(&["-h"]).out;
+    let lines =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["", "help"].contains(name)).map(str::to_owned).collect()
 }
 
 #[test]
-fn the_schema_pages_plain_queries_find_rows() {
-    let sandbox = Sandbox::with_examples();
-    let blocks = include_str!("../../docs/file.md").split("```sql\n").skip(1);
-    let queries: Vec<&str> = blocks.filter_map(|block| block.split("```").next()).collect();
+fn the_generated_references_are_fresh() {
+    let sandbox = Sandbox::new();
+    assert_fresh("docs/rules.md", &sandbox.run(&["audit", "--explain"]).out);
+    let help = |args: &[&str]| crate::sandbox::Run::of(sandbox.command(args).env("COLUMNS", "100"), "").out;
+    let mut text = format!(
+        "# Commands\n\nEach command prints its own part of this page with `-h`.\n\n```text\n{}```\n",
+        help(&["-h"])
+    );
+    for name in commands(&sandbox) {
+        let help = help(&[&name, "-h"]);
+        let own: Vec<&str> =
+            help.split_inclusive("\n\n").filter(|part| !part.starts_with("Common options")).collect();
+        text += &format!("\n## {name}\n\n```text\n{}```\n", own.concat());
+    }
+    assert_fresh("docs/commands.md", &text);
+}
+
+#[test]
+fn completions_and_man_pages_cover_every_command() {
+    let sandbox = Sandbox::new();
+    let (script, names) = (sandbox.run(&["completions", "zsh"]).out, commands(&sandbox));
+    assert!(
+        sandbox.run(&["man"]).out.contains(".TH skilldb 1") && sandbox.run(&["man", "-o", "man1"]).code == 0
+    );
+    assert!(names.len() > 15 && script.contains("--allow-shrink"));
+    for name in names {
+        assert!(
+            script.contains(&format!("'{name}:")) && sandbox.path(&format!("man1/skilldb-{name}.1")).exists(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_readmes_commands_run_and_print_what_it_shows() {
+    let (sandbox, readme) = (Sandbox::new(), page("README.md"));
+    for file in walkdir::WalkDir::new(format!("{EXAMPLES}/skills"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        let (name, text) =
+            (file.path().strip_prefix(EXAMPLES).unwrap().display(), fs::read(file.path()).unwrap());
+        sandbox.write(&format!("examples/{name}"), &text).write(&format!("home/.claude/{name}"), &text);
+    }
+    let run = |line: &str| {
+        let words = shlex::split(line).unwrap();
+        let run = sandbox.run(&words[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        assert_eq!(run.code, 0, "{line}: {}{}", run.out, run.err);
+        run.out
+    };
+    let untimed = |text: &str| regex::Regex::new(r"[\d.]+ s:").unwrap().replace(text, "").into_owned();
+    let shown: Vec<&str> = blocks(&readme, "console")[0].split("$ ").skip(1).collect();
+    for (line, output) in shown.iter().map(|shown| shown.split_once('\n').unwrap()) {
+        assert_eq!(untimed(&run(line)), untimed(output));
+    }
+    let lines =
+        blocks(&readme, "sh").into_iter().flat_map(str::lines).filter(|line| line.starts_with("skilldb "));
+    assert!(shown.len() >= 2 && lines.map(run).collect::<Vec<_>>().len() >= 4);
+}
+
+#[test]
+fn the_schema_pages_plain_queries_find_rows_and_the_settings_are_accepted() {
+    let (sandbox, schema, settings) =
+        (Sandbox::with_examples(), page("docs/schema.md"), page("docs/configuration.md"));
+    let queries = blocks(&schema, "sql");
     assert!(queries.len() >= 2 && queries.iter().all(|query| !sandbox.sql(query).is_empty()));
+    let policy =
+        skilldb::Policy::read(sandbox.write("all.toml", blocks(&settings, "toml").concat()).path("all.toml"));
+    assert_eq!(policy.unwrap().jaccard_limit, 0.25);
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_heading() {
+    let pages = fs::read_dir(Path::new(PROJECT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let link = regex::Regex::new(r"\]\(([\w./-]+)(?:#([\w-]+))?\)").unwrap();
+    for path in
+        pages.filter(|path| path.extension().unwrap() == "md").chain([Path::new(PROJECT).join("README.md")])
+    {
+        for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
+            let target = path.with_file_name(&found[1]);
+            let has_heading = |anchor: regex::Match| {
+                let text =
+                    fs::read_to_string(&target).unwrap().to_lowercase().replace('`', "").replace(' ', "-");
+                text.contains(&format!("#-{}\n", anchor.as_str()))
+            };
+            assert!(
+                target.exists() && found.get(2).is_none_or(has_heading),
+                "{}: {}",
+                path.display(),
+                &found[0]
+            );
+        }
+    }
 }

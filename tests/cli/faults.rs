@@ -90,6 +90,8 @@ fn one_root_losing_most_of_its_skills_is_not_published() {
     sandbox
         .run(&["index", "lib/a", "lib/b"])
         .fails_with(&["the root a would go from 3 skills to 1", "2 skipped"]);
+    let warnings = sandbox.json(&["index", "b=lib/b"])["warnings"].to_string();
+    assert!(warnings.contains("the root a is no longer in it; it had 3"), "{warnings}");
 }
 
 #[test]

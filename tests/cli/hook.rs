@@ -31,6 +31,7 @@ fn it_speaks_only_when_a_person_asks_for_something_that_fits() {
             "{PODS}:\n{}",
             "2026-01-01T10:00:00Z INFO worker started id=7919 queue=default\n".repeat(40_000)
         ),
+        format!("{}k8s: pods OOMKilled on node-3", "at a.b(C.java:12)\n".repeat(20)),
         format!("```\n{}```\n{PODS}", "let total be the sum of all rows\n".repeat(50)),
     ] {
         assert!(ask(&prompt).unwrap().contains("operations/k8s-crash-loops"));
@@ -124,6 +125,7 @@ fn installed_skills_go_to_a_per_user_file_that_any_folder_reads() {
         ("home/.config/opencode/skills/mate", "---\ndescription: Brew mate.\n---\n"),
         ("home/.claude/plugins/cache/shop/pots/1/skills/old", TEA),
         ("home/.claude/plugins/cache/shop/pots/2/skills/clay", "---\ndescription: Fire clay.\n---\n"),
+        ("work/src/web/.claude/skills/pour", "---\ndescription: Pour.\n---\n"),
         ("work/.cursor/skills/mate", "---\ndescription: Checkmate in chess.\n---\n"),
     ] {
         sandbox.write(&format!("{folder}/SKILL.md"), text);
@@ -144,8 +146,14 @@ fn installed_skills_go_to_a_per_user_file_that_any_folder_reads() {
         json!([{"name": "mate", "skills": ["opencode/mate", "work/cursor/mate"]}])
     );
     assert!(run.err.contains("shadowed: mate") && sandbox.path("data/skilldb/skills.db").exists());
-    let expected =
-        ["agents/tea", "codex/.system/tea", "opencode/mate", "plugins/pots/clay", "work/cursor/mate"];
+    let expected = [
+        "agents/tea",
+        "codex/.system/tea",
+        "opencode/mate",
+        "plugins/pots/clay",
+        "src/web/claude/pour",
+        "work/cursor/mate",
+    ];
     assert_eq!(strings(&sandbox.json(&["list"]), "id"), expected);
     assert!(context(&mut sandbox.command(&["hook"]), "brew tea").unwrap().contains("agents/tea"));
 }

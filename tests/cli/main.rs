@@ -10,6 +10,7 @@ mod embed;
 mod eval;
 mod faults;
 mod fix;
+mod frozen;
 mod hook;
 mod inspect;
 mod library;

@@ -217,3 +217,26 @@ fn paraphrases_that_share_no_word_with_their_skill_find_it() {
         "{result}"
     );
 }
+
+#[test]
+fn a_batch_may_be_saved_any_way_and_an_endless_request_is_refused() {
+    let (sandbox, clean) = (Sandbox::with_examples(), json_lines("query", &["café rebase", "pods"]));
+    let answers = |bytes: Vec<u8>| {
+        let file = std::fs::File::open(sandbox.write("in", bytes).path("in")).unwrap();
+        sandbox.command(&["query", "--batch"]).stdin(file).output().unwrap().stdout
+    };
+    let expected = answers(clean.clone().into());
+    assert_eq!(String::from_utf8_lossy(&expected).lines().count(), 2);
+    for saved in [
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        clean.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        clean.chars().map(|c| c as u8).collect(),
+        clean.replace('\n', "\r").into(),
+    ] {
+        assert!(answers(saved) == expected);
+    }
+    for (bytes, limit) in [(2 << 20, "1 MiB"), (17 << 20, "16 MiB")] {
+        let line = json_lines("query", &["a".repeat(bytes)]);
+        Run::of(&mut sandbox.command(&["query", "--batch"]), &line).fails_with(&["over the limit", limit]);
+    }
+}

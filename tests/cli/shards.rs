@@ -29,6 +29,17 @@ fn merged_shards_equal_a_single_run_and_reuse_the_last_merge() {
     sandbox.write("lib/tea/more.md", "A zarf holds the cup.");
     assert_eq!(night(), 1);
     sandbox.run(&["index", "lib", "--shard", "1/3"]).fails_with(&["skills.db", "replace this whole index"]);
+    sandbox.write("copy", sandbox.read("skills.db"));
+    assert_eq!(
+        Run::of(
+            sandbox
+                .offline(&["index", "lib", &examples, "--shard", "1/3", "--db", "copy", "--json"])
+                .env("SKILLDB", "none"),
+            ""
+        )
+        .json()["embedded"],
+        0
+    );
 }
 
 #[test]
@@ -44,6 +55,7 @@ fn libraries_merge_under_labels_and_what_does_not_belong_is_refused() {
         "lib/a lib/b --db both.db",
         "lib --shard 1/2 --db 1of2",
         "lib --shard 2/2 --db 2of2",
+        "lib/b --shard 2/2 --db other",
         "lib --shard 2/9 --db 2of9",
         "lib --shard 2/2 --db cards --embed cards",
         "lib --shard 2/2 --db e5 --model intfloat/e5-small-v2",
@@ -59,6 +71,7 @@ fn libraries_merge_under_labels_and_what_does_not_belong_is_refused() {
         (&["1of2"][..], "shard 2/2 is missing"),
         (&["1of2", "2of2", "1of2"], "repeated"),
         (&["1of2", "2of9"], "split differently"),
+        (&["1of2", "other"], "of another library"),
         (&["1of2", "e5"], "e5-small-v2"),
         (&["1of2", "cards"], "--embed cards"),
         (&["1of2", "cut"], "damaged"),

@@ -15,9 +15,9 @@ fn tampered(sandbox: &Sandbox, whole: &[u8], change: &str) {
 fn a_wrong_shape_or_size_gets_an_error_and_nothing_in_it_is_run() {
     let sandbox = Sandbox::with_examples();
     let whole = sandbox.read("skills.db");
-    let tokenizer = |normalizer: &str| {
+    let tokenizer = |stage: &str, value: &str| {
         format!(
-            "UPDATE encoder_parts SET data = CAST(json_set(CAST(data AS TEXT), '$.normalizer', json('{normalizer}')) AS BLOB) WHERE name = 'tokenizer'"
+            "UPDATE encoder_parts SET data = CAST(json_set(CAST(data AS TEXT), '$.{stage}', json('{value}')) AS BLOB) WHERE name = 'tokenizer'"
         )
     };
     for change in [
@@ -25,8 +25,15 @@ fn a_wrong_shape_or_size_gets_an_error_and_nothing_in_it_is_run() {
         "UPDATE meta SET value = json_set(value, '$.shard', '1/0') WHERE key = 'settings'",
         "UPDATE encoder_parts SET data = x'00' WHERE name = '0.qkv.bias'",
         "UPDATE encoder_parts SET data = x'00' WHERE name = 'tokenizer'",
-        &tokenizer(r#"{"type": "Precompiled", "precompiled_charsmap": null}"#),
-        &tokenizer(r#"{"type": "Replace", "pattern": {"Regex": ""}, "content": "many more letters"}"#),
+        &tokenizer("normalizer", r#"{"type": "Precompiled", "precompiled_charsmap": null}"#),
+        &tokenizer(
+            "normalizer",
+            r#"{"type": "Replace", "pattern": {"Regex": ""}, "content": "many more letters"}"#,
+        ),
+        &tokenizer(
+            "pre_tokenizer",
+            r#"{"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false}"#,
+        ),
         "UPDATE encoder_words SET data = x'00'",
         "UPDATE arrays SET data = unhex(replace(hex(zeroblob(length(data))), '0', 'F')) WHERE name = 'layouts'",
         "DELETE FROM arrays WHERE name = 'chunk_lengths'",
@@ -35,7 +42,6 @@ fn a_wrong_shape_or_size_gets_an_error_and_nothing_in_it_is_run() {
         "DROP TABLE meta; CREATE TABLE meta (key TEXT, value AS (hex(zeroblob(400000000 * (key = 'settings')))))",
         "ALTER TABLE skills DROP COLUMN description; ALTER TABLE skills ADD COLUMN description AS (upper(id))",
         "DROP TABLE postings; CREATE VIRTUAL TABLE postings USING fts5(segment, term, list)",
-        "CREATE INDEX costly ON skills (hex(zeroblob(length(id))))",
     ] {
         tampered(&sandbox, &whole, change);
         sandbox.run(&["query", "restore a database"]).fails_with(&["skills.db", "damaged"]);
@@ -44,6 +50,11 @@ fn a_wrong_shape_or_size_gets_an_error_and_nothing_in_it_is_run() {
         INSERT INTO stored_triggers SELECT 0, 't', 'T', 'declared', 1 FROM n; UPDATE skills SET id = hex(zeroblob(500000)) WHERE number = 0";
     tampered(&sandbox, &whole, repeated);
     sandbox.run(&["query", "tea", "--probe"]).fails_with(&["skills.db", "far more than its size"]);
+    tampered(&sandbox, &whole, "CREATE INDEX costly ON skills (hex(zeroblob(length(id))))");
+    assert!(
+        sandbox.run(&["verify"]).out.contains("\"costly\" was added")
+            && !sandbox.ranked(&["rebase"]).is_empty()
+    );
     tampered(&sandbox, &whole, "ANALYZE; VACUUM");
     assert_eq!(sandbox.json(&["verify"])["ok"], true);
 }

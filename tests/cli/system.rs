@@ -82,6 +82,14 @@ fn a_read_only_folder_serves_readers_and_stops_a_writer() {
     assert_eq!(sandbox.path("skills.db").metadata().unwrap().mode() & 0o777, 0o444);
 }
 
+#[test]
+fn a_link_in_the_journals_place_is_not_written_through() {
+    let sandbox = three_skills();
+    std::os::unix::fs::symlink("lib/tea/SKILL.md", sandbox.path("skills.db.resume")).unwrap();
+    sandbox.run(&["index", "lib"]).fails_with(&["skills.db.resume", "not a plain file"]);
+    assert_eq!(sandbox.read("lib/tea/SKILL.md"), TEA.as_bytes());
+}
+
 /// A limit on file size makes writes fail as a full disk does, and needs no privilege.
 #[test]
 fn a_full_disk_loses_nothing() {

@@ -60,6 +60,11 @@ fn the_settings_file_names_roots_and_flags_win() {
     sandbox.write("skilldb.toml", "\u{feff}roots = ['lib']\r\nexcludes = ['old']\r\nembed = 'cards'\r\n");
     assert_eq!(sandbox.json(&["index"])["skills"], 1);
     assert_eq!(sandbox.json(&["info"])["embed"], "cards");
+    sandbox.write(
+        "skilldb.toml",
+        "Roots = ['lib']\nEMBED = 'Cards'\nstrict-spec = true\n[skills.My-Tea]\nDepends-On = []",
+    );
+    assert_eq!(sandbox.json(&["index"])["skills"], 2);
     sandbox.json(&["index", "--embed", "skill"]);
     assert_eq!(sandbox.json(&["info"])["embed"], "skill");
     sandbox

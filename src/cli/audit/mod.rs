@@ -12,7 +12,7 @@ use clap::{Args, ValueEnum};
 use super::library::{Library, LibraryFlags};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::audit::{self, Baseline, Finding, Rule, Severity};
+use crate::audit::{self, Baseline, Rule, Severity};
 use crate::repair::{Change, repairs};
 use crate::survey::Survey;
 
@@ -141,19 +141,14 @@ impl Command {
     }
 
     fn repair(&self, library: &Library, survey: &Survey) -> Result<Survey> {
-        let is_linked_overlap =
-            |finding: &&Finding| finding.rule == "overlap-jaccard" && finding.severity == Severity::Error;
-        let linked_overlaps = |survey: &Survey| {
-            audit::audit(survey, None).map(|findings| findings.iter().filter(is_linked_overlap).count())
-        };
-        let (before, changes) = (linked_overlaps(survey)?, repairs(survey)?);
+        let (before, changes) = (survey.linked_overlaps(), repairs(survey)?);
         for change in &changes {
             change.apply()?;
             note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
         }
         note(format_args!("Repaired {}.", counted(changes.len(), "file")));
         let survey = self.survey(library)?;
-        let after = linked_overlaps(&survey)?;
+        let after = survey.linked_overlaps();
         if after > before {
             note(format_args!(
                 "The restored links expose overlaps that were already there: {before} linked pairs over the limit are now {after}."

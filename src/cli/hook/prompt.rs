@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-/// More lines than this of code, logs or data are a long paste, of which a few are kept.
+/// More lines than this of code, logs or data are a long paste, of which the first is kept.
 const LONG_PASTE_LINES: usize = 8;
-const KEPT_LINES: usize = 2;
+const KEPT_LINES: usize = 1;
 
 /// How the clients' own messages start, where they have no tag.
 const MACHINE_OPENINGS: [&str; 7] = [
@@ -36,27 +36,27 @@ pub fn request(prompt: &str) -> Result<&str, &'static str> {
     }
 }
 
-/// The request with any long paste cut to its first lines. A log's or a listing's words would drown those of the ask.
+/// The request with any long paste cut short. A log's or a listing's words would drown those of the ask.
 pub fn without_paste(request: &str) -> Cow<'_, str> {
-    let (mut in_fence, mut pasted) = (false, 0);
-    let is_kept = |line: &&str| {
-        let is_fence = line.trim_start().starts_with("```");
-        in_fence ^= is_fence;
-        let is_word = |word: &&str| {
-            word.trim_matches(|c: char| ".,:;!?()\"-*`".contains(c))
-                .chars()
-                .all(|c| c.is_alphabetic() || "'’-".contains(c) || !c.is_ascii())
-        };
-        let (words, all) = (line.split_whitespace().filter(is_word).count(), line.split_whitespace().count());
-        let is_prose = !in_fence
-            && !is_fence
-            && !line.starts_with(|c: char| c == '[' || c.is_whitespace())
-            && 4 * words >= 3 * all;
-        pasted += usize::from(!is_prose && all > 0);
-        is_prose || pasted <= KEPT_LINES
+    let (lines, mut in_fence, mut pasted) = (request.lines().count(), false, 0);
+    let is_kept = |&(number, line): &(usize, &str)| {
+        let fences = line.matches("```").count();
+        in_fence ^= fences % 2 == 1;
+        let is_pasted = (in_fence || fences == 1 || !reads_as_prose(line)) && !line.trim().is_empty();
+        pasted += usize::from(is_pasted);
+        // The ask is often the last line, however terse.
+        !is_pasted || pasted <= KEPT_LINES || number + 1 == lines
     };
-    let kept: Vec<&str> = request.lines().filter(is_kept).collect();
+    let kept: Vec<&str> = request.lines().enumerate().filter(is_kept).map(|(_, line)| line).collect();
     if pasted > LONG_PASTE_LINES { kept.join("\n").into() } else { request.into() }
+}
+
+/// Whether it is not indented, and three in four of its words are plain ones.
+fn reads_as_prose(line: &str) -> bool {
+    let is_letter = |c: char| c.is_alphabetic() || "'-".contains(c) || !c.is_ascii();
+    let is_plain = |word: &&str| word.trim_matches(|c| ".,:;!?()\"*`".contains(c)).chars().all(is_letter);
+    let (plain, all) = (line.split_whitespace().filter(is_plain).count(), line.split_whitespace().count());
+    !line.starts_with(|c: char| c == '[' || c.is_whitespace()) && 4 * plain >= 3 * all
 }
 
 /// `/name` or Codex's `$name`, but not a path like `/etc/hosts` or a variable like `$HOME`.

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::short;
 use crate::cli::markup;
 use crate::ecosystem::{Map, MappedSkill};
 use crate::method::Layer;
+use crate::record::folder_of;
 
 #[derive(Clone, Copy)]
 enum Line {
@@ -32,8 +32,9 @@ impl<'a> Graph<'a> {
         let skills: Vec<_> = map.clusters.iter().flat_map(|cluster| &cluster.skills).collect();
         let mut numbers: BTreeMap<(bool, &str), usize> =
             skills.iter().enumerate().map(|(at, skill)| ((false, skill.id.as_str()), at)).collect();
-        let node =
-            |skill: &'a MappedSkill| (numbers[&(false, skill.id.as_str())], short(&skill.id), skill.layer);
+        let node = |skill: &'a MappedSkill| {
+            (numbers[&(false, skill.id.as_str())], folder_of(&skill.id), skill.layer)
+        };
         let clusters = map
             .clusters
             .iter()

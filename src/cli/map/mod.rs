@@ -22,7 +22,7 @@ use crate::ecosystem::{self, MapOptions, Proposal};
 pub struct Command {
     /// A cluster, domain, family or folder, or skills separated by commas [default: every cluster]
     cluster: Option<String>,
-    /// [default: by the extension of -o, else markdown]
+    /// What to write [default: by the extension of -o, else markdown]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write to this file rather than print
@@ -58,8 +58,7 @@ impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let library = self.library.open(database, self.apply_links)?;
         let (mut survey, index) = (library.survey()?, library.index.as_ref());
-        let mut options = MapOptions::default();
-        (options.cluster, options.goal, options.capabilities) = (self.cluster, self.goal, self.capability);
+        let options = MapOptions { cluster: self.cluster, goal: self.goal, capabilities: self.capability };
         if self.apply_links {
             let proposals = ecosystem::map(&survey, index, &options)?.proposals;
             let (changes, declined) = Proposal::changes(&proposals, &survey)?;
@@ -74,11 +73,8 @@ impl Command {
         }
         let map = ecosystem::map(&survey, index, &options)?;
         let by_extension = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        let text = match if out.json {
-            Format::Json
-        } else {
-            self.format.or_else(by_extension).unwrap_or(Format::Markdown)
-        } {
+        let format = out.json.then_some(Format::Json).or(self.format).or_else(by_extension);
+        let text = match format.unwrap_or(Format::Markdown) {
             Format::Markdown => markdown::render(&map),
             Format::Html => html::render(&map, &survey, index)?,
             Format::Mermaid => graphs::mermaid(&map),
@@ -91,9 +87,4 @@ impl Command {
         }
         Ok(Outcome::Done)
     }
-}
-
-/// The last part of an id.
-fn short(id: &str) -> &str {
-    id.rsplit('/').next().unwrap_or(id)
 }

@@ -6,6 +6,7 @@ use crate::cli::output::excerpt;
 use crate::error::{Error, Result};
 use crate::record::{Passage, Summary};
 use crate::search::{Answer, Hit};
+use crate::text::clipped;
 
 /// Room for any note that an answer was cut, with some text beside it.
 pub const LEAST: usize = 200;
@@ -36,11 +37,6 @@ const DETAILS: [Detail; 5] = [
 
 fn length(text: &str) -> usize {
     text.chars().count()
-}
-
-/// A passage keeps its line breaks, which code needs.
-pub fn clipped(text: &str, limit: usize) -> String {
-    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 pub fn search(answer: &Answer, budget: usize) -> String {

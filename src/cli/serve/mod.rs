@@ -5,6 +5,7 @@ mod live;
 mod tools;
 mod turns;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -71,7 +72,9 @@ impl ServerHandler for Server {
         let call = Call::read(&request.name, request.arguments.unwrap_or_default())
             .map_err(|reason| ErrorData::invalid_params(reason, None))?;
         let mut index = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(match index.with(|index| call.answer(index)) {
+        // Unanswered, a call would stop the transport for good.
+        let answer = catch_unwind(AssertUnwindSafe(|| index.with(|index| call.answer(index))));
+        Ok(match answer.map_err(|_| ErrorData::internal_error("skilldb failed on this call", None))? {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(cause) => CallToolResult::error(vec![ContentBlock::text(call.failure(&cause))]),
         }

@@ -10,6 +10,7 @@ use super::budget;
 use crate::error::{Error, Result};
 use crate::reader::Index;
 use crate::search::Query;
+use crate::text::clipped;
 
 const MAX_RESULTS: usize = 50;
 const MAX_PAGE: usize = 500;
@@ -176,7 +177,7 @@ impl Call {
     }
 
     pub fn failure(&self, cause: &Error) -> String {
-        budget::clipped(
+        clipped(
             &cause.to_string().replace("`skilldb list` shows ids and domains", "list_skills shows ids"),
             self.budget() - 1,
         )

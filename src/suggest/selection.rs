@@ -44,14 +44,14 @@ impl Selection {
     }
 }
 
-pub struct Resolver<'a> {
+pub struct Separator<'a> {
     pub calibrator: &'a Calibrator<'a>,
     pub vocabulary: &'a [String],
     /// How many other skills hold a term.
     pub holders: &'a dyn Fn(&str) -> usize,
 }
 
-impl Resolver<'_> {
+impl Separator<'_> {
     /// Narrows shared terms while the overlap is over the limit, then drops the most widely held.
     pub fn separate(&self, selection: &mut Selection, theirs: &[&str]) -> Vec<Swap> {
         let is_over = |selection: &Selection| {
@@ -157,12 +157,12 @@ mod tests {
             });
             let mut selection = Selection { chosen: chosen.into(), overflow: Vec::new() };
             assert_eq!(Jaccard::of(&selection.terms(), &theirs), Jaccard { shared: 5, union: 10 });
-            let resolver = Resolver {
+            let separator = Separator {
                 calibrator: &calibrator,
                 vocabulary: &vocabulary,
                 holders: &|term| 1 + usize::from(term == "kubernetes"),
             };
-            let swaps = resolver
+            let swaps = separator
                 .separate(&mut selection, &theirs)
                 .into_iter()
                 .map(|(old, new)| format!("{old} > {}", new.unwrap_or_default()));
