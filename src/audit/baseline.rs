@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Finding;
 use crate::error::{Error, Result};
-use crate::text::read_text;
+use crate::text::{collapse, read_text};
 
 /// Accepted findings, known by rule, skills and term. Lines play no part, so edits do not unsettle it.
 #[derive(Debug, Deserialize)]
@@ -57,14 +57,16 @@ impl Baseline {
         let mut known: HashMap<_, Vec<&BTreeSet<String>>> = HashMap::new();
         for Accepted { rule, skills, term } in &self.findings {
             skills.iter().for_each(|skill| {
-                known.entry((rule.as_str(), term.as_deref(), skill.as_str())).or_default().push(skills)
+                known
+                    .entry((rule.trim(), term.as_deref().map(collapse), skill.as_str()))
+                    .or_default()
+                    .push(skills)
             });
         }
         findings.retain(|finding| {
-            let groups = finding
-                .skills
-                .first()
-                .and_then(|first| known.get(&(finding.rule, finding.term.as_deref(), first.as_str())));
+            let groups = finding.skills.first().and_then(|first| {
+                known.get(&(finding.rule, finding.term.as_deref().map(collapse), first.as_str()))
+            });
             !groups
                 .into_iter()
                 .flatten()

@@ -30,7 +30,7 @@ pub struct Command {
     /// Store every file of each skill for `export`, but for secrets and ignored files
     #[arg(long)]
     bundle: bool,
-    /// Which text gets vectors; text search covers everything at each level [default: all]
+    /// Which text gets vectors; text search covers everything at each level [default: all; with --installed, skill]
     #[arg(long, value_enum)]
     embed: Option<Level>,
     /// Leave out paths that match; a glob without a slash matches a name at any depth
@@ -123,6 +123,8 @@ impl Command {
                 Some(Level::Cards) => EmbedLevel::Cards,
                 Some(Level::Skill) => EmbedLevel::Skill,
                 Some(Level::All) => EmbedLevel::All,
+                // Set-up should be quick, and the other files add little to ranking.
+                None if self.installed => config.embed.unwrap_or(EmbedLevel::Skill),
                 None => config.embed.unwrap_or_default(),
             },
             bundle: self.bundle || config.bundle,

@@ -58,6 +58,18 @@ impl LibraryFlags {
         if edits && roots.is_empty() {
             bail!("an index does not know where its sources are; name their folder with --root");
         }
+        if roots.is_empty() && no_index {
+            let per_user = database.to_read();
+            if !per_user.exists() {
+                bail!(
+                    "there is no skills.db here; name a folder of skills with --root, or an index with --db"
+                );
+            }
+            note(format_args!(
+                "Reading the per-user index, {}. For a folder of skills, pass --root.",
+                per_user.display()
+            ));
+        }
         let index =
             if roots.is_empty() || database.named().is_some() { Some(database.open()?) } else { None };
         let excludes = config.excludes(&self.exclude);

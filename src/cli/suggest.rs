@@ -154,6 +154,9 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
 
     heading(if draft.ready { "Ready." } else { "Not ready." }, out)?;
     draft.missing.iter().try_for_each(|missing| out.say(format_args!("   It lacks {missing}.")))?;
+    if !draft.missing.is_empty() {
+        out.say("   --term, --action and --concern supply more.")?;
+    }
     draft.notes.iter().try_for_each(|note| out.say(format_args!("   {note}")))?;
     out.line(&[(DIM, &"   Ask of each trigger: would anyone say this, and does it take an expert to?")])
 }

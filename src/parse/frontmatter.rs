@@ -35,6 +35,10 @@ const STRANDED_KEYS: [&str; 15] = [
 static LEAD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^( *)(?:[\w.-]+:|-)(?: +|$)").expect("a valid pattern"));
 
+/// The same with no-break spaces, as text pasted from a web page has them.
+static PASTED_LEAD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[ \xA0]*(?:[\w.-]+:|-)(?:[ \xA0]+|$)").expect("a valid pattern"));
+
 pub struct Fence {
     /// Between the fences.
     pub yaml: Range<usize>,
@@ -83,6 +87,7 @@ pub fn read(text: &str, fence: &Fence, notes: &mut Vec<Note>) -> Result<Node, No
     }
     let lines: Vec<String> = text[fence.yaml.clone()].lines().map(str::to_owned).collect();
     let mut draft = Draft { lines, above, tries: 0 };
+    notes.extend(draft.mend_no_break_spaces());
     let mut outcome = draft.parse(&draft.lines.clone());
     let (root, repeats) = loop {
         let fault = match outcome {
@@ -124,6 +129,22 @@ impl Draft {
     fn parse(&mut self, lines: &[String]) -> Outcome {
         self.tries += 1;
         yaml::parse(&(lines.join("\n") + "\n"), self.above)
+    }
+
+    /// YAML takes them for part of a key, so the key would be lost without any error.
+    fn mend_no_break_spaces(&mut self) -> Option<Note> {
+        let mut first = None;
+        for (number, line) in
+            (self.above + 1..).zip(&mut self.lines).filter(|(_, line)| line.contains('\u{a0}'))
+        {
+            let lead = PASTED_LEAD.find(line).map_or(0, |lead| lead.end());
+            if line[..lead].contains('\u{a0}') {
+                *line = line[..lead].replace('\u{a0}', " ") + &line[lead..];
+                first.get_or_insert(number);
+            }
+        }
+        let message = "no-break spaces stand round a key, which other clients misread; use plain spaces";
+        Some(Note { fault: Fault::Lenient, ..Note::new(first?, message) })
     }
 
     /// Makes the smallest change that gets the parser past `fault`.

@@ -155,6 +155,7 @@ fn installed_skills_go_to_a_per_user_file_that_any_folder_reads() {
         "work/cursor/mate",
     ];
     assert_eq!(strings(&sandbox.json(&["list"]), "id"), expected);
+    sandbox.run(&["audit", "home"]).fails_with(&["Reading the per-user index", "pass --root home"]);
     assert!(context(&mut sandbox.command(&["hook"]), "brew tea").unwrap().contains("agents/tea"));
 }
 

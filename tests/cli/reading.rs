@@ -22,6 +22,8 @@ fn a_skill_saved_another_way_reads_the_same() {
         changed("\n", "\r"),
         changed("é", "e\u{301}"),
         changed("  triggers", "\ttriggers"),
+        changed("  triggers", "\u{a0}\u{a0}triggers"),
+        changed(": ", ":\u{a0}"),
         format!("\n<!-- a\ncomment -->\n{CLEAN}").into(),
         changed("---\n#", "------ \n#"),
         changed("description", "Description"),

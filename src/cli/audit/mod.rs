@@ -4,15 +4,16 @@ mod explain;
 mod machine;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
 use super::library::{Library, LibraryFlags};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
 use crate::audit::{self, Baseline, Rule, Severity};
+use crate::error::Error;
 use crate::repair::{Change, repairs};
 use crate::survey::Survey;
 
@@ -136,7 +137,12 @@ impl Command {
 
     fn survey(&self, library: &Library) -> Result<Survey> {
         let mut survey = library.read()?;
-        survey.select(&self.skills)?;
+        survey.select(&self.skills).map_err(|cause| match &cause {
+            Error::UnknownSkill { wanted, .. } if Path::new(wanted).is_dir() => {
+                anyhow!("{cause}; to audit that folder, pass --root {wanted}")
+            }
+            _ => cause.into(),
+        })?;
         Ok(survey)
     }
 

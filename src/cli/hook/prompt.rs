@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-/// More lines than this of code, logs or data are a long paste, of which the first is kept.
+/// More lines than this of code, logs or data are a long paste.
 const LONG_PASTE_LINES: usize = 8;
-const KEPT_LINES: usize = 1;
+/// How much of two lines is compared to tell whether they start alike.
+const OPENING_BYTES: usize = 6;
 
 /// How the clients' own messages start, where they have no tag.
 const MACHINE_OPENINGS: [&str; 7] = [
@@ -38,17 +39,22 @@ pub fn request(prompt: &str) -> Result<&str, &'static str> {
 
 /// The request with any long paste cut short. A log's or a listing's words would drown those of the ask.
 pub fn without_paste(request: &str) -> Cow<'_, str> {
-    let (lines, mut in_fence, mut pasted) = (request.lines().count(), false, 0);
-    let is_kept = |&(number, line): &(usize, &str)| {
-        let fences = line.matches("```").count();
-        in_fence ^= fences % 2 == 1;
-        let is_pasted = (in_fence || fences == 1 || !reads_as_prose(line)) && !line.trim().is_empty();
-        pasted += usize::from(is_pasted);
-        // The ask is often the last line, however terse.
-        !is_pasted || pasted <= KEPT_LINES || number + 1 == lines
+    let (lines, mut in_fence, mut pasted): (Vec<&str>, _, _) = (request.lines().collect(), false, 0);
+    let opening = |at: usize| {
+        lines.get(at).map(|line| line.get(..OPENING_BYTES).unwrap_or(line).replace(char::is_numeric, "0"))
     };
-    let kept: Vec<&str> = request.lines().enumerate().filter(is_kept).map(|(_, line)| line).collect();
-    if pasted > LONG_PASTE_LINES { kept.join("\n").into() } else { request.into() }
+    let is_kept = |&at: &usize| {
+        let fences = lines[at].matches("```").count();
+        in_fence ^= fences % 2 == 1;
+        let is_pasted =
+            (in_fence || fences == 1 || !reads_as_prose(lines[at])) && !lines[at].trim().is_empty();
+        pasted += usize::from(is_pasted);
+        // The first may be the error and the last a terse ask, unless they start like their neighbours, as a log's do.
+        let is_end = pasted == 1 || at + 1 == lines.len();
+        !is_pasted || (is_end && ![opening(at.wrapping_sub(1)), opening(at + 1)].contains(&opening(at)))
+    };
+    let kept: Vec<&str> = (0..lines.len()).filter(is_kept).map(|at| lines[at]).collect();
+    if pasted > LONG_PASTE_LINES && !kept.is_empty() { kept.join("\n").into() } else { request.into() }
 }
 
 /// Whether it is not indented, and three in four of its words are plain ones.

@@ -33,7 +33,11 @@ pub fn first_gpu() -> Result<Device, String> {
     if !cfg!(feature = "cuda") {
         return Err("this build of skilldb cannot use a GPU; install it with `--features cuda`".into());
     }
-    Device::new_cuda(0).map_err(|cause| format!("no NVIDIA GPU can be used: {cause}; check `nvidia-smi`"))
+    // With RUST_BACKTRACE set, candle appends one.
+    let first_line =
+        |cause: candle_core::Error| cause.to_string().lines().next().unwrap_or_default().to_owned();
+    Device::new_cuda(0)
+        .map_err(|cause| format!("no NVIDIA GPU can be used: {}; check `nvidia-smi`", first_line(cause)))
 }
 
 impl HalfBert {
