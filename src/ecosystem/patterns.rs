@@ -88,8 +88,7 @@ pub fn bridge_candidates(survey: &Survey, member: &Member) -> Vec<String> {
         .map(|(target, _)| domain(target))
         .chain(by_triggers)
         .collect();
-    // In a flat library each skill is its own domain, which divides nothing.
-    let is_real = |other: &&str| *other != member.domain && member.domain != member.id();
+    let is_real = |other: &&str| *other != member.domain && !member.is_own_domain();
     domains.into_iter().filter(is_real).map(str::to_owned).collect()
 }
 

@@ -59,8 +59,7 @@ pub fn propose(survey: &Survey, neighbours: &[Vec<(usize, f32)>]) -> Vec<Proposa
             continue;
         }
         let (first, second, words) = (&survey.members[a], &survey.members[b], survey.concepts().shared(a, b));
-        // In a flat library each skill is its own domain, which divides nothing.
-        let is_across_domains = first.domain != second.domain && first.domain != first.folder();
+        let is_across_domains = first.domain != second.domain && !first.is_own_domain();
         if words.len() > usize::from(is_across_domains)
             && !survey.jaccard(a, b).exceeds(survey.policy.jaccard_limit)
             && taken.insert((a.min(b), a.max(b)))

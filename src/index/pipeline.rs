@@ -26,8 +26,8 @@ use crate::store::{Store, Writer};
 const BATCH_BYTES: u64 = 256 << 10;
 /// A bundle's other files need no embedding, so this many of their bytes count as one.
 const ASSET_DISCOUNT: u64 = 32;
-/// Texts embedded between writes to the journal, for each lane: about two seconds' work for a core.
-const JOURNAL_TEXTS: usize = 128;
+/// Tokens embedded between writes to the journal, for each lane: a core's work for 2 seconds, or 20 in f32.
+const JOURNAL_TOKENS: usize = 16 << 10;
 /// A card longer than this many windows has its end left unread. Text search still covers it.
 const MAX_CARD_WINDOWS: usize = 16;
 
@@ -165,7 +165,12 @@ impl Pipeline<'_> {
                 let worked = worked.fetch_add(tokens.count() as u64, Ordering::Relaxed);
                 (self.listener)(Progress::Index { done: done + bytes * worked / work, total });
             };
-            for texts in missing.chunks(JOURNAL_TEXTS * self.embedder.lanes()) {
+            let (mut unsaved, limit) = (0, JOURNAL_TOKENS * self.embedder.lanes());
+            let fills_slice = |(_, tokens): &(VectorKey, Tokens)| {
+                unsaved = if unsaved >= limit { 0 } else { unsaved } + tokens.count();
+                unsaved >= limit
+            };
+            for texts in missing.split_inclusive(fills_slice) {
                 let start = Instant::now();
                 let embeddings = self
                     .embedder

@@ -90,6 +90,11 @@ impl Member {
         folder_of(self.id())
     }
 
+    /// In a flat library each skill is its own domain, which divides nothing.
+    pub fn is_own_domain(&self) -> bool {
+        self.domain == self.folder()
+    }
+
     pub fn body(&self) -> &str {
         &self.document.text[self.document.body_start..]
     }
