@@ -114,20 +114,24 @@ enum Outcome {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    if !is_hook() {
-        return run_command(Cli::parse());
+    match Cli::try_parse() {
+        Ok(cli) if matches!(cli.command, Command::Hook(_)) => {
+            drop(std::panic::catch_unwind(|| run_command(cli)))
+        }
+        Err(usage) if names_hook() => drop(usage.print()),
+        Ok(cli) => return run_command(cli),
+        Err(usage) => usage.exit(),
     }
-    // Any other status would block the user's prompt, or put an error before it.
-    let _ = std::panic::catch_unwind(|| Cli::try_parse().map(run_command).map_err(|usage| usage.print()));
+    // Any other status from the hook would block the user's prompt, or put an error before it.
     ExitCode::SUCCESS
 }
 
 /// Whether the first word that names a command is `hook`, however wrong the flags are.
-fn is_hook() -> bool {
+fn names_hook() -> bool {
     let words: Vec<_> = std::env::args_os().collect();
     let unclaimed = words.array_windows().filter(|[before, word]| before != "--db" || word == "hook");
     let named = unclaimed.filter_map(|[_, word]| word.to_str()).find(|word| Command::has_subcommand(word));
-    named == Some("hook") && Cli::try_parse().map_or(true, |cli| matches!(cli.command, Command::Hook(_)))
+    named == Some("hook")
 }
 
 fn run_command(cli: Cli) -> ExitCode {

@@ -16,8 +16,8 @@ pub struct Command {}
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let path = database.to_read();
-        let damage = match Index::open(&path).and_then(|index| index.verify()) {
-            Ok(()) => None,
+        let damage = match Index::open_verified(&path) {
+            Ok(_) => None,
             Err(damage @ Error::Damaged { .. }) => Some(damage.to_string()),
             Err(other) => return Err(other.into()),
         };

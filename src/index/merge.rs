@@ -80,9 +80,7 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
 
 impl<'a> Input<'a> {
     fn open(file: &'a Root) -> Result<Self> {
-        let index = Index::open(&file.path)?;
-        index.verify()?;
-        Ok(Self { index, label: file.label()?.unwrap_or_default() })
+        Ok(Self { index: Index::open_verified(&file.path)?, label: file.label()?.unwrap_or_default() })
     }
 
     fn path(&self) -> &Path {

@@ -81,6 +81,10 @@ impl Index {
         Ok(Self { ranker: Ranker::new(store.clone()), store })
     }
 
+    pub(crate) fn open_verified(path: &Path) -> Result<Self> {
+        Self::open(path).and_then(|index| index.verify().map(|()| index))
+    }
+
     /// Ranks the skills for a request.
     pub fn search(&self, query: &Query) -> Result<Answer> {
         self.ranker.search(query)

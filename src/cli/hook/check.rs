@@ -38,7 +38,7 @@ pub fn run(hook: &Command, prompt: Option<&str>, database: &Database, out: &mut 
     }
     let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}]}});
 
-    let index = Index::open(&path).and_then(|index| index.verify().map(|()| index));
+    let index = Index::open_verified(&path);
     let described = index.as_ref().map_err(ToString::to_string).and_then(|index| describe(index, hook));
     let mut checks = vec![check("index", described), check("settings", find_in_settings())];
     if let (Ok(index), true) = (&index, checks[0].ok) {
