@@ -24,44 +24,49 @@
 //! and their public fields are then set.
 #![deny(unsafe_code, missing_docs)]
 
-mod audit;
-mod chunk;
-mod cli;
-mod config;
-mod ecosystem;
-mod embed;
+// Each module imports only from those above it, which `tests/cli/layout.rs` checks.
 mod error;
-mod eval;
-mod graph;
-mod index;
-mod load;
-mod method;
-mod overlap;
-mod parse;
-mod postings;
-mod reader;
-mod record;
-mod repair;
-mod search;
-mod simd;
-mod store;
-mod suggest;
-mod survey;
-mod text;
-mod walk;
 
-pub use audit::{Finding, Severity, audit_folders};
+mod progress;
+
+mod text;
+
+mod files;
+
+mod math;
+
+mod skill;
+
+mod model;
+
+mod store;
+
+mod search;
+
+mod reader;
+
+mod indexer;
+
+mod agent;
+
+mod analysis;
+
+mod api;
+
+mod cli;
+
+pub use analysis::audit::{Finding, Severity};
+pub use analysis::policy::{Policy, Profile};
+pub use api::{Index, audit_folders, build, merge};
 /// The body of the `skilldb` binary, which prints. It is no part of the library's interface.
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use embed::{Device, ModelOptions};
-pub use error::{Error, Result};
-pub use index::{BuildOptions, MergeOptions, Namesakes, Report, build, merge};
-pub use method::{Policy, Profile};
-pub use reader::{Details, Devices, ExportOptions, Index, Info};
-pub use record::{
-    EmbedLevel, Listener, ModelInfo, Passage, Precision, Problem, Progress, Settings, Shard, Summary,
-};
+pub use error::{Error, Failure, FailureKind, ReleasedResult as Result, Remedy, Subject};
+pub use indexer::{BuildOptions, MergeOptions, Namesakes, Report};
+pub use model::{Device, ModelInfo, ModelOptions, Precision};
+pub use progress::{Listener, Progress};
+pub use reader::{Details, Devices, ExportOptions, Info};
 pub use search::{Answer, Hit, Query, Signal};
-pub use store::Counts;
-pub use walk::Root;
+pub use skill::Problem;
+pub use skill::discover::Root;
+pub use store::{Counts, EmbedLevel, Passage, Settings, Shard, Summary};

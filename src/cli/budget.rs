@@ -8,7 +8,7 @@ use clap::Args;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, counted, excerpt};
 use super::{Database, Outcome};
-use crate::ecosystem::{self, Budget};
+use crate::analysis::ecosystem::{self, Budget};
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]

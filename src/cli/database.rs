@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::reader::Index;
-use crate::walk::path_variable;
+use crate::reader::Reader;
+use crate::skill::discover::path_variable;
 
 pub const DEFAULT_FILE: &str = "skills.db";
 
@@ -40,7 +40,7 @@ impl Database {
             .unwrap_or_else(|| self.to_write().to_owned())
     }
 
-    pub fn open(&self) -> crate::Result<Index> {
-        Index::open(self.to_read())
+    pub fn open(&self) -> crate::error::Result<Reader> {
+        Reader::open(self.to_read())
     }
 }

@@ -7,11 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::output::{BOLD, Output, excerpt};
 use super::{Outcome, markup};
-use crate::audit::Finding;
-use crate::config::Config;
-use crate::ecosystem::{self, Changes};
-use crate::eval::read_cases;
-use crate::reader::Index;
+use crate::analysis::audit::Finding;
+use crate::analysis::config::Config;
+use crate::analysis::ecosystem::{self, Changes};
+use crate::analysis::eval::read_cases;
+use crate::reader::Reader;
 
 /// Lines under one heading, so that the report fits a comment on a pull request.
 const MAX_LINES: usize = 25;
@@ -44,7 +44,7 @@ enum Format {
 
 impl Command {
     pub fn run(self, out: &mut Output) -> Result<Outcome> {
-        let (old, new) = (Index::open(&self.old)?, Index::open(&self.new)?);
+        let (old, new) = (Reader::open(&self.old)?, Reader::open(&self.new)?);
         let cases = self.queries.map(|path| read_cases(&new, path, None)).transpose()?.unwrap_or_default();
         let changes = ecosystem::changes(&old, &new, &Config::load(self.config.as_deref())?.policy, &cases)?;
         if out.json || self.format == Format::Json {

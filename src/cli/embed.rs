@@ -10,9 +10,8 @@ use super::model::ModelFlags;
 use super::output::{Output, counted, note};
 use super::progress::Meter;
 use super::{Database, Outcome, lines};
-use crate::embed::{Embedder, Role};
-use crate::reader::Index;
-use crate::record::Precision;
+use crate::model::{Embedder, Precision, Role};
+use crate::reader::Reader;
 
 #[derive(Args)]
 #[command(after_help = "With --db, the model is the one that the file carries.\n\n\
@@ -72,7 +71,7 @@ impl Command {
     fn embedder(&self, database: &Database) -> Result<Embedder> {
         let load = |options| Meter::watching(|listener| Embedder::load(&options, listener));
         let Some(path) = database.named() else { return Ok(load(self.model.options(None))?) };
-        let index = Index::open(path)?;
+        let index = Reader::open(path)?;
         let carried = &index.store.settings.model;
         let options = self.model.options(Some(carried.name.clone()));
         if self.model.model.is_none() && options.precision == Precision::Int8 {

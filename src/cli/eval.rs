@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
 use super::{Database, Outcome};
-use crate::eval::{Evaluation, Miss, Router, evaluate, read_cases};
+use crate::analysis::eval::{Evaluation, Miss, Router, evaluate, read_cases};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb eval examples/paraphrases.jsonl --min-hit-at-1 0.8")]

@@ -12,11 +12,11 @@ use super::output::{Output, note};
 use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
-use crate::config::Config;
-use crate::index::{BuildOptions, build};
-use crate::reader::Index;
-use crate::record::{EmbedLevel, Shard};
-use crate::walk::Root;
+use crate::analysis::config::Config;
+use crate::indexer::{BuildOptions, build};
+use crate::reader::Reader;
+use crate::skill::discover::Root;
+use crate::store::{EmbedLevel, Shard};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb index ~/.claude/skills team=./skills --exclude drafts")]
@@ -93,7 +93,7 @@ impl Command {
     fn last_merge(&self, target: &Path) -> Result<Option<PathBuf>> {
         let usual = Database::new(None).to_write().to_owned();
         let is_whole =
-            |path: &Path| Index::open(path).is_ok_and(|index| index.store.settings.shard.is_none());
+            |path: &Path| Reader::open(path).is_ok_and(|index| index.store.settings.shard.is_none());
         let is_published = target == usual || target.ends_with(DEFAULT_FILE);
         if is_published && is_whole(target) && !self.publish.allow_shrink {
             bail!(
@@ -109,7 +109,7 @@ impl Command {
         let mut roots =
             if self.installed && self.roots.is_empty() { Vec::new() } else { config.roots(&self.roots) };
         if self.installed {
-            roots.extend(Root::installed()?);
+            roots.extend(Root::find_installed()?);
         }
         if roots.is_empty() {
             bail!(

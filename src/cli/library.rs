@@ -8,11 +8,11 @@ use clap::{Args, ValueEnum};
 
 use super::Database;
 use super::output::{counted, note};
-use crate::config::Config;
-use crate::method::{Policy, Profile};
-use crate::reader::Index;
-use crate::survey::Survey;
-use crate::walk::Root;
+use crate::analysis::config::Config;
+use crate::analysis::policy::{Policy, Profile};
+use crate::analysis::survey::Survey;
+use crate::reader::Reader;
+use crate::skill::discover::Root;
 
 #[derive(Args)]
 pub struct LibraryFlags {
@@ -43,7 +43,7 @@ enum ProfileFlag {
 
 pub struct Library {
     pub policy: Policy,
-    pub index: Option<Index>,
+    pub index: Option<Reader>,
     roots: Vec<Root>,
     excludes: Vec<String>,
 }

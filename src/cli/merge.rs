@@ -11,8 +11,8 @@ use super::output::Output;
 use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
-use crate::index::{MergeOptions, merge};
-use crate::walk::Root;
+use crate::indexer::{MergeOptions, merge};
+use crate::skill::discover::Root;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb merge shards/*.db --db skills.db")]

@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand. Only this module prints.
 
+mod advice;
 mod audit;
 mod budget;
 mod database;
@@ -166,7 +167,7 @@ fn run_command(cli: Cli) -> ExitCode {
         Ok(Outcome::Findings) => ExitCode::from(1),
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
-            note(format_args!("error: {error:#}"));
+            note(format_args!("error: {}", advice::explained(&error)));
             ExitCode::from(2)
         }
     }

@@ -4,8 +4,7 @@ use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
 
-use crate::embed::{Device, ModelOptions};
-use crate::record::Precision;
+use crate::model::{Device, ModelOptions, Precision};
 
 #[derive(Args)]
 pub struct ModelFlags {

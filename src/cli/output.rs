@@ -9,7 +9,7 @@ use anyhow::Context;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::reader::Index;
+use crate::reader::Reader;
 use crate::text::{clipped, collapse};
 
 pub const PLAIN: Style = Style::new();
@@ -70,7 +70,7 @@ impl Output {
 
 /// Writes a report to a file, unless that would destroy an index.
 pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
-    if Index::open(path).is_ok() {
+    if Reader::open(path).is_ok() {
         anyhow::bail!("{}: it is an index; name another file to write", path.display());
     }
     std::fs::write(path, printable(text).as_bytes()).with_context(|| path.display().to_string())

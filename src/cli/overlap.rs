@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::library::LibraryFlags;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
 use super::{Database, Outcome, markup};
-use crate::ecosystem::{self, Kinship, Matrix, Pair};
+use crate::analysis::ecosystem::{self, Kinship, Matrix, Pair};
 
 #[derive(Args)]
 #[command(

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::output::note;
-use crate::record::{Listener, Progress};
+use crate::progress::{Listener, Progress};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
 const TEMPLATE: &str = "{msg} [{wide_bar}] {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left";

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::Outcome;
 use super::output::{Output, counted, note};
-use crate::index::Report;
+use crate::indexer::Report;
 
 /// Lines of each kind that are printed before the rest are only counted. `--json` lists them all.
 const MAX_LINES: usize = 20;

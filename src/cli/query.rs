@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
-use crate::method::Firing;
-use crate::reader::Index;
-use crate::search::{Answer, Hit, Query, Signal};
+use crate::reader::Reader;
+use crate::search::{Answer, Firing, Hit, Query, Signal};
 
 /// Ids printed in a list before the rest are only counted.
 const MAX_LISTED: usize = 4;
@@ -78,7 +77,7 @@ impl Command {
         Ok(Outcome::Done)
     }
 
-    fn answer(&self, index: &Index, line: Line) -> crate::Result<Reply> {
+    fn answer(&self, index: &Reader, line: Line) -> crate::error::Result<Reply> {
         let mut query = Query::new(line.query);
         query.under = line.under.or_else(|| self.filters.under.clone());
         query.domain = line.domain.or_else(|| self.filters.domain.clone());

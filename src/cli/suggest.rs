@@ -8,9 +8,9 @@ use clap::Args;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, PLAIN, note};
 use super::{Database, Outcome};
-use crate::method::{Audience, Policy};
-use crate::suggest::{self, Brief, Draft};
-use crate::survey::Survey;
+use crate::analysis::policy::{Audience, Policy};
+use crate::analysis::suggest::{self, Brief, Draft};
+use crate::analysis::survey::Survey;
 
 /// Overlaps printed before the rest are only counted.
 const MAX_OVERLAPS: usize = 8;

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::output::Output;
 use super::{Database, Outcome};
-use crate::error::Error;
-use crate::reader::Index;
+use crate::error::FailureKind;
+use crate::reader::Reader;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the file is damaged.\n\nExample:\n  skilldb verify --db skills.db")]
@@ -16,9 +16,9 @@ pub struct Command {}
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let path = database.to_read();
-        let damage = match Index::open_verified(&path) {
+        let damage = match Reader::open_verified(&path) {
             Ok(_) => None,
-            Err(damage @ Error::Damaged { .. }) => Some(damage.to_string()),
+            Err(failure) if failure.kind() == FailureKind::Damaged => Some(super::advice::worded(&failure)),
             Err(other) => return Err(other.into()),
         };
         match &damage {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::Index;
+use super::Reader;
 use crate::error::Result;
-use crate::parse::{self, Parsed};
-use crate::record::{Document, Jaccard, Layout, Passage, Vector, hash_of};
+use crate::math::simd::cosine;
+use crate::math::{Jaccard, Vector, hash_of};
 use crate::search::Query;
-use crate::simd::cosine;
-use crate::store::{Array, StoredFile, Vectors};
+use crate::skill::Document;
+use crate::skill::parse::{self, Parsed};
+use crate::store::{Array, Layout, Passage, StoredFile, Vectors};
 use crate::text::{is_negative_heading, template_subject, terms};
 
 /// Chunks of each skill that are compared when looking for the most alike.
@@ -21,7 +22,7 @@ struct Comparable {
     terms: Vec<String>,
 }
 
-impl Index {
+impl Reader {
     /// A stored `SKILL.md`, read again as the skill `id`.
     pub(crate) fn parsed(&self, id: &str, file: StoredFile) -> Result<Parsed> {
         let parsed = parse::skill(id, file.path.clone(), self.store.file_text(&file)?);

@@ -5,9 +5,9 @@ use std::fs;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use super::Index;
-use crate::error::{Error, Result};
-use crate::record::{BundledFile, folder_of};
+use super::Reader;
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::skill::{BundledFile, folder_of};
 use crate::store::{BundleEntry, StoredFile};
 
 /// Where to write skills, and how.
@@ -36,7 +36,7 @@ struct Planned {
     text: Option<StoredFile>,
 }
 
-impl Index {
+impl Reader {
     /// Writes the skills' files, and returns their paths. Nothing is written if any of them is in the way.
     ///
     /// From a bundle they come back byte for byte with their run bits. Any other index holds only the
@@ -51,7 +51,7 @@ impl Index {
         }
         plan.sort_by(|a, b| a.target.cmp(&b.target));
         if let Some([first, _]) = plan.array_windows().find(|[a, b]| b.target.starts_with(&a.target)) {
-            return Err(Error::input(
+            return Err(Failure::input(
                 &first.target,
                 "two of the files would go there; export their skills apart",
             ));
@@ -87,7 +87,7 @@ impl Index {
         if path.split('/').all(is_plain) {
             return Ok(folder.join(path));
         }
-        Err(Error::input(
+        Err(Failure::input(
             &self.store.path,
             format!("it holds the unsafe path {path:?}, so nothing was exported"),
         ))
@@ -110,7 +110,7 @@ impl Index {
             if overwrite { new.persist(&target) } else { new.persist_noclobber(&target) }?;
             Ok(())
         };
-        write().map_err(Error::io(&target))?;
+        write().map_err(Failure::io(&target))?;
         Ok(target)
     }
 }
@@ -129,12 +129,15 @@ fn check_way(target: &Path, options: &ExportOptions) -> Result<()> {
         let Ok(found) = path.symlink_metadata() else { continue };
         let reason = match (path == target, found.is_dir()) {
             (true, true) => "a folder is in the file's place",
-            (true, false) if !options.overwrite => "it is already there; pass --force to overwrite it",
+            (true, false) if !options.overwrite => {
+                let failure = Failure::input(path, "nothing was exported: it is already there");
+                return Err(failure.of_kind(FailureKind::Refused).with_remedy(Remedy::Overwrite));
+            }
             (false, false) if found.is_symlink() => "it is a link, which could lead out of the target folder",
             (false, false) => "a file is in the folder's place",
             _ => continue,
         };
-        return Err(Error::input(path, format!("nothing was exported: {reason}")));
+        return Err(Failure::input(path, format!("nothing was exported: {reason}")));
     }
     Ok(())
 }

@@ -10,19 +10,17 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use self::export::ExportOptions;
-use crate::embed::{Embedder, ModelOptions};
-use crate::error::{Error, Result};
-use crate::graph::find_skill;
-use crate::method::{Firing, probe};
-use crate::record::{Origin, Settings, Summary};
-use crate::search::{Answer, Query, Ranker};
-use crate::store::{Array, Counts, FORMAT_VERSION, Store, StoredFile};
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::model::{Embedder, ModelOptions};
+use crate::search::{Answer, Firing, Query, Ranker, probe};
+use crate::skill::find_skill;
+use crate::store::{Array, Counts, FORMAT_VERSION, Origin, Settings, Store, StoredFile, Summary};
 use crate::text::decode;
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
 ///
 /// It keeps reading the file that it opened; open the path again to see a newly published index.
-pub struct Index {
+pub struct Reader {
     pub(crate) store: Arc<Store>,
     ranker: Ranker,
 }
@@ -74,7 +72,7 @@ pub struct Details {
     pub frontmatter: serde_json::Value,
 }
 
-impl Index {
+impl Reader {
     /// Opens the file. The model is loaded by the first search.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let store = Arc::new(Store::open(path.as_ref())?);
@@ -154,7 +152,7 @@ impl Index {
             entry.map(|entry| self.store.bundled_file(entry)).transpose()?.and_then(|file| file.content);
         let text = content.and_then(|bytes| decode(&bytes).ok()).map(|decoded| decoded.text);
         text.ok_or_else(|| {
-            Error::Invalid(format!("{path} of {skill} is not text; `skilldb export` writes it to disk"))
+            Failure::invalid(format!("{path} of {skill} is not text")).with_remedy(Remedy::Export)
         })
     }
 
@@ -162,18 +160,19 @@ impl Index {
     pub fn section(&self, skill: &str, file: Option<&str>, heading: &str) -> Result<String> {
         let (number, path) = self.find_file(skill, file)?;
         let file = self.markdown(number, &path)?.ok_or_else(|| {
-            Error::Invalid(format!("{path} of {skill} is not Markdown, so it has no sections"))
+            Failure::invalid(format!("{path} of {skill} is not Markdown, so it has no sections"))
         })?;
         let wanted = format!(" > {} > ", heading.trim_start_matches('#').trim().to_lowercase());
         let text = self
             .store
             .text_under(&file, |path| format!(" > {} > ", path.to_lowercase()).contains(&wanted))?;
         if text.is_empty() {
-            return Err(Error::Invalid(format!(
+            return Err(Failure::invalid(format!(
                 "{} of {skill} has no section {heading:?}; it has: {}",
                 file.path,
                 self.headings(&file)?.join("; ")
-            )));
+            ))
+            .of_kind(FailureKind::NotFound));
         }
         Ok(format!("{}\n", text.trim_start_matches('\n')))
     }
@@ -221,11 +220,9 @@ impl Index {
         if let Some(at) = exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted))) {
             return Ok((number, names.swap_remove(at)));
         }
-        let hint = if self.store.settings.bundle {
-            ""
-        } else {
-            " (without `index --bundle`, only Markdown is kept)"
-        };
-        Err(Error::Invalid(format!("{skill} has no file {wanted:?}{hint}; it has: {}", names.join(", "))))
+        let failure =
+            Failure::invalid(format!("{skill} has no file {wanted:?}; it has: {}", names.join(", ")))
+                .of_kind(FailureKind::NotFound);
+        Err(if self.store.settings.bundle { failure } else { failure.with_remedy(Remedy::Bundle) })
     }
 }

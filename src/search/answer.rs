@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::record::{Passage, Summary};
+use crate::store::{Passage, Summary};
 
 /// A request, and how to answer it.
 #[derive(Clone, Debug)]

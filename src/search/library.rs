@@ -1,8 +1,7 @@
 //! What ranking needs in memory about every skill. It is loaded once, and checked as it is loaded.
 
 use crate::error::Result;
-use crate::record::Layout;
-use crate::store::{Array, Store};
+use crate::store::{Array, Layout, Store};
 
 pub struct Library {
     pub layouts: Vec<Layout>,

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::error::Result;
-use crate::postings::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
 use crate::store::Store;
+use crate::store::postings::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
 
 /// Distinct terms looked up for one request.
 const MAX_TERMS: usize = 512;

@@ -5,9 +5,10 @@
 
 use super::library::Library;
 use crate::error::Result;
-use crate::record::{CosineScale, Vector, keep_first, quantise, sketch};
-use crate::simd::{cosines, hamming_distances};
-use crate::store::{Array, BLOCK_VECTORS, Store, Vectors};
+use crate::math::simd::{cosines, hamming_distances};
+use crate::math::{Vector, keep_first, quantise};
+use crate::model::CosineScale;
+use crate::store::{Array, BLOCK_VECTORS, Store, Vectors, sketch};
 
 /// All that is scanned, held in memory. For a single search, reading it in blocks is quicker.
 pub struct Resident {

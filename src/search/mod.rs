@@ -4,6 +4,7 @@ mod answer;
 mod library;
 mod lookup;
 mod meaning;
+mod probe;
 mod rank;
 mod signals;
 mod weights;
@@ -17,12 +18,13 @@ pub use self::answer::{Answer, Hit, Query, Signal};
 use self::library::Library;
 use self::lookup::Lookup;
 use self::meaning::{Meaning, Resident};
+pub use self::probe::{Firing, probe};
 use self::rank::Ranking;
 use self::signals::Signals;
 use self::weights::Weights;
 use self::words::Words;
-use crate::embed::{Encoder, Role};
-use crate::error::{Error, Result};
+use crate::error::{Failure, FailureKind, Result};
+use crate::model::{Encoder, Role};
 use crate::store::Store;
 use crate::text::terms;
 
@@ -59,7 +61,7 @@ impl Ranker {
 
     pub fn search(&self, query: &Query) -> Result<Answer> {
         if query.text.len() > MAX_QUERY_BYTES {
-            return Err(Error::Invalid(format!(
+            return Err(Failure::invalid(format!(
                 "the request is over the limit of {} MiB; shorten it",
                 MAX_QUERY_BYTES >> 20
             )));
@@ -99,7 +101,9 @@ impl Ranker {
         let words = Words::score(&lookup, library, query.is_trigger);
         let meaning = match meaning() {
             // The model worked when the file was written.
-            Err(Error::Model { reason, .. }) => return Err(store.damaged(format!("its model: {reason}"))),
+            Err(failure) if failure.kind() == FailureKind::Model => {
+                return Err(store.damaged(format!("its model: {}", failure.cause())));
+            }
             meaning => meaning?,
         };
         let signals = Signals::new(library, words, meaning, &allowed, query.is_trigger);

@@ -5,7 +5,7 @@ use super::signals::{Chunks, Signals};
 use super::weights::Weights;
 use super::{Answer, Hit, Query};
 use crate::error::Result;
-use crate::record::keep_first;
+use crate::math::keep_first;
 use crate::store::Store;
 
 /// Skills shortlisted by their cards and words. On the benchmark 48 hold the right one for 97% of requests.

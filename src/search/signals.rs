@@ -4,7 +4,7 @@ use super::library::Library;
 use super::meaning::Meaning;
 use super::words::Words;
 use crate::error::Result;
-use crate::record::keep_first;
+use crate::math::keep_first;
 
 /// Added to the best word score before dividing by it, so that one stray word does not look like a perfect match.
 const WEAK_MATCH: f32 = 2.0;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::Signal;
-use crate::record::EmbedLevel;
+use crate::store::EmbedLevel;
 
 /// The names of a skill's signals, in the order in which `signals.rs` gives their values.
 const SCORE: [&str; 9] = [

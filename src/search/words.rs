@@ -4,7 +4,7 @@
 
 use super::library::{CARD_BOOST, Library, card_length, skill_length};
 use super::lookup::{Lists, Lookup};
-use crate::postings::{Entries, FIRST_CHUNK, holders};
+use crate::store::postings::{Entries, FIRST_CHUNK, holders};
 
 /// BM25's two parameters: how soon repeats stop counting, and how much length is held against a text.
 #[derive(Clone, Copy)]

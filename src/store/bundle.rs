@@ -2,7 +2,8 @@
 
 use super::Store;
 use crate::error::Result;
-use crate::record::{BundledFile, MAX_BUNDLED_SKILL_BYTES, hash_of};
+use crate::math::hash_of;
+use crate::skill::{BundledFile, MAX_BUNDLED_SKILL_BYTES};
 
 pub struct BundleEntry {
     pub path: String,

@@ -5,6 +5,7 @@
 mod arrays;
 mod bundle;
 mod checksum;
+mod format;
 mod open;
 mod read;
 mod schema;
@@ -16,6 +17,10 @@ use std::sync::LazyLock;
 
 pub use arrays::Array;
 pub use bundle::BundleEntry;
+pub use format::{
+    ChunkedFile, CutsKey, EmbedLevel, Layout, Origin, Overlap, Passage, Settings, Shard, StoredVector,
+    Summary, VectorKey, postings, sketch,
+};
 pub use open::{FORMAT_VERSION, Store};
 pub use read::{Counts, StoredFile};
 pub use vectors::{BLOCK_VECTORS, Vectors};

@@ -11,8 +11,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
 use super::checksum::TABLES;
 use super::{schema, sql};
-use crate::error::{Error, Result};
-use crate::record::Settings;
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::store::Settings;
 
 /// "SKDB".
 pub(super) const APPLICATION_ID: u32 = 0x534b_4442;
@@ -40,13 +40,16 @@ impl Store {
         // Queries read only our own tables, so other strangers are left for `verify` to report.
         let is_ours = |name: &String| TABLES.iter().any(|table| table.eq_ignore_ascii_case(name));
         if let Some(name) = schema::strangers(&connection).map_err(failed)?.into_iter().find(is_ours) {
-            return Err(damaged(path, format!("its table {name} is not as skilldb defines it")));
+            return Err(Failure::damaged(path, format!("its table {name} is not as skilldb defines it")));
         }
         let settings: String =
             connection.query_row(sql("meta"), ["settings"], |row| row.get(0)).map_err(failed)?;
         let settings: Settings = serde_json::from_str(&settings)
-            .map_err(|cause| damaged(path, format!("its settings: {cause}")))?;
-        settings.model.check_shape().map_err(|reason| damaged(path, format!("its model: {reason}")))?;
+            .map_err(|cause| Failure::damaged(path, format!("its settings: {cause}")))?;
+        settings
+            .model
+            .check_shape()
+            .map_err(|reason| Failure::damaged(path, format!("its model: {reason}")))?;
         Ok(Self { path: path.to_owned(), settings, bytes, connection: Mutex::new(connection) })
     }
 
@@ -84,8 +87,8 @@ impl Store {
         self.read(|connection| connection.prepare_cached(sql(name))?.query_row(params, each))
     }
 
-    pub fn damaged(&self, reason: impl ToString) -> Error {
-        damaged(&self.path, reason)
+    pub fn damaged(&self, reason: impl ToString) -> Failure {
+        Failure::damaged(&self.path, reason)
     }
 }
 
@@ -113,46 +116,41 @@ pub(super) fn plain(path: &Path) -> PathBuf {
 /// Tells our files from others by their bytes, before SQLite sees them. Returns the file's size.
 fn check_header(path: &Path) -> Result<u64> {
     let metadata = path.metadata().map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound => Error::input(
-            path,
-            "there is no index here; build one with `skilldb index FOLDER` or `skilldb index --installed`, or name another with --db",
-        ),
-        _ => Error::io(path)(cause),
+        ErrorKind::NotFound => Failure::input(path, "there is no index here")
+            .of_kind(FailureKind::NoIndex)
+            .with_remedy(Remedy::BuildIndex),
+        _ => Failure::io(path)(cause),
     })?;
     if !metadata.is_file() {
-        return Err(Error::input(path, "it is not a file"));
+        return Err(Failure::input(path, "it is not a file"));
     }
     let mut header = Vec::new();
-    File::open(path).and_then(|file| file.take(100).read_to_end(&mut header)).map_err(Error::io(path))?;
+    File::open(path).and_then(|file| file.take(100).read_to_end(&mut header)).map_err(Failure::io(path))?;
     let field =
         |at: usize| header.get(at..).and_then(<[u8]>::first_chunk).map(|bytes| u32::from_be_bytes(*bytes));
     match (field(68), field(60)) {
-        _ if header.is_empty() => Err(damaged(path, "it is empty")),
+        _ if header.is_empty() => Err(Failure::damaged(path, "it is empty")),
         (Some(APPLICATION_ID), Some(FORMAT_VERSION)) => Ok(metadata.len()),
-        (Some(APPLICATION_ID), Some(version)) if version > FORMAT_VERSION => Err(Error::input(
+        (Some(APPLICATION_ID), Some(version)) if version > FORMAT_VERSION => Err(Failure::input(
             path,
-            format!(
-                "it is in format {version} and this skilldb knows format {FORMAT_VERSION}; upgrade skilldb"
-            ),
-        )),
-        (Some(APPLICATION_ID), _) => Err(damaged(path, "it has no format version")),
-        _ => Err(Error::input(path, "it is not a skilldb index; name another file with --db")),
+            format!("it is in format {version} and this skilldb knows format {FORMAT_VERSION}"),
+        )
+        .of_kind(FailureKind::NewerFormat)
+        .with_remedy(Remedy::Upgrade)),
+        (Some(APPLICATION_ID), _) => Err(Failure::damaged(path, "it has no format version")),
+        _ => Err(Failure::input(path, "it is not a skilldb index").with_remedy(Remedy::ChooseIndex)),
     }
 }
 
-fn damaged(path: &Path, reason: impl ToString) -> Error {
-    Error::Damaged { path: path.to_owned(), reason: reason.to_string() }
-}
-
-fn read_error(path: &Path, cause: rusqlite::Error) -> Error {
+fn read_error(path: &Path, cause: rusqlite::Error) -> Failure {
     match cause.sqlite_error_code() {
         Some(
             ErrorCode::CannotOpen
             | ErrorCode::PermissionDenied
             | ErrorCode::DatabaseBusy
             | ErrorCode::OutOfMemory,
-        ) => Error::input(path, cause),
-        _ => damaged(path, cause),
+        ) => Failure::input(path, cause),
+        _ => Failure::damaged(path, cause),
     }
 }
 

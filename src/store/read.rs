@@ -7,8 +7,10 @@ use rusqlite::{Row, params};
 use serde::Serialize;
 
 use super::Store;
-use crate::error::{Error, Result};
-use crate::record::{CutsKey, ModelParts, Passage, QuantisedModel, Summary, Unusable};
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::model::{ModelParts, QuantisedModel};
+use crate::skill::Unusable;
+use crate::store::{CutsKey, Passage, Summary};
 
 /// How much an index holds.
 #[derive(Clone, Debug, Serialize)]
@@ -114,10 +116,9 @@ impl Store {
             let Some(wanted) = wanted else { continue };
             let mut skills: Vec<u32> = self.rows(statement, [wanted], first)?;
             if skills.is_empty() {
-                return Err(Error::input(
-                    &self.path,
-                    format!("no skill is {place} {wanted:?}; `skilldb list` shows ids and domains"),
-                ));
+                return Err(Failure::input(&self.path, format!("no skill is {place} {wanted:?}"))
+                    .of_kind(FailureKind::NotFound)
+                    .with_remedy(Remedy::ListSkills));
             }
             skills.retain(|skill| kept.as_ref().is_none_or(|kept| kept.binary_search(skill).is_ok()));
             skills.sort_unstable();

@@ -8,12 +8,12 @@ use rusqlite::{Connection, Params, params};
 use super::open::{APPLICATION_ID, FORMAT_VERSION, load_sqlite_vec, plain};
 use super::schema::schema;
 use super::{Array, checksum, sql};
-use crate::error::{Error, Result};
-use crate::postings::{Analysis, FIRST_CHUNK, Segment};
-use crate::record::{
-    BundledFile, ChunkedFile, Layout, Overlap, QuantisedModel, Reference, Settings, Skill, StoredVector,
-    Unusable, folder_of, hash_of, sketch,
-};
+use crate::error::{Failure, Result};
+use crate::math::hash_of;
+use crate::model::QuantisedModel;
+use crate::skill::{BundledFile, Reference, Skill, Unusable, folder_of};
+use crate::store::postings::{Analysis, FIRST_CHUNK, Segment};
+use crate::store::{ChunkedFile, Layout, Overlap, Settings, StoredVector, sketch};
 use crate::text::tier;
 
 /// Postings held in memory before they are written as a segment.
@@ -67,7 +67,7 @@ impl Writer {
             Ok(connection)
         };
         let writer = Self {
-            connection: create().map_err(|cause| Error::unwritten(path, cause))?,
+            connection: create().map_err(|cause| Failure::unwritten(path, cause))?,
             path: path.to_owned(),
             arrays: BTreeMap::new(),
             postings: Segment::default(),
@@ -240,13 +240,13 @@ impl Writer {
             self.run("insert_array_block", params![array.name(), block])?;
         }
         let checksums =
-            checksum::checksums(&self.connection).map_err(|cause| Error::unwritten(&self.path, cause))?;
+            checksum::checksums(&self.connection).map_err(|cause| Failure::unwritten(&self.path, cause))?;
         self.run("insert_meta", ["checksums", &serde_json::json!(checksums).to_string()])?;
         let closed = self
             .connection
             .execute_batch("COMMIT")
             .and_then(|()| self.connection.close().map_err(|(_, cause)| cause));
-        closed.map_err(|cause| Error::unwritten(&self.path, cause))
+        closed.map_err(|cause| Failure::unwritten(&self.path, cause))
     }
 
     fn flush_postings(&mut self) -> Result<()> {
@@ -270,6 +270,6 @@ impl Writer {
     fn run(&self, name: &str, params: impl Params) -> Result<()> {
         let done =
             self.connection.prepare_cached(sql(name)).and_then(|mut statement| statement.execute(params));
-        done.map(drop).map_err(|cause| Error::unwritten(&self.path, cause))
+        done.map(drop).map_err(|cause| Failure::unwritten(&self.path, cause))
     }
 }

@@ -1,15 +1,6 @@
 //! Bytes from any editor to text with `\n` line ends.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::path::Path;
-
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-use crate::error::Error;
-
-/// The largest settings file, baseline or list of requests.
-const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 pub struct Decoded {
     pub text: String,
@@ -79,24 +70,4 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
         _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
         _ => WINDOWS_1252,
     }
-}
-
-/// Reads a text file as skills are read: UTF-8, UTF-16 or Windows-1252, with any line ends.
-pub fn read_text(path: impl AsRef<Path>) -> crate::Result<String> {
-    let path = path.as_ref();
-    let bytes = read_at_most(path, MAX_TEXT_BYTES).map_err(Error::io(path))?;
-    decode(&bytes).map(|decoded| decoded.text).map_err(|reason| Error::input(path, reason))
-}
-
-/// Fails with `FileTooLarge` past the limit, even on a file that never ends.
-pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    let size = file.metadata()?.len();
-    if size <= limit {
-        bytes.reserve_exact(size as usize + 1);
-        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
-            return Ok(bytes);
-        }
-    }
-    Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", limit >> 20)))
 }

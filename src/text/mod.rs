@@ -5,7 +5,7 @@ mod negation;
 mod phrase;
 mod terms;
 
-pub use decode::{Decoded, Form, decode, decode_exactly, read_at_most, read_text};
+pub use decode::{Decoded, Form, decode, decode_exactly};
 pub use negation::{is_negative_heading, split_body, split_description};
 pub use phrase::{
     Tier, clipped, collapse, content_words, is_stop, spaced_words, template_subject, tier, words,

@@ -4,25 +4,8 @@
 #![no_main]
 #![allow(dead_code, unused_imports)]
 
-#[path = "../../src/chunk/mod.rs"]
-mod chunk;
-#[path = "../../src/error.rs"]
+#[path = "../../src/error/mod.rs"]
 mod error;
-#[path = "../../src/parse/mod.rs"]
-mod parse;
-#[path = "../../src/postings/mod.rs"]
-mod postings;
-#[path = "../../src/cli/hook/prompt.rs"]
-mod prompt;
-#[path = "../../src/record/mod.rs"]
-mod record;
-#[path = "../../src/text/mod.rs"]
-mod text;
-
-use chunk::{Card, Window};
-use error::Result;
-use record::Document;
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     postings::holders(bytes).flat_map(|(_, entries)| entries).for_each(drop);
     if let Ok(decoded) = text::decode(bytes) {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::audit::Rule;
+use crate::analysis::audit::Rule;
 use crate::cli::output::Output;
 
 const PREFACE: &str = "# Rules

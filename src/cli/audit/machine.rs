@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::audit::{Finding, Rule, Severity};
+use crate::analysis::audit::{Finding, Rule, Severity};
 
 pub fn sarif(findings: &[Finding]) -> Value {
     let level = |severity| if severity == Severity::Info { "note" } else { Severity::as_str(severity) };

@@ -12,10 +12,10 @@ use clap::{Args, ValueEnum};
 use super::library::{Library, LibraryFlags};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::audit::{self, Baseline, Rule, Severity};
-use crate::error::Error;
-use crate::repair::{Change, repairs};
-use crate::survey::Survey;
+use crate::analysis::audit::{self, Baseline, Rule, Severity};
+use crate::analysis::repair::{Change, repairs};
+use crate::analysis::survey::Survey;
+use crate::error::{FailureKind, Subject};
 
 #[derive(Args)]
 #[command(
@@ -137,8 +137,10 @@ impl Command {
 
     fn survey(&self, library: &Library) -> Result<Survey> {
         let mut survey = library.read()?;
-        survey.select(&self.skills).map_err(|cause| match &cause {
-            Error::UnknownSkill { wanted, .. } if Path::new(wanted).is_dir() => {
+        survey.select(&self.skills).map_err(|cause| match cause.subject() {
+            Subject::Skill(wanted)
+                if cause.kind() == FailureKind::UnknownSkill && Path::new(wanted).is_dir() =>
+            {
                 anyhow!("{cause}; to audit that folder, pass --root {wanted}")
             }
             _ => cause.into(),

@@ -7,9 +7,9 @@ use std::io;
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
-use crate::audit::{Finding, Severity};
+use crate::analysis::audit::{Finding, Severity};
+use crate::analysis::survey::Survey;
 use crate::cli::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
-use crate::survey::Survey;
 
 const MAX_CAUSES: usize = 20;
 /// Findings that a cause needs to stand apart from the rest of its rule, as a count and as a share of them.

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 
 use super::{Command, context, invocation, prompt};
 use crate::cli::Database;
+use crate::cli::advice::{explained, worded};
 use crate::cli::markup::shell;
 use crate::cli::output::{BOLD, Output, PLAIN, counted, excerpt};
-use crate::reader::Index;
-use crate::text::read_text;
-use crate::walk::claude_folder;
+use crate::files::read_text;
+use crate::reader::Reader;
+use crate::skill::discover::claude_folder;
 
 /// Seconds. A call takes a hundredth of this.
 const TIMEOUT: u32 = 5;
@@ -38,12 +39,12 @@ pub fn run(hook: &Command, prompt: Option<&str>, database: &Database, out: &mut 
     }
     let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}]}});
 
-    let index = Index::open_verified(&path);
-    let described = index.as_ref().map_err(ToString::to_string).and_then(|index| describe(index, hook));
+    let index = Reader::open_verified(&path);
+    let described = index.as_ref().map_err(worded).and_then(|index| describe(index, hook));
     let mut checks = vec![check("index", described), check("settings", find_in_settings())];
     if let (Ok(index), true) = (&index, checks[0].ok) {
         checks
-            .push(check("trial", trial(index, hook, prompt).unwrap_or_else(|cause| Err(cause.to_string()))));
+            .push(check("trial", trial(index, hook, prompt).unwrap_or_else(|cause| Err(explained(&cause)))));
     }
     if out.json {
         return Ok(out.value(
@@ -63,9 +64,9 @@ pub fn run(hook: &Command, prompt: Option<&str>, database: &Database, out: &mut 
     Ok(())
 }
 
-fn describe(index: &Index, hook: &Command) -> Result<String, String> {
+fn describe(index: &Reader, hook: &Command) -> Result<String, String> {
     let skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref());
-    let (skills, path) = (skills.map_err(|cause| cause.to_string())?, index.store.path.display());
+    let (skills, path) = (skills.map_err(|cause| worded(&cause))?, index.store.path.display());
     match skills.iter().filter(|skill| skill.model_invocable).count() {
         0 => Err(format!("{path} holds no skill that a model may start")),
         offered if offered == skills.len() => Ok(format!("{path} holds {}", counted(offered, "skill"))),
@@ -86,7 +87,7 @@ fn settings_files() -> [PathBuf; 3] {
 fn find_in_settings() -> Result<String, String> {
     let mut found = None;
     for file in settings_files().iter().filter(|file| file.exists()) {
-        let (text, path) = (read_text(file).map_err(|cause| cause.to_string())?, file.display());
+        let (text, path) = (read_text(file).map_err(|cause| worded(&cause))?, file.display());
         let settings: Value = serde_json::from_str(&text)
             .map_err(|cause| format!("{path} is not valid JSON, so none of its hooks run: {cause}"))?;
         if settings["disableAllHooks"] == true {
@@ -127,11 +128,11 @@ fn check_command(command: &str) -> Result<(), String> {
     let cli = parsed.map_err(|cause| {
         cause.to_string().lines().next().unwrap_or_default().replace("error: ", "it has an ")
     })?;
-    cli.db.map_or(Ok(()), |path| Index::open(path).map(drop).map_err(|cause| cause.to_string()))
+    cli.db.map_or(Ok(()), |path| Reader::open(path).map(drop).map_err(|cause| worded(&cause)))
 }
 
 /// Without a prompt, a skill's own description stands in for one that must fit.
-fn trial(index: &Index, hook: &Command, prompt: Option<&str>) -> Result<Result<String, String>> {
+fn trial(index: &Reader, hook: &Command, prompt: Option<&str>) -> Result<Result<String, String>> {
     let mut skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref())?.into_iter();
     let own = skills
         .find(|skill| skill.model_invocable && !skill.description.is_empty())

@@ -3,7 +3,6 @@
 //! Exit status 2 would erase the user's prompt, so `cli::run` turns every failure here into 0.
 
 mod check;
-mod prompt;
 
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
@@ -16,7 +15,8 @@ use serde_json::json;
 use super::markup::shell;
 use super::output::{Output, excerpt};
 use super::{Database, Filters, Outcome};
-use crate::reader::Index;
+use crate::agent::hook::prompt;
+use crate::reader::Reader;
 use crate::search::{Answer, Hit, Query, WORD_BYTES, ends};
 use crate::text::decode;
 
@@ -64,7 +64,7 @@ impl Command {
         Ok(Outcome::Done)
     }
 
-    fn search(&self, index: &Index, request: &str) -> crate::Result<Answer> {
+    fn search(&self, index: &Reader, request: &str) -> crate::error::Result<Answer> {
         index.search(&Query {
             limit: self.limit as usize,
             domain: self.filters.domain.clone(),

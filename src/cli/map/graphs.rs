@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::analysis::ecosystem::{Map, MappedSkill};
+use crate::analysis::policy::Layer;
 use crate::cli::markup;
-use crate::ecosystem::{Map, MappedSkill};
-use crate::method::Layer;
-use crate::record::folder_of;
+use crate::skill::folder_of;
 
 #[derive(Clone, Copy)]
 enum Line {

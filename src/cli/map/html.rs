@@ -6,16 +6,16 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::layout::Layout;
-use crate::audit::{self, Severity};
+use crate::analysis::audit::{self, Severity};
+use crate::analysis::ecosystem::{self, ClusterMap, Map};
+use crate::analysis::survey::Survey;
 use crate::cli::output::{excerpt, to_json};
-use crate::ecosystem::{self, ClusterMap, Map};
-use crate::reader::Index;
-use crate::survey::Survey;
+use crate::reader::Reader;
 
 /// The most skills in a heat map. A cluster is larger only when it was asked for by name.
 const MAX_HEAT_SKILLS: usize = 60;
 
-pub fn render(map: &Map, survey: &Survey, index: Option<&Index>) -> Result<String> {
+pub fn render(map: &Map, survey: &Survey, index: Option<&Reader>) -> Result<String> {
     let mut findings: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for finding in audit::audit(survey, None)?.into_iter().filter(|finding| finding.severity > Severity::Info)
     {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::ecosystem::ClusterMap;
-use crate::method::Layer;
+use crate::analysis::ecosystem::ClusterMap;
+use crate::analysis::policy::Layer;
 
 const COLUMNS: usize = 5;
 /// A node's cell, in pixels.

@@ -1,8 +1,8 @@
 //! The map as a document.
 
+use crate::analysis::ecosystem::{ClusterMap, Map, MappedSkill};
+use crate::analysis::policy::Layer;
 use crate::cli::markup::markdown as text;
-use crate::ecosystem::{ClusterMap, Map, MappedSkill};
-use crate::method::Layer;
 
 pub fn render(map: &Map) -> String {
     let mut blocks = vec!["# Ecosystem map".to_owned()];

@@ -13,7 +13,7 @@ use clap::{Args, ValueEnum};
 use super::library::LibraryFlags;
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::ecosystem::{self, MapOptions, Proposal};
+use crate::analysis::ecosystem::{self, MapOptions, Proposal};
 
 #[derive(Args)]
 #[command(

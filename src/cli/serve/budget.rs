@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::cli::output::excerpt;
-use crate::error::{Error, Result};
-use crate::record::{Passage, Summary};
+use crate::error::{Failure, Result};
 use crate::search::{Answer, Hit};
+use crate::store::{Passage, Summary};
 use crate::text::clipped;
 
 /// Room for any note that an answer was cut, with some text beside it.
@@ -83,14 +83,14 @@ pub fn list(rest: &[Summary], total: usize, limit: usize, budget: usize) -> Resu
     };
     let fewer = (wanted.min(1)..=wanted).rev().map(|count| render(count, LISTED_DESCRIPTION));
     let page = fewer.chain([render(wanted.min(1), 0)]).find(|text| length(text) <= budget);
-    page.ok_or_else(|| Error::Invalid("not one skill fits in max_chars; raise it".into()))
+    page.ok_or_else(|| Failure::invalid("not one skill fits in max_chars; raise it"))
 }
 
 /// The text from character `offset` on, cut at a line's end where one is near.
 pub fn page(text: &str, offset: usize, budget: usize) -> Result<String> {
     let total = length(text);
     if offset > 0 && offset >= total {
-        return Err(Error::Invalid(format!("the offset is past the end: there are {total} characters")));
+        return Err(Failure::invalid(format!("the offset is past the end: there are {total} characters")));
     }
     let rest = &text[text.char_indices().nth(offset).map_or(0, |(at, _)| at)..];
     if total - offset <= budget {

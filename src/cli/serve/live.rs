@@ -7,11 +7,11 @@ use same_file::Handle;
 
 use crate::cli::output::note;
 use crate::error::Result;
-use crate::reader::Index;
+use crate::reader::Reader;
 
 pub struct LiveIndex {
     path: PathBuf,
-    open: Option<(Index, Option<Stamp>)>,
+    open: Option<(Reader, Option<Stamp>)>,
 }
 
 /// A rename changes the handle, and a copy over the file changes the rest.
@@ -30,16 +30,16 @@ impl LiveIndex {
     }
 
     /// While the path holds no usable index, the last good one answers.
-    pub fn with<T>(&mut self, work: impl FnOnce(&Index) -> Result<T>) -> Result<T> {
+    pub fn with<T>(&mut self, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         // Stamped before it is opened, so that a file which arrives in between is noticed by the next call.
         let now = stamp(&self.path);
         let index = match self.open.take() {
             Some((index, known)) if known == now => index,
-            Some((old, _)) => Index::open(&self.path).unwrap_or_else(|cause| {
+            Some((old, _)) => Reader::open(&self.path).unwrap_or_else(|cause| {
                 note(format_args!("warning: still serving the previous index: {cause}"));
                 old
             }),
-            None => Index::open(&self.path)?,
+            None => Reader::open(&self.path)?,
         };
         let result = work(&index);
         // Windows cannot replace a file that is open.

@@ -7,8 +7,8 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::budget;
-use crate::error::{Error, Result};
-use crate::reader::Index;
+use crate::error::{Failure, Remedy, Result};
+use crate::reader::Reader;
 use crate::search::Query;
 use crate::text::clipped;
 
@@ -154,7 +154,7 @@ impl Call {
         }
     }
 
-    pub fn answer(&self, index: &Index) -> Result<String> {
+    pub fn answer(&self, index: &Reader) -> Result<String> {
         match self {
             Self::Search(search) => Ok(budget::search(&index.search(&search.query())?, self.budget())),
             Self::Load(Load { id, offset, .. }) => budget::page(&load(index, id)?, *offset, self.budget()),
@@ -176,11 +176,9 @@ impl Call {
         }
     }
 
-    pub fn failure(&self, cause: &Error) -> String {
-        clipped(
-            &cause.to_string().replace("`skilldb list` shows ids and domains", "list_skills shows ids"),
-            self.budget() - 1,
-        )
+    pub fn failure(&self, cause: &Failure) -> String {
+        let advice = (cause.remedy() == Some(Remedy::ListSkills)).then_some("list_skills shows ids");
+        clipped(&cause.message(advice), self.budget() - 1)
     }
 }
 
@@ -202,7 +200,7 @@ impl Search {
     }
 }
 
-fn load(index: &Index, id: &str) -> Result<String> {
+fn load(index: &Reader, id: &str) -> Result<String> {
     let skill = index.skill(id)?;
     let (id, files) = (&skill.summary.id, skill.files.get(1..).unwrap_or_default());
     let mut lines = vec![format!("Skill: {id}")];

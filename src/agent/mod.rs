@@ -1,0 +1,3 @@
+//! What an agent talks to: the prompt hook and the MCP server.
+
+pub mod hook;

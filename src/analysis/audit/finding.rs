@@ -1,0 +1,175 @@
+//! What a rule raises, and what the audit reports once scope and settings have had their say.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::survey::Member;
+use crate::skill::{Reference, Source, Trigger};
+
+/// Items named in a message before the rest are only counted.
+const MAX_LISTED: usize = 8;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Advice.
+    Info,
+    /// Likely to do harm.
+    Warning,
+    /// Fails the audit.
+    Error,
+}
+
+impl Severity {
+    /// Its name in lower case.
+    pub fn as_str(self) -> &'static str {
+        ["info", "warning", "error"][self as usize]
+    }
+}
+
+/// One breach of one rule.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's id.
+    pub rule: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The ids of the skills involved. The file is the first one's.
+    pub skills: Vec<String>,
+    /// The file: on disk for sources, and below the root for an index.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub fix: String,
+    /// Whether `skilldb audit --fix` can do that.
+    pub fixable: bool,
+    /// The trigger, reference or key that it is about.
+    pub term: Option<String>,
+    /// The text of the line.
+    pub evidence: String,
+    /// What it shares with other findings of its rule that have the same root cause.
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Member(usize),
+    Unusable(usize),
+}
+
+pub struct Flag {
+    pub subject: Subject,
+    pub others: Vec<usize>,
+    pub line: usize,
+    pub message: String,
+    pub fix: String,
+    pub fixable: bool,
+    pub term: Option<String>,
+    pub cause: Option<String>,
+    pub ceiling: Severity,
+}
+
+impl Flag {
+    pub fn about(subject: Subject, line: usize, message: impl Display, fix: impl Display) -> Self {
+        let (message, fix) = (message.to_string(), fix.to_string());
+        Self {
+            subject,
+            others: Vec::new(),
+            line,
+            message,
+            fix,
+            fixable: false,
+            term: None,
+            cause: None,
+            ceiling: Severity::Error,
+        }
+    }
+
+    pub fn new(member: &Member, line: usize, message: impl Display, fix: impl Display) -> Self {
+        Self::about(Subject::Member(member.number), line, message, fix)
+    }
+
+    /// `predicate` follows the trigger in the message.
+    pub fn on_trigger(
+        member: &Member,
+        trigger: &Trigger,
+        predicate: impl Display,
+        fix: impl Display,
+    ) -> Self {
+        Self::new(member, trigger.line, format!("`{}` {predicate}", trigger.text), fix)
+            .term(&trigger.term)
+            .resting_on(trigger.source)
+    }
+
+    pub fn on_triggers(member: &Member, message: impl Display, fix: impl Display) -> Self {
+        let source = if member.has_prose_triggers() { Source::Prose } else { Source::Declared };
+        Self::new(member, member.trigger_line(), message, fix).resting_on(source)
+    }
+
+    /// `predicate` follows the reference in the message.
+    pub fn on_reference(
+        member: &Member,
+        reference: &Reference,
+        predicate: impl Display,
+        fix: impl Display,
+    ) -> Self {
+        Self::new(member, reference.line, format!("`{}` {predicate}", reference.text), fix)
+            .term(&reference.text)
+            .resting_on(reference.source)
+    }
+
+    /// About how many links it has, which stranded ones would explain.
+    pub fn on_links(member: &Member, message: impl Display, fix: impl Display) -> Self {
+        match member.stranded().into_iter().find(|(_, text)| text.trim_start().starts_with("related-skills:"))
+        {
+            Some((line, _)) => {
+                Self::new(member, line, message, "move `related-skills` above the closing `---`")
+                    .cause("stranded links; see frontmatter-stranded")
+                    .fixable()
+            }
+            None => Self::new(member, member.link_line(), message, fix),
+        }
+    }
+
+    pub fn with(self, others: &[usize]) -> Self {
+        Self { others: others.to_vec(), ..self }
+    }
+
+    pub fn term(self, term: &str) -> Self {
+        Self { term: Some(term.to_owned()), ..self }
+    }
+
+    pub fn cause(self, cause: impl Into<String>) -> Self {
+        Self { cause: Some(cause.into()), ..self }
+    }
+
+    pub fn fixable(self) -> Self {
+        Self { fixable: true, ..self }
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self { ceiling: self.ceiling.min(severity), ..self }
+    }
+
+    /// Prose may have been misread, so it never fails an audit.
+    fn resting_on(self, source: Source) -> Self {
+        if source == Source::Prose { self.at_most(Severity::Warning) } else { self }
+    }
+}
+
+/// The first few items in backticks, and a count of the rest.
+pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<String> = items.by_ref().take(MAX_LISTED).map(|item| format!("`{item}`")).collect();
+    match items.count() {
+        0 if named.is_empty() => "none".to_owned(),
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

@@ -1,0 +1,70 @@
+//! What a rule is.
+
+use serde::{Serialize, Serializer};
+
+use super::finding::{Flag, Severity};
+use crate::analysis::survey::{Member, Survey};
+use crate::error::Result;
+use crate::reader::Reader;
+
+/// One check, with its page in the manual.
+///
+/// In the examples `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
+#[derive(Serialize)]
+pub struct Rule {
+    /// Its stable name.
+    pub id: &'static str,
+    /// The most severe that its findings get.
+    pub severity: Severity,
+    /// When it fires.
+    pub summary: &'static str,
+    /// Why that matters.
+    pub reason: &'static str,
+    /// An example that it fires on.
+    pub bad: &'static str,
+    /// An example that it does not.
+    pub good: &'static str,
+    #[serde(skip)]
+    pub(super) scope: Scope,
+    #[serde(rename = "needs_index", serialize_with = "is_ranked")]
+    pub(super) check: Check,
+}
+
+/// What a rule does with a skill that is not in the house style.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Treats it like any other, since the harm is real.
+    All,
+    /// Gives its finding as info.
+    Advice,
+    /// Leaves it alone.
+    HouseStyle,
+}
+
+pub enum Check {
+    Skill(fn(&Survey, &Member) -> Vec<Flag>),
+    Library(fn(&Survey) -> Vec<Flag>),
+    /// Runs only where there is an index.
+    Ranked(fn(&Survey, &Reader) -> Result<Vec<Flag>>),
+}
+
+fn is_ranked<S: Serializer>(check: &Check, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(matches!(check, Check::Ranked(_)))
+}
+
+impl Rule {
+    /// Whether it runs only where there is an index.
+    pub fn needs_index(&self) -> bool {
+        matches!(self.check, Check::Ranked(_))
+    }
+
+    /// Which skills it applies to under the `auto` profile, and what it needs, in a sentence or two.
+    pub fn applies_to(&self) -> String {
+        let skills = match self.scope {
+            Scope::All => "Applies to every skill.",
+            Scope::Advice => "Applies to skills in the house style; for others it is info.",
+            Scope::HouseStyle => "Applies only to skills in the house style.",
+        };
+        format!("{skills}{}", if self.needs_index() { " Needs an index." } else { "" })
+    }
+}

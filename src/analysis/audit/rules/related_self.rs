@@ -1,0 +1,33 @@
+use crate::analysis::audit::finding::{Flag, Severity};
+use crate::analysis::audit::rule::{Check, Rule, Scope};
+use crate::analysis::survey::Survey;
+use crate::skill::Source;
+
+pub const RULE: Rule = Rule {
+    id: "related-self",
+    severity: Severity::Warning,
+    scope: Scope::All,
+    summary: "A skill names itself as related.",
+    reason: "It takes the place of a real link.",
+    bad: "# tea\nmetadata:\n  related-skills: tea",
+    good: "# tea\nmetadata:\n  related-skills: mate\n# mate",
+    check: Check::Library(check),
+};
+
+fn check(survey: &Survey) -> Vec<Flag> {
+    let selves = survey
+        .links
+        .strays
+        .iter()
+        .filter(|stray| stray.candidates == [stray.skill] && stray.reference.source == Source::Declared);
+    selves
+        .map(|stray| {
+            Flag::on_reference(
+                &survey.members[stray.skill],
+                &stray.reference,
+                "is this skill itself",
+                "remove it",
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,97 @@
+//! `skilldb.toml`: settings that a library keeps beside its skills. Flags win over it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use crate::analysis::policy::Policy;
+use crate::error::{Failure, Result};
+use crate::files::read_text;
+use crate::skill::discover::Root;
+use crate::store::EmbedLevel;
+
+const DEFAULT_FILE: &str = "skilldb.toml";
+/// The keys that say what to index. All others belong to the `Policy`.
+const INDEX_KEYS: [&str; 6] = ["roots", "excludes", "exclude", "embed", "model", "bundle"];
+/// The tables whose keys are the user's own names.
+const NAMED: [&str; 2] = ["skills", "domains"];
+/// The keys whose values are one of a few words.
+const CHOICES: [&str; 4] = ["embed", "profile", "layer", "rule"];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    roots: Vec<String>,
+    #[serde(alias = "exclude")]
+    excludes: Vec<String>,
+    pub embed: Option<EmbedLevel>,
+    model: Option<String>,
+    pub bundle: bool,
+    #[serde(skip)]
+    pub policy: Policy,
+    /// What its paths are relative to.
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+impl Config {
+    /// The named file, else `skilldb.toml` in the current folder if there is one.
+    pub fn load(named: Option<&Path>) -> Result<Self> {
+        let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
+        let invalid = |cause: toml::de::Error| Failure::input(path, cause.to_string().trim_end());
+        let table = toml::from_str(&read_text(path)?).map_err(invalid)?;
+        let table = respelt(table, false).map_err(|reason| Failure::input(path, reason))?;
+        let (own, policy): (Table, Table) =
+            table.into_iter().partition(|(key, _)| INDEX_KEYS.contains(&key.as_str()));
+        Ok(Self {
+            policy: policy.try_into().map_err(invalid)?,
+            folder: path.parent().unwrap_or(path).to_owned(),
+            ..own.try_into().map_err(invalid)?
+        })
+    }
+
+    /// The roots in `flags`, else its own.
+    pub fn roots(&self, flags: &[OsString]) -> Vec<Root> {
+        if flags.is_empty() {
+            self.roots.iter().map(|written| Root::parse(written.as_ref(), &self.folder)).collect()
+        } else {
+            flags.iter().map(|written| Root::parse(written, Path::new(""))).collect()
+        }
+    }
+
+    /// The globs in `flags`, else its own.
+    pub fn excludes(&self, flags: &[String]) -> Vec<String> {
+        if flags.is_empty() { &self.excludes } else { flags }.to_vec()
+    }
+
+    pub fn model(&self) -> Option<String> {
+        let folder = self.folder.join(self.model.as_ref()?);
+        if folder.is_dir() { Some(folder.display().to_string()) } else { self.model.clone() }
+    }
+}
+
+/// Keys and choices match in any letter case and with `-` or `_`, as frontmatter keys do.
+fn respelt(table: Table, holds_names: bool) -> Result<Table, String> {
+    let mut tidy = Table::new();
+    for (key, value) in table {
+        let key = if holds_names { key } else { key.to_lowercase().replace('-', "_") };
+        let is = |keys: &[&str]| !holds_names && keys.contains(&key.as_str());
+        let within = |value| match value {
+            Value::Table(inner) => respelt(inner, is(&NAMED)).map(Value::Table),
+            Value::String(word) if is(&CHOICES) => Ok(word.trim().to_lowercase().replace('_', "-").into()),
+            other => Ok(other),
+        };
+        let value = match value {
+            Value::Array(items) => Value::Array(items.into_iter().map(within).collect::<Result<_, _>>()?),
+            other => within(other)?,
+        };
+        if tidy.insert(key.clone(), value).is_some() {
+            return Err(format!("`{key}` is set twice, in different spellings; keep one"));
+        }
+    }
+    Ok(tidy)
+}

@@ -1,0 +1,122 @@
+//! What `suggest` is told, and the report that it gives.
+
+use serde::Serialize;
+
+use crate::analysis::policy::Audience;
+use crate::text::Tier;
+
+/// What is known about the skill to draft triggers for. An existing skill needs nothing but `skill`.
+#[derive(Clone, Debug, Default)]
+pub struct Brief {
+    /// An existing skill's id, name or folder.
+    pub skill: Option<String>,
+    /// Its name as people write it.
+    pub name: Option<String>,
+    /// Terms that a practitioner would type.
+    pub terms: Vec<String>,
+    /// What people do with it: a verb and its object, or a bare verb, which takes the name.
+    pub actions: Vec<String>,
+    /// What people want help with.
+    pub concerns: Vec<String>,
+    /// Who asks for it.
+    pub audiences: Vec<Audience>,
+    /// Phrases for its business value, or for an adjacent task.
+    pub phrases: Vec<String>,
+}
+
+/// A calibrated set of triggers.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Draft {
+    /// The skill's id, unless it is new.
+    pub skill: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// The set, technical triggers first.
+    pub triggers: Vec<Drafted>,
+    /// Its overlap with every linked skill and any other that was over the limit, highest first.
+    pub overlaps: Vec<DraftOverlap>,
+    /// The share of the set that passes calibration.
+    pub pass_rate: f64,
+    /// Candidates that were turned down.
+    pub rejected: Vec<Rejected>,
+    /// Good candidates that there was no room for.
+    pub overflow: Vec<String>,
+    /// Triggers that the skill declares now, and that the draft leaves out.
+    pub removed: Vec<String>,
+    /// Whether it has 5 to 8 triggers, of which three quarters pass.
+    pub approved: bool,
+    /// Whether it is approved, has both tiers in full, and overlaps no linked skill too much.
+    pub ready: bool,
+    /// What keeps it from being ready.
+    pub missing: Vec<String>,
+    /// Lesser advice.
+    pub notes: Vec<String>,
+    /// The line to paste under `metadata`.
+    pub frontmatter: String,
+    /// Whether each related skill links back.
+    pub links: Vec<DraftLink>,
+    /// Who would use which triggers.
+    pub audiences: Vec<Audience>,
+}
+
+/// One trigger of a draft.
+#[derive(Clone, Debug, Serialize)]
+pub struct Drafted {
+    /// As it is to be written.
+    pub text: String,
+    /// Its kind.
+    pub tier: Tier,
+    /// Its calibration score, from 0 to 1; 0.5 passes.
+    pub score: f64,
+    /// What raised or lowered the score.
+    pub reasons: Vec<String>,
+    /// Where it came from.
+    pub origin: &'static str,
+    /// The skill that the ranker sends it to, where there is an index and the skill is in it.
+    pub routes_to: Option<String>,
+}
+
+/// A draft's overlap with one other skill.
+#[derive(Clone, Debug, Serialize)]
+pub struct DraftOverlap {
+    /// The other skill's id.
+    pub skill: String,
+    /// Whether the two are linked.
+    pub linked: bool,
+    /// Jaccard overlap before any trigger was replaced or dropped.
+    pub before: f64,
+    /// Jaccard overlap now.
+    pub jaccard: f64,
+    /// Whether that is over the limit.
+    pub exceeds: bool,
+    /// The triggers that both have.
+    pub shared: Vec<String>,
+    /// Those that only the draft has.
+    pub unique: Vec<String>,
+    /// Each trigger that gave way, with what replaced it, if anything did.
+    pub replacements: Vec<(String, Option<String>)>,
+}
+
+/// A candidate that was turned down.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rejected {
+    /// The candidate.
+    pub text: String,
+    /// Why.
+    pub reason: String,
+}
+
+/// One of the skill's related skills.
+#[derive(Clone, Debug, Serialize)]
+pub struct DraftLink {
+    /// Its id.
+    pub skill: String,
+    /// Whether it names this skill too.
+    pub links_back: bool,
+}
+
+impl Draft {
+    pub(super) fn reject(&mut self, text: &str, reason: &str) {
+        self.rejected.push(Rejected { text: text.to_owned(), reason: reason.to_owned() });
+    }
+}

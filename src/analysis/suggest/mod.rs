@@ -1,0 +1,222 @@
+//! Drafts a two-tier set of triggers for one skill. Where input is lacking it says so, and does not pad.
+
+mod candidates;
+mod draft;
+mod mining;
+mod selection;
+
+use std::collections::BTreeSet;
+
+use self::candidates::{Candidate, Candidates};
+pub use self::draft::{Brief, Draft, DraftLink, DraftOverlap, Drafted};
+use self::selection::{Selection, Separator};
+use crate::analysis::policy::Audience;
+use crate::analysis::repair::{self, Change};
+use crate::analysis::survey::{Member, Survey};
+use crate::analysis::triggers::{
+    Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_PASS_RATE, MIN_TECHNICAL, MIN_TRIGGERS, pass_rate,
+};
+use crate::error::{Failure, Result};
+use crate::math::Jaccard;
+use crate::reader::Reader;
+use crate::text::Tier;
+
+/// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
+pub fn suggest(survey: &Survey, index: Option<&Reader>, brief: &Brief) -> Result<Draft> {
+    let member = brief.skill.as_deref().map(|skill| survey.member(skill)).transpose()?;
+    let name = brief.name.clone().or_else(|| Some(member?.skill.name.clone())).unwrap_or_default();
+    let calibrator = member.map_or(
+        Calibrator { policy: &survey.policy, vocabulary: &[], own_names: [&name, &name] },
+        |member| member.calibrator(&survey.policy),
+    );
+    let mut brief = brief.clone();
+    brief.audiences.extend(member.into_iter().flat_map(|member| member.settings.audiences.clone()));
+    let mut draft =
+        Draft { skill: member.map(|member| member.id().to_owned()), name: name.clone(), ..Draft::default() };
+
+    let Candidates { technical, conversational, mined, .. } =
+        Candidates::gather(survey, index, member, &calibrator, &brief, &mut draft)?;
+    let mut selection = Selection::new(technical, conversational);
+    let supplied = [
+        brief.terms.clone(),
+        member.map_or_else(|| survey.policy.vocabulary.clone(), |member| member.known_terms(&survey.policy)),
+    ]
+    .concat();
+    let vocabulary = if supplied.is_empty() { mined } else { supplied };
+    let separator = Separator {
+        calibrator: &calibrator,
+        vocabulary: &vocabulary,
+        holders: &|term| survey.holder_count(term),
+    };
+    draft.overlaps = resolve_overlaps(survey, member, &separator, &mut selection);
+
+    for Candidate { text, origin, calibration } in &selection.chosen {
+        let routes_to = match index
+            .zip(member)
+            .map(|(index, member)| index.route_trigger(text, member.id(), 1))
+            .transpose()?
+        {
+            Some((Some(_), _)) => draft.skill.clone(),
+            route => route.and_then(|(_, winner)| winner),
+        };
+        let (score, reasons) = (f64::from(calibration.score) / 100.0, calibration.reasons());
+        draft.triggers.push(Drafted {
+            text: text.clone(),
+            tier: calibration.tier,
+            score,
+            reasons,
+            origin,
+            routes_to,
+        });
+    }
+    draft.overflow = selection.overflow.iter().map(|candidate| candidate.text.clone()).collect();
+    draft.frontmatter = format!("triggers: {}", repair::scalar(&draft.texts().join(", ")));
+    if let Some(member) = member {
+        let left_out = member
+            .skill
+            .triggers
+            .iter()
+            .filter(|trigger| !member.has_prose_triggers() && !selection.terms().contains(&trigger.term));
+        draft.removed = left_out.map(|trigger| trigger.text.clone()).collect();
+        let link = |&(other, _): &(usize, _)| DraftLink {
+            skill: survey.members[other].id().to_owned(),
+            links_back: survey.links.names(other, member.number),
+        };
+        draft.links = survey.links.outgoing[member.number].iter().map(link).collect();
+    }
+    draft.audiences = audience_map(&brief.audiences, &draft);
+    judge(&mut draft, &selection, &brief, &calibrator);
+    Ok(draft)
+}
+
+impl Draft {
+    /// The change that writes a ready draft into its skill's file. `None` if it is there already.
+    pub fn change(&self, survey: &Survey) -> Result<Option<Change>> {
+        match &self.skill {
+            Some(skill) if self.ready => repair::set_triggers(survey, survey.member(skill)?, &self.texts()),
+            _ => Err(Failure::invalid("only a ready draft for an existing skill can be written")),
+        }
+    }
+
+    fn texts(&self) -> Vec<String> {
+        self.triggers.iter().map(|trigger| trigger.text.clone()).collect()
+    }
+}
+
+/// Separates the draft from the worst rival first, and reports on each rival and linked skill.
+fn resolve_overlaps(
+    survey: &Survey,
+    member: Option<&Member>,
+    separator: &Separator,
+    selection: &mut Selection,
+) -> Vec<DraftOverlap> {
+    let (limit, first_terms) = (survey.policy.jaccard_limit, selection.terms());
+    let linked = member.map(|member| survey.links.neighbours(member.number)).unwrap_or_default();
+    let mut handled = std::collections::BTreeMap::new();
+    loop {
+        let terms = selection.terms();
+        let sharing: BTreeSet<usize> =
+            terms.iter().filter_map(|term| survey.holders.get(term)).flatten().copied().collect();
+        let rivals = sharing.into_iter().filter(|other| {
+            member.is_none_or(|member| member.document.text != survey.members[*other].document.text)
+                && !handled.contains_key(other)
+        });
+        let over = rivals
+            .map(|other| (other, Jaccard::of(&terms, &survey.members[other].terms())))
+            .filter(|(_, jaccard)| jaccard.exceeds(limit));
+        let Some((worst, _)) = over.min_by(|a, b| b.1.value().total_cmp(&a.1.value())) else { break };
+        handled.insert(worst, separator.separate(selection, &survey.members[worst].terms()));
+    }
+    linked.iter().for_each(|&other| _ = handled.entry(other).or_default());
+    let report = |(other, replacements): (usize, _)| {
+        let (theirs, terms) = (survey.members[other].terms(), selection.terms());
+        let jaccard = Jaccard::of(&terms, &theirs);
+        let (shared, unique) = terms.into_iter().partition(|term| theirs.contains(&term.as_str()));
+        DraftOverlap {
+            skill: survey.members[other].id().to_owned(),
+            linked: linked.contains(&other),
+            before: Jaccard::of(&first_terms, &theirs).value(),
+            jaccard: jaccard.value(),
+            exceeds: jaccard.exceeds(limit),
+            shared,
+            unique,
+            replacements,
+        }
+    };
+    let mut overlaps: Vec<DraftOverlap> = handled.into_iter().map(report).collect();
+    overlaps.sort_by(|a, b| b.jaccard.total_cmp(&a.jaccard));
+    overlaps
+}
+
+/// Where an audience brings no words of its own, the first gets the draft's terms and the others its phrases.
+fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
+    let defaults =
+        ["practitioner", "non-specialist"].map(|name| Audience { name: name.into(), ..Audience::default() });
+    let mut rows = if given.is_empty() { defaults.to_vec() } else { given.to_vec() };
+    let of_tier = |tier| {
+        draft
+            .triggers
+            .iter()
+            .filter(|trigger| trigger.tier == tier)
+            .map(|trigger| trigger.text.clone())
+            .collect()
+    };
+    let is_empty = |row: &Audience| row.terms.is_empty() && row.phrases.is_empty();
+    for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| is_empty(row)) {
+        if at == 0 {
+            row.terms = of_tier(Tier::Technical)
+        } else {
+            row.phrases = of_tier(Tier::Conversational)
+        }
+    }
+    rows.retain(|row| !is_empty(row));
+    rows
+}
+
+fn judge(draft: &mut Draft, selection: &Selection, brief: &Brief, calibrator: &Calibrator) {
+    let (technical, templates) = (
+        selection.count(Tier::Technical),
+        selection.chosen.iter().filter(|candidate| candidate.is_template()).count(),
+    );
+    // The audit will not know which phrases were supplied as free-form.
+    let as_audited: Vec<_> =
+        selection.chosen.iter().map(|candidate| calibrator.score(&candidate.text)).collect();
+    let is_new = draft.skill.is_none();
+    let lacks = [
+        (is_new && draft.name.is_empty(), "a name".to_owned()),
+        (is_new && brief.actions.is_empty(), "an action: a verb and its object".to_owned()),
+        (technical < MIN_TECHNICAL, format!("technical terms: it has {technical} of {MIN_TECHNICAL}")),
+        (
+            templates < MIN_CONVERSATIONAL,
+            format!(
+                "actions or concerns: it has {templates} of {MIN_CONVERSATIONAL} conversational triggers"
+            ),
+        ),
+        (
+            !as_audited.is_empty() && pass_rate(as_audited.iter()) < MIN_PASS_RATE,
+            "shorter phrases: too many of them fit no template".to_owned(),
+        ),
+    ];
+    draft.missing = lacks.into_iter().filter(|(holds, _)| *holds).map(|(_, what)| what).collect();
+    for overlap in draft.overlaps.iter().filter(|overlap| overlap.exceeds) {
+        let advice = format!(
+            "terms that set it apart from {}; failing that, merge the two or state their boundary",
+            overlap.skill
+        );
+        if overlap.linked {
+            draft.missing.push(advice)
+        } else {
+            draft.notes.push(format!("It needs {advice}."))
+        }
+    }
+    if selection.terms().iter().filter(|term| term.starts_with("how do i ")).count() < 2 {
+        draft.notes.push("It has under two `how do I` phrases; supply actions.".into());
+    }
+    if draft.audiences.len() < 2 {
+        draft.notes.push("audience-too-few: it has under two audiences, so its scope may be too narrow to load automatically.".into());
+    }
+    draft.pass_rate = pass_rate(selection.chosen.iter().map(|candidate| &candidate.calibration));
+    draft.approved =
+        draft.pass_rate >= MIN_PASS_RATE && (MIN_TRIGGERS..=MAX_TRIGGERS).contains(&draft.triggers.len());
+    draft.ready = draft.approved && draft.missing.is_empty();
+}

@@ -1,0 +1,173 @@
+//! Picks a set from the candidates, and brings its overlap with each rival under the limit.
+
+use super::candidates::Candidate;
+use crate::analysis::triggers::{Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_TECHNICAL, replacement};
+use crate::math::Jaccard;
+use crate::text::{Tier, words};
+
+pub struct Selection {
+    pub chosen: Vec<Candidate>,
+    pub overflow: Vec<Candidate>,
+}
+
+/// A trigger that gave way, and what took its place.
+pub type Swap = (String, Option<String>);
+
+impl Selection {
+    /// Three technical and two template phrases, then one of each in turn.
+    pub fn new(technical: Vec<Candidate>, conversational: Vec<Candidate>) -> Self {
+        let (templates, others): (Vec<_>, Vec<_>) =
+            conversational.into_iter().partition(Candidate::is_template);
+        let first_templates = templates.len().min(MIN_CONVERSATIONAL);
+        let (mut technical, mut conversational) =
+            (technical.into_iter(), templates.into_iter().chain(others));
+        let mut chosen: Vec<Candidate> = technical
+            .by_ref()
+            .take(MIN_TECHNICAL)
+            .chain(conversational.by_ref().take(first_templates))
+            .collect();
+        let pairs = std::iter::from_fn(|| {
+            Some([technical.next(), conversational.next()]).filter(|pair| pair.iter().any(Option::is_some))
+        });
+        chosen.extend(pairs.flatten().flatten());
+        let overflow = chosen.split_off(chosen.len().min(MAX_TRIGGERS));
+        chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
+        Self { chosen, overflow }
+    }
+
+    pub fn terms(&self) -> Vec<String> {
+        self.chosen.iter().map(Candidate::term).collect()
+    }
+
+    pub fn count(&self, tier: Tier) -> usize {
+        self.chosen.iter().filter(|candidate| candidate.calibration.tier == tier).count()
+    }
+}
+
+pub struct Separator<'a> {
+    pub calibrator: &'a Calibrator<'a>,
+    pub vocabulary: &'a [String],
+    /// How many other skills hold a term.
+    pub holders: &'a dyn Fn(&str) -> usize,
+}
+
+impl Separator<'_> {
+    /// Narrows shared terms while the overlap is over the limit, then drops the most widely held.
+    pub fn separate(&self, selection: &mut Selection, theirs: &[&str]) -> Vec<Swap> {
+        let is_over = |selection: &Selection| {
+            Jaccard::of(&selection.terms(), theirs).exceeds(self.calibrator.policy.jaccard_limit)
+        };
+        let mut swaps = Vec::new();
+        for term in self.negotiable(selection, theirs) {
+            let narrower = replacement(&term, self.vocabulary, theirs).map(|text| Candidate {
+                text: text.clone(),
+                origin: "a replacement",
+                calibration: self.calibrator.score(text),
+            });
+            let place = selection.chosen.iter().position(|candidate| candidate.term() == term);
+            if let Some((new, at)) = narrower.zip(place).filter(|_| is_over(selection))
+                && new.calibration.passes()
+                && new.calibration.tier == selection.chosen[at].calibration.tier
+                && !selection.terms().contains(&new.term())
+            {
+                selection.overflow.retain(|spare| spare.term() != new.term());
+                swaps.push((term, Some(new.text.clone())));
+                selection.chosen[at] = new;
+            }
+        }
+        let mut shared = self.negotiable(selection, theirs);
+        shared.sort_by_key(|term| std::cmp::Reverse((self.holders)(term)));
+        for term in shared {
+            let Some(at) = selection
+                .chosen
+                .iter()
+                .position(|candidate| candidate.term() == term)
+                .filter(|_| is_over(selection))
+            else {
+                continue;
+            };
+            let tier = selection.chosen[at].calibration.tier;
+            let spare = selection
+                .overflow
+                .iter()
+                .position(|spare| spare.calibration.tier == tier && !theirs.contains(&spare.term().as_str()));
+            if selection.count(tier)
+                > if tier == Tier::Technical { MIN_TECHNICAL } else { MIN_CONVERSATIONAL }
+            {
+                selection.chosen.remove(at);
+                swaps.push((term, None));
+            } else if let Some(spare) = spare {
+                selection.chosen[at] = selection.overflow.remove(spare);
+                swaps.push((term, Some(selection.chosen[at].text.clone())));
+            }
+        }
+        swaps
+    }
+
+    /// The shared terms, but for the skill's own name.
+    fn negotiable(&self, selection: &Selection, theirs: &[&str]) -> Vec<String> {
+        let is_own_name =
+            |term: &str| self.calibrator.own_names.iter().any(|name| words(name) == words(term));
+        selection
+            .terms()
+            .into_iter()
+            .filter(|term| theirs.contains(&term.as_str()) && !is_own_name(term))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::policy::Policy;
+
+    #[test]
+    fn replaces_first_then_drops_and_never_the_own_name() {
+        let own = [
+            "prometheus",
+            "promql",
+            "kubernetes",
+            "alertmanager",
+            "how do I monitor systems",
+            "help with monitoring",
+            "time-series database",
+            "metrics scraping",
+        ];
+        let theirs = [
+            "prometheus",
+            "prometheus-operator",
+            "promql",
+            "kubernetes",
+            "servicemonitor",
+            "alertmanager",
+            "metrics scraping",
+        ];
+        let vocabulary =
+            ["prometheus alerting", "PromQL queries", "container metrics collection"].map(String::from);
+        for (name, expected, union) in [
+            ("a", ["prometheus > prometheus alerting", "promql > PromQL queries"], 12),
+            ("prometheus", ["promql > PromQL queries", "kubernetes > "], 11),
+        ] {
+            let calibrator =
+                Calibrator { policy: &Policy::default(), vocabulary: &[], own_names: [name, name] };
+            let chosen = own.map(|text| Candidate {
+                text: text.into(),
+                origin: "",
+                calibration: calibrator.score(text),
+            });
+            let mut selection = Selection { chosen: chosen.into(), overflow: Vec::new() };
+            assert_eq!(Jaccard::of(&selection.terms(), &theirs), Jaccard { shared: 5, union: 10 });
+            let separator = Separator {
+                calibrator: &calibrator,
+                vocabulary: &vocabulary,
+                holders: &|term| 1 + usize::from(term == "kubernetes"),
+            };
+            let swaps = separator
+                .separate(&mut selection, &theirs)
+                .into_iter()
+                .map(|(old, new)| format!("{old} > {}", new.unwrap_or_default()));
+            assert_eq!(swaps.collect::<Vec<_>>(), expected);
+            assert_eq!(Jaccard::of(&selection.terms(), &theirs), Jaccard { shared: 3, union });
+        }
+    }
+}

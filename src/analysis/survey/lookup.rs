@@ -1,0 +1,90 @@
+//! Finding the skills that a user names.
+
+use super::{Member, Survey};
+use crate::error::{Failure, Remedy, Result};
+use crate::skill::find_skill;
+
+impl Survey {
+    /// The number of skills that are reported on: the selected ones, or else all.
+    pub fn selected_count(&self) -> usize {
+        self.names().filter(|(id, _)| self.is_selected(id)).count()
+    }
+
+    /// The ids of the skills that were found but cannot be read as skills.
+    pub fn unusable(&self) -> impl Iterator<Item = &str> {
+        self.unusable.iter().map(|(skill, _)| skill.id.as_str())
+    }
+
+    /// The number of those reported on that the house-style rules do not apply to.
+    pub fn outside_house_style(&self) -> usize {
+        self.members.iter().filter(|member| !member.in_house_style && self.is_selected(member.id())).count()
+    }
+
+    /// Narrows findings and repairs to those that involve these skills. The whole library is still compared.
+    ///
+    /// Each is an id, a name or folder that only one skill has, or a domain, family or folder of skills.
+    pub fn select(&mut self, skills: &[String]) -> Result<()> {
+        for wanted in skills {
+            let names: Vec<_> = self.names().collect();
+            let ids = match (find_skill(wanted, &names), self.cluster(wanted)) {
+                (Ok(at), _) => vec![names[at].0],
+                (Err(_), cluster) if !cluster.is_empty() => self.ids(&cluster),
+                (Err(unknown), _) => return Err(unknown),
+            };
+            let ids: Vec<String> = ids.into_iter().map(str::to_owned).collect();
+            self.selected.extend(ids);
+        }
+        Ok(())
+    }
+
+    pub fn is_selected(&self, id: &str) -> bool {
+        self.selected.is_empty() || self.selected.contains(id)
+    }
+
+    /// The skills of the domain, family or folder with this name.
+    pub fn cluster(&self, name: &str) -> Vec<usize> {
+        let name = name.trim_end_matches('/');
+        let tests: [&dyn Fn(&Member) -> bool; 3] =
+            [&|member| member.domain == name, &|member| member.family() == name, &|member| {
+                member.id().strip_prefix(name).is_some_and(|rest| rest.starts_with('/'))
+            }];
+        let passing = |test: &&dyn Fn(&Member) -> bool| {
+            self.members.iter().filter(|member| test(member)).map(|member| member.number).collect::<Vec<_>>()
+        };
+        tests.iter().map(passing).find(|skills| !skills.is_empty()).unwrap_or_default()
+    }
+
+    /// Each skill's id and name, the unusable ones last.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+        let unusable = self.unusable.iter().map(|(skill, _)| (skill.id.as_str(), skill.id.as_str()));
+        self.members.iter().map(|member| (member.id(), member.skill.name.as_str())).chain(unusable)
+    }
+
+    pub fn ids(&self, skills: &[usize]) -> Vec<&str> {
+        skills.iter().map(|&skill| self.members[skill].id()).collect()
+    }
+
+    pub fn number_of(&self, id: &str) -> Option<usize> {
+        self.members.binary_search_by(|member| member.id().cmp(id)).ok()
+    }
+
+    /// The skill with this id, or with this name or folder if only one has it.
+    pub fn member(&self, skill: &str) -> Result<&Member> {
+        let member = self.members.get(find_skill(skill, &self.names().collect::<Vec<_>>())?);
+        member.ok_or_else(|| {
+            Failure::invalid(format!("{skill} cannot be read as a skill")).with_remedy(Remedy::AuditSkill)
+        })
+    }
+
+    /// The skill with this id; else a domain, family or folder; else skills separated by commas.
+    pub fn cluster_or_skills(&self, name: &str) -> Result<Vec<usize>> {
+        let mut skills = self.number_of(name).map_or_else(|| self.cluster(name), |skill| vec![skill]);
+        if skills.is_empty() {
+            skills =
+                name.split(',').map(|skill| Ok(self.member(skill.trim())?.number)).collect::<Result<_>>()?;
+        }
+        skills.sort_unstable();
+        skills.dedup();
+        Ok(skills)
+    }
+}

@@ -1,0 +1,217 @@
+//! One skill, as the audit and its kin see it.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::analysis::policy::{Layer, Policy, Profile, SkillPolicy};
+use crate::analysis::triggers::{Calibration, Calibrator};
+use crate::math::hash_of;
+use crate::skill::parse::{self, Node, Note, Parsed};
+use crate::skill::{Document, Skill, Source, Trigger, folder_of};
+use crate::text::{Tier, spaced_words, words};
+
+const ADVANCED_WORDS: &str = "advanced emergency kill incident recovery disaster crisis troubleshooting troubleshoot debugging debugger rollback failover";
+const FOUNDATIONAL_WORDS: &str = "fundamentals foundations basics intro introduction overview concepts principles setup config configuration architecture core base";
+
+pub struct Member {
+    /// Its place in the survey, which is in order of id.
+    pub number: usize,
+    /// Under the `two-tier` profile, without what was found in prose.
+    pub skill: Skill,
+    pub document: Document,
+    pub root: Node,
+    pub notes: Vec<Note>,
+    /// Its `SKILL.md`: on disk, or below the index's root.
+    pub path: PathBuf,
+    pub domain: String,
+    pub settings: SkillPolicy,
+    /// Whether the house-style rules apply to it.
+    pub in_house_style: bool,
+    /// For each of its triggers.
+    pub calibrations: Vec<Calibration>,
+    vocabulary: Vec<String>,
+    /// Whether it names related skills anywhere but in `metadata.related-skills`.
+    links_elsewhere: bool,
+    /// Equal for bodies that differ only in whitespace and in their own folder's name.
+    pub body_hash: [u8; 16],
+    body_words: OnceLock<String>,
+}
+
+impl Member {
+    pub(super) fn new(
+        Parsed { mut skill, document, root, notes }: Parsed,
+        path: PathBuf,
+        policy: &Policy,
+    ) -> Self {
+        let is_two_tier = policy.profile == Profile::TwoTier;
+        let links_elsewhere = root.at("metadata.related-skills").is_none()
+            && skill.references.iter().any(|reference| !reference.tentative);
+        if is_two_tier {
+            skill.triggers.retain(|trigger| trigger.source == Source::Declared);
+            skill.references.retain(|reference| reference.source == Source::Declared);
+        }
+        let uses_style = root.at("metadata.triggers").and_then(Node::text).is_some()
+            || root.at("metadata.related-skills").is_some();
+        let mut member = Self {
+            number: 0,
+            links_elsewhere,
+            domain: String::new(),
+            settings: policy.skills.get(&skill.id).cloned().unwrap_or_default(),
+            in_house_style: is_two_tier || uses_style,
+            calibrations: Vec::new(),
+            vocabulary: parse::items(&root, &["metadata.vocabulary"])
+                .into_iter()
+                .map(|(term, _)| term)
+                .collect(),
+            body_hash: body_hash(&document.text[document.body_start..], folder_of(&skill.id)),
+            body_words: OnceLock::new(),
+            skill,
+            document,
+            root,
+            notes,
+            path,
+        };
+        member.calibrations = member
+            .skill
+            .triggers
+            .iter()
+            .map(|trigger| member.calibrator(policy).score(&trigger.text))
+            .collect();
+        member
+    }
+
+    pub fn calibrator<'a>(&'a self, policy: &'a Policy) -> Calibrator<'a> {
+        Calibrator { policy, vocabulary: &self.vocabulary, own_names: [self.folder(), &self.skill.name] }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.skill.id
+    }
+
+    pub fn folder(&self) -> &str {
+        folder_of(self.id())
+    }
+
+    /// In a flat library each skill is its own domain, which divides nothing.
+    pub fn is_own_domain(&self) -> bool {
+        self.domain == self.folder()
+    }
+
+    pub fn body(&self) -> &str {
+        &self.document.text[self.document.body_start..]
+    }
+
+    /// Its body as `spaced_words`.
+    pub fn body_words(&self) -> &str {
+        self.body_words.get_or_init(|| spaced_words(self.body()))
+    }
+
+    pub fn terms(&self) -> Vec<&str> {
+        self.skill.triggers.iter().map(|trigger| trigger.term.as_str()).collect()
+    }
+
+    pub fn scored(&self) -> impl Iterator<Item = (&Trigger, &Calibration)> {
+        self.skill.triggers.iter().zip(&self.calibrations)
+    }
+
+    pub fn tier_count(&self, tier: Tier) -> usize {
+        self.calibrations.iter().filter(|calibration| calibration.tier == tier).count()
+    }
+
+    pub fn has_prose_triggers(&self) -> bool {
+        self.skill.triggers.first().is_some_and(|trigger| trigger.source == Source::Prose)
+    }
+
+    /// The line of a frontmatter key, or else the file's first.
+    pub fn line_of(&self, path: &str) -> usize {
+        let (parent, key) = path
+            .rsplit_once('.')
+            .map_or((Some(&self.root), path), |(parent, key)| (self.root.at(parent), key));
+        parent.and_then(|parent| parent.entry(key)).map_or(1, |entry| entry.line)
+    }
+
+    pub fn trigger_line(&self) -> usize {
+        self.skill.triggers.first().map_or_else(|| self.line_of("metadata"), |trigger| trigger.line)
+    }
+
+    pub fn link_line(&self) -> usize {
+        self.skill.references.first().map_or_else(|| self.line_of("metadata"), |reference| reference.line)
+    }
+
+    /// The first line of the body that has text.
+    pub fn body_line(&self) -> usize {
+        self.document.text[..self.document.text.len() - self.body().trim_start().len()].matches('\n').count()
+            + 1
+    }
+
+    /// Whether `metadata.related-skills` can be written. It would hide links in prose or in another dialect.
+    pub fn accepts_links(&self) -> bool {
+        !self.links_elsewhere
+    }
+
+    pub fn stranded(&self) -> Vec<(usize, &str)> {
+        parse::stranded(&self.document)
+    }
+
+    /// Its `metadata.triggers` with any repeats, each with its line.
+    pub fn written_triggers(&self) -> Vec<(String, usize)> {
+        parse::items(&self.root, &["metadata.triggers"])
+    }
+
+    /// The library's vocabulary and its own.
+    pub fn known_terms(&self, policy: &Policy) -> Vec<String> {
+        [policy.vocabulary.as_slice(), &self.vocabulary].concat()
+    }
+
+    pub fn declared_layer(&self) -> Option<Layer> {
+        let written = || self.root.at("metadata.layer")?.text().map(str::to_lowercase);
+        self.settings.layer.or_else(|| serde_json::from_value(written()?.into()).ok())
+    }
+
+    /// The declared layer, or else what its folder's words suggest.
+    pub fn layer(&self) -> Layer {
+        let suggests =
+            |list: &str| words(self.folder()).iter().any(|word| list.split(' ').any(|known| known == word));
+        self.declared_layer().unwrap_or_else(|| match () {
+            () if suggests(ADVANCED_WORDS) => Layer::Advanced,
+            () if suggests(FOUNDATIONAL_WORDS) => Layer::Foundational,
+            () => Layer::Tactical,
+        })
+    }
+
+    /// The names of the skills that it builds on, each with its line.
+    pub fn prerequisites(&self) -> Vec<(String, usize)> {
+        self.listed(
+            &self.settings.depends_on,
+            &["metadata.depends-on", "depends-on", "metadata.extends", "extends"],
+        )
+    }
+
+    /// The domains that it says it joins, its own aside.
+    pub fn bridges(&self) -> Vec<String> {
+        let named = self.listed(&self.settings.bridges, &["metadata.bridges"]).into_iter();
+        named.map(|(domain, _)| domain).filter(|domain| *domain != self.domain).collect()
+    }
+
+    fn listed(&self, configured: &[String], keys: &[&str]) -> Vec<(String, usize)> {
+        if configured.is_empty() {
+            parse::items(&self.root, keys)
+        } else {
+            configured.iter().map(|item| (item.clone(), 1)).collect()
+        }
+    }
+}
+
+fn body_hash(body: &str, folder: &str) -> [u8; 16] {
+    let mut collapsed = String::with_capacity(body.len());
+    body.split_whitespace().for_each(|word| collapsed.extend([word, " "]));
+    // Folding only ASCII keeps every byte in its place.
+    let fold = |text: &str| text.to_ascii_lowercase().replace(['_', ' '], "-");
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for (at, name) in fold(&collapsed).match_indices(&fold(folder)) {
+        pieces.push(&collapsed.as_bytes()[done..at]);
+        done = at + name.len();
+    }
+    pieces.push(&collapsed.as_bytes()[done..]);
+    hash_of(&pieces)
+}

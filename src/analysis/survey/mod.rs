@@ -1,0 +1,174 @@
+//! A whole library in memory, from its sources or from an index, with what is derived from it.
+//!
+//! Both ways parse the same text with the same code, so they give the same findings.
+
+mod bodies;
+mod cards;
+mod concepts;
+mod links;
+mod lookup;
+mod member;
+mod read;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+pub use self::bodies::is_broad_share;
+pub use self::cards::Cards;
+pub use self::concepts::{BRIDGE_TRIGGERS, Concepts};
+pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
+pub use self::member::Member;
+use crate::analysis::policy::Policy;
+use crate::error::{Failure, Result};
+use crate::math::{Jaccard, TriggerSets, hash_of};
+use crate::skill::{Resolver, Unusable, folder_domain, shared_prefix};
+
+/// A term that more skills hold is crowded.
+const CROWDED: usize = 3;
+
+/// A library's skills with their triggers and links: what `audit`, `suggest` and `map` work on.
+pub struct Survey {
+    pub members: Vec<Member>,
+    /// Each with the path of its `SKILL.md`.
+    pub unusable: Vec<(Unusable, PathBuf)>,
+    pub policy: Policy,
+    /// Whether the members' paths are files on disk.
+    pub has_sources: bool,
+    /// The skills that hold each trigger. Here and in `sets`, only the first of several copies counts.
+    pub holders: BTreeMap<String, Vec<usize>>,
+    pub sets: TriggerSets,
+    pub links: Links,
+    resolver: Resolver,
+    /// The ids of the skills to report on; without any, all.
+    selected: HashSet<String>,
+    concepts: OnceLock<Concepts>,
+    broad: OnceLock<HashSet<String>>,
+}
+
+impl Survey {
+    fn new(
+        members: Vec<Member>,
+        unusable: Vec<(Unusable, PathBuf)>,
+        policy: Policy,
+        has_sources: bool,
+    ) -> Result<Self> {
+        if !(0.0..=Jaccard::LIMIT).contains(&policy.jaccard_limit) {
+            return Err(Failure::invalid(format!(
+                "the Jaccard limit must be from 0 to 0.30, not {}",
+                policy.jaccard_limit
+            )));
+        }
+        Ok(Self::assemble(members, unusable, policy, has_sources))
+    }
+
+    fn assemble(
+        mut members: Vec<Member>,
+        unusable: Vec<(Unusable, PathBuf)>,
+        policy: Policy,
+        has_sources: bool,
+    ) -> Self {
+        let prefix = members
+            .first()
+            .zip(members.last())
+            .map_or(0, |(first, last)| shared_prefix(first.id(), last.id()));
+        let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        let (mut seen, mut terms) = (HashSet::new(), Vec::new());
+        for (number, member) in members.iter_mut().enumerate() {
+            member.number = number;
+            member.domain = member
+                .skill
+                .declared_domain
+                .clone()
+                .unwrap_or_else(|| folder_domain(member.id(), prefix).to_owned());
+            // A mirrored copy is the same skill again, not a rival for its triggers.
+            let is_first =
+                seen.insert(hash_of(&[member.skill.name.as_bytes(), member.document.text.as_bytes()]));
+            let held: Vec<String> =
+                member.terms().into_iter().filter(|_| is_first).map(str::to_owned).collect();
+            held.iter().for_each(|term| holders.entry(term.clone()).or_default().push(number));
+            terms.push(held);
+        }
+        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
+        let links = Links::new(&members, &resolver);
+        let (concepts, broad) = (OnceLock::new(), OnceLock::new());
+        Self {
+            sets: TriggerSets::new(&terms),
+            members,
+            unusable,
+            policy,
+            has_sources,
+            holders,
+            links,
+            resolver,
+            selected: HashSet::new(),
+            concepts,
+            broad,
+        }
+    }
+
+    /// A library with no skills yet.
+    pub fn empty(policy: Policy) -> Self {
+        Self::assemble(Vec::new(), Vec::new(), policy, false)
+    }
+
+    /// A name by which `from` can refer to `target` and no other: its `name`, its folder or its id.
+    pub fn reference_to(&self, from: &Member, target: usize) -> String {
+        let member = &self.members[target];
+        let resolves = |name: &&str| self.resolver.candidates(from.id(), name) == [target as u32];
+        [&member.skill.name, member.folder()].into_iter().find(resolves).unwrap_or(member.id()).to_owned()
+    }
+
+    /// Whether a skill could name all those that name it, and stay within the limit.
+    pub fn has_room_for_back_links(&self, skill: usize) -> bool {
+        self.links.incoming[skill].len() <= MAX_LINKS && self.links.neighbours(skill).len() <= MAX_LINKS
+    }
+
+    pub fn concepts(&self) -> &Concepts {
+        self.concepts.get_or_init(|| Concepts::new(self))
+    }
+
+    /// The members' numbers, by a key that some may lack.
+    pub fn grouped<K: Ord>(&self, key: impl Fn(&Member) -> Option<K>) -> BTreeMap<K, Vec<usize>> {
+        let mut groups: BTreeMap<K, Vec<usize>> = BTreeMap::new();
+        for (key, number) in self.members.iter().filter_map(|member| Some((key(member)?, member.number))) {
+            groups.entry(key).or_default().push(number);
+        }
+        groups
+    }
+
+    /// Whether `from` links to `to`, or has its hyphenated name anywhere in its text.
+    pub fn mentions(&self, from: usize, to: usize) -> bool {
+        let (own, other) = (&self.members[from], &self.members[to]);
+        let is_part = |c: char| c.is_alphanumeric() || c == '-';
+        let names = [other.folder(), &other.skill.name];
+        let is_theirs = |word: &str| {
+            word.contains('-') && names.contains(&word) && word != own.folder() && word != own.skill.name
+        };
+        self.links.names(from, to) || own.document.text.split(|c| !is_part(c)).any(is_theirs)
+    }
+
+    pub fn holder_count(&self, term: &str) -> usize {
+        self.holders.get(term).map_or(0, Vec::len)
+    }
+
+    pub fn is_crowded(&self, term: &str) -> bool {
+        self.holder_count(term) > CROWDED
+    }
+
+    pub fn jaccard(&self, a: usize, b: usize) -> Jaccard {
+        Jaccard::of(&self.members[a].terms(), &self.members[b].terms())
+    }
+
+    /// The number of pairs that declare a link and overlap by more than the limit.
+    pub fn linked_overlaps(&self) -> usize {
+        let declared = self.links.pairs().filter(|&(a, b, _)| self.links.declared_between(a, b));
+        declared.filter(|&(a, b, _)| self.jaccard(a, b).exceeds(self.policy.jaccard_limit)).count()
+    }
+
+    /// The triggers that both hold, and those that only `a` does.
+    pub fn split_terms(&self, a: usize, b: usize) -> (Vec<&str>, Vec<&str>) {
+        let theirs = self.members[b].terms();
+        self.members[a].terms().into_iter().partition(|term| theirs.contains(term))
+    }
+}

@@ -1,0 +1,79 @@
+//! Reading a library, from its sources or from an index.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Member, Survey};
+use crate::analysis::policy::Policy;
+use crate::error::{Failure, Result};
+use crate::reader::Reader;
+use crate::skill::discover::{Found, FoundSkill, Root, WalkOptions, walk};
+use crate::skill::{Problems, Unusable};
+use crate::skill::{load, parse};
+
+impl Survey {
+    /// Reads each `SKILL.md` below the roots. It needs no index and no model.
+    pub fn of_sources(roots: &[Root], excludes: &[String], policy: Policy) -> Result<Self> {
+        let Found { skills: found, mut problems, .. } =
+            walk(roots, WalkOptions { excludes, ..WalkOptions::default() })?;
+        let read = |found: &FoundSkill| {
+            let (mut problems, path) = (Problems::default(), found.files[0].path.clone());
+            (
+                load::skill(found, &mut problems).map(|parsed| Member::new(parsed, path.clone(), &policy)),
+                problems,
+                path,
+            )
+        };
+        let (mut members, mut unusable) = (Vec::new(), Vec::new());
+        for (member, mut more, path) in found.par_iter().map(read).collect::<Vec<_>>() {
+            members.extend(member);
+            unusable.extend(more.unusable.pop().map(|skill| (skill, path)));
+            problems.extend(more);
+        }
+        if let Some(first) = problems.unreadable.first() {
+            return Err(Failure::input(first.path.as_ref(), &first.reason));
+        }
+        Self::new(members, unusable, policy, true)
+    }
+
+    /// Reads the skills that an index holds.
+    pub fn of_index(index: &Reader, policy: Policy) -> Result<Self> {
+        let store = &index.store;
+        let read = |(number, id): (usize, String)| {
+            let parsed = index.parsed(&id, store.main_file(number as u32)?)?;
+            let path = Path::new(&id).join(&parsed.document.path);
+            Ok(Member::new(parsed, path, &policy))
+        };
+        let members = store
+            .summaries()?
+            .into_par_iter()
+            .map(|summary| summary.id)
+            .enumerate()
+            .map(read)
+            .collect::<Result<_>>()?;
+        let located = |skill: Unusable| (skill.clone(), Path::new(&skill.id).join(skill.file));
+        Self::new(members, store.unusable()?.into_iter().map(located).collect(), policy, false)
+    }
+
+    /// The same library, with these as the members' texts.
+    pub fn with_texts(&self, texts: Vec<String>) -> Result<Self> {
+        let read = |(member, text): (&Member, String)| {
+            let parsed = parse::skill(member.id(), member.document.path.clone(), text)
+                .map_err(|note| Failure::input(&member.path, note.message))?;
+            Ok(Member::new(parsed, member.path.clone(), &self.policy))
+        };
+        let members = self.members.par_iter().zip(texts).map(read).collect::<Result<_>>()?;
+        Ok(Self::assemble(members, Vec::new(), self.policy.clone(), self.has_sources))
+    }
+
+    /// The number of skills that the index lacks, or has another `SKILL.md` for.
+    pub fn stale_in(&self, index: &Reader) -> Result<usize> {
+        let store = &index.store;
+        let is_stale = |member: &Member| -> Result<usize> {
+            let Some(number) = store.skill_by_id(member.id())? else { return Ok(1) };
+            Ok((store.file_text(&store.main_file(number)?)? != member.document.text).into())
+        };
+        self.members.iter().map(is_stale).sum()
+    }
+}

@@ -1,0 +1,132 @@
+//! The calls that release 0.1 has. Each hands its work to the crate, and keeps its released [`Error`](crate::Error).
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::analysis::audit;
+use crate::analysis::config::Config;
+use crate::analysis::survey::Survey;
+use crate::reader::Reader;
+use crate::{
+    Answer, BuildOptions, Details, Error, ExportOptions, Finding, Info, Listener, MergeOptions, Policy,
+    Query, Report, Result, Root, Shard, Summary, indexer,
+};
+
+/// Indexes the roots and publishes the result as `target`. The listener hears of progress.
+pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listener) -> Result<Report> {
+    Ok(indexer::build(target, options, listener)?)
+}
+
+/// Joins the files and publishes the result as `target`, without embedding again.
+///
+/// They must share a model, a precision and a level, and a library's shards must each be there once.
+pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listener) -> Result<Report> {
+    Ok(indexer::merge(target, options, listener)?)
+}
+
+/// Audits the skills in these folders, with no index and no model. Findings come in order of rule.
+pub fn audit_folders(roots: &[Root], policy: &Policy) -> Result<Vec<Finding>> {
+    Ok(audit::audit(&Survey::of_sources(roots, &[], policy.clone())?, None)?)
+}
+
+/// A `skills.db`, open for reading. One handle serves any number of threads.
+///
+/// It keeps reading the file that it opened; open the path again to see a newly published index.
+pub struct Index {
+    pub(crate) reader: Arc<Reader>,
+}
+
+impl Index {
+    /// Opens the file. The model is loaded by the first search.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { reader: Arc::new(Reader::open(path)?) })
+    }
+
+    /// Ranks the skills for a request.
+    pub fn search(&self, query: &Query) -> Result<Answer> {
+        Ok(self.reader.search(query)?)
+    }
+
+    /// What the file is and holds.
+    pub fn info(&self) -> Result<Info> {
+        Ok(self.reader.info()?)
+    }
+
+    /// Fails unless the file is whole and holds exactly what was written.
+    pub fn verify(&self) -> Result<()> {
+        Ok(self.reader.verify()?)
+    }
+
+    /// The skills in `domain` and below the folder `under`, where those are given, by id.
+    pub fn skills(&self, domain: Option<&str>, under: Option<&str>) -> Result<Vec<Summary>> {
+        Ok(self.reader.skills(domain, under)?)
+    }
+
+    /// One skill. Here and below, `skill` is an id, or a name or folder that only one skill has.
+    pub fn skill(&self, skill: &str) -> Result<Details> {
+        Ok(self.reader.skill(skill)?)
+    }
+
+    /// The text of one of a skill's files, by default its `SKILL.md`, with `\n` line ends.
+    pub fn file(&self, skill: &str, file: Option<&str>) -> Result<String> {
+        Ok(self.reader.file(skill, file)?)
+    }
+
+    /// The text under a heading, or a run of headings joined by ` > `, subsections included.
+    pub fn section(&self, skill: &str, file: Option<&str>, heading: &str) -> Result<String> {
+        Ok(self.reader.section(skill, file, heading)?)
+    }
+
+    /// Writes the skills' files, and returns their paths. Nothing is written if any of them is in the way.
+    ///
+    /// From a bundle they come back byte for byte with their run bits. Any other index holds only the
+    /// Markdown, as UTF-8 with `\n` line ends.
+    pub fn export(&self, skills: &[impl AsRef<str>], options: &ExportOptions) -> Result<Vec<PathBuf>> {
+        Ok(self.reader.export(skills, options)?)
+    }
+
+    /// Audits the skills that it holds, the rules that need the ranker included. Findings come in order of rule.
+    pub fn audit(&self, policy: &Policy) -> Result<Vec<Finding>> {
+        Ok(audit::audit(&Survey::of_index(&self.reader, policy.clone())?, Some(&self.reader))?)
+    }
+}
+
+impl Policy {
+    /// The audit's settings in a `skilldb.toml`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Config::load(Some(path.as_ref()))?.policy)
+    }
+}
+
+impl Root {
+    /// The folders in which the common agents look for skills: the user's, then the current project's.
+    ///
+    /// Each is labelled with its agent's name. An index of them reports names that shadow each other.
+    pub fn installed() -> Result<Vec<Self>> {
+        Ok(Self::find_installed()?)
+    }
+}
+
+impl Shard {
+    /// Part `number` of `count`. The first part is number 1.
+    pub fn new(number: u32, count: u32) -> Result<Self> {
+        Ok(Self::checked(number, count)?)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(Self::parse(text)?)
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}

@@ -1,0 +1,51 @@
+//! Failures in the words of the command line, where a remedy is a flag or a command.
+
+use crate::error::{Failure, Remedy};
+
+/// The message for a failure of the library.
+pub fn worded(failure: &Failure) -> String {
+    failure.message(failure.remedy().map(advice))
+}
+
+/// The message for any error, with the context that was added on its way up.
+pub fn explained(error: &anyhow::Error) -> String {
+    let mut parts = Vec::new();
+    for cause in error.chain() {
+        if let Some(failure) = cause.downcast_ref::<Failure>() {
+            // A failure's message already holds its source.
+            parts.push(worded(failure));
+            break;
+        }
+        parts.push(cause.to_string());
+    }
+    parts.join(": ")
+}
+
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::BuildIndex => {
+            "build one with `skilldb index FOLDER` or `skilldb index --installed`, or name another with --db"
+        }
+        Remedy::RebuildIndex => "run `skilldb index` to rebuild it",
+        Remedy::ChooseIndex => "name another file with --db",
+        Remedy::Upgrade => "upgrade skilldb",
+        Remedy::AllowShrink => "if that is right, pass --allow-shrink",
+        Remedy::KeepGoing => "fix that, or pass --keep-going to index without it",
+        Remedy::Wait => "try again when that has finished, or pass --wait",
+        Remedy::Overwrite => "pass --force to overwrite it",
+        Remedy::FreeSpace => "check the disk's free space",
+        Remedy::UseCpu => "`--device cpu` does without a GPU",
+        Remedy::SupplyModel => {
+            "without a network, pass `--model DIR` with a folder that holds config.json, tokenizer.json and \
+             model.safetensors, or index over a skills.db that was built with this model"
+        }
+        Remedy::ListSkills => "`skilldb list` shows ids and domains",
+        Remedy::ListRules => "`skilldb audit --explain` lists them all",
+        Remedy::AuditSkill => "`skilldb audit` says why",
+        Remedy::Export => "`skilldb export` writes it to disk",
+        Remedy::Bundle => "without `index --bundle`, only Markdown is kept",
+        Remedy::NameSources => "name the folder that holds the skills, as a root or with --root",
+        Remedy::NameSkill => "name its skill with --skill",
+        Remedy::WriteBaseline => "make one with `audit --write-baseline`",
+    }
+}

@@ -1,0 +1,170 @@
+//! The main job: from folders of skills to a published file.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::Report;
+use super::pipeline::Pipeline;
+use super::previous::Previous;
+use super::source::Source;
+use super::workspace::Workspace;
+use crate::error::Result;
+use crate::math::hash_of;
+use crate::model::{Embedder, ModelOptions};
+use crate::progress::{Listener, Progress};
+use crate::skill::discover::{Found, Root, WalkOptions, walk};
+use crate::skill::{Problem, Problems};
+use crate::store::{EmbedLevel, Settings, Shard, Store};
+
+/// What to index, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// The folders of skills.
+    pub roots: Vec<Root>,
+    /// Globs for paths below a root to leave out. One without a slash matches a name at any depth.
+    pub excludes: Vec<String>,
+    /// Which text gets vectors.
+    pub embed: EmbedLevel,
+    /// Whether to store every file of each skill, but for secrets and ignored files.
+    pub bundle: bool,
+    /// Index only this part of the library, for [`merge`](crate::merge) to join.
+    pub shard: Option<Shard>,
+    /// Which model to run, and how.
+    pub model: ModelOptions,
+    /// Whether to take vectors from earlier files and from an interrupted run.
+    pub reuse: bool,
+    /// More indexes to take vectors from, beside the one that is replaced. One that cannot be used is a warning.
+    pub reuse_from: Vec<PathBuf>,
+    /// Whether to index without files that cannot be read, rather than fail.
+    pub keep_going: bool,
+    /// Whether to publish even if a root is empty or has lost more than half of its skills.
+    pub allow_shrink: bool,
+    /// Whether to wait for another run that is writing the same file, rather than fail.
+    pub wait: bool,
+}
+
+impl BuildOptions {
+    /// The defaults, for these roots.
+    pub fn new(roots: impl IntoIterator<Item = Root>) -> Self {
+        Self {
+            roots: roots.into_iter().collect(),
+            excludes: Vec::new(),
+            embed: EmbedLevel::default(),
+            bundle: false,
+            shard: None,
+            model: ModelOptions::default(),
+            reuse: true,
+            reuse_from: Vec::new(),
+            keep_going: false,
+            allow_shrink: false,
+            wait: false,
+        }
+    }
+}
+
+/// Indexes the roots and publishes the result as `target`. The listener hears of progress.
+pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listener) -> Result<Report> {
+    let load = |carrier: Option<&Store>| match carrier {
+        Some(store) => Embedder::from_quantised(store.whole_model()?, &options.model),
+        None => Embedder::load(&options.model, listener),
+    };
+    build_with(target.as_ref(), options, listener, load)
+}
+
+/// `load` is given an earlier file that carries the wanted model, if there is one.
+fn build_with(
+    target: &Path,
+    options: &BuildOptions,
+    listener: Listener,
+    load: impl FnOnce(Option<&Store>) -> Result<Embedder>,
+) -> Result<Report> {
+    let (start, workspace) = (Instant::now(), Workspace::claim(target, options.wait)?);
+    let &BuildOptions { ref excludes, bundle, shard, allow_shrink, keep_going, .. } = options;
+    let Found { mut skills, labels, mut problems } =
+        walk(&options.roots, WalkOptions { excludes, allow_empty: allow_shrink, bundle })?;
+    problems.refuse_unreadable(keep_going)?;
+    let shard_of =
+        shard.map(|_| hash_of(&skills.iter().map(|skill| skill.id.as_bytes()).collect::<Vec<_>>()));
+    skills.retain(|skill| shard.is_none_or(|shard| shard.holds(&skill.id)));
+    skills.iter_mut().for_each(|skill| skill.assets.retain(|file| !workspace.owns(&file.real)));
+    let sources: Vec<Source> = skills.iter().map(|found| Source::Folder { found, bundle }).collect();
+
+    // A shard may well be empty, so the merge is what is guarded.
+    let (previous, is_guarded) = (Previous::open(target, &mut problems)?, !allow_shrink && shard.is_none());
+    if is_guarded {
+        previous.refuse_shrinking(&sources.iter().map(Source::id).collect::<Vec<_>>(), &labels, &problems)?;
+    }
+    let others: Vec<Store> =
+        options.reuse_from.iter().filter_map(|path| open_other(path, &mut problems)).collect();
+    let mut earlier: Vec<&Store> = previous.store.iter().chain(&others).collect();
+    let embedder =
+        load(earlier.iter().copied().find(|store| options.model.is_met_by(&store.settings.model)))?;
+    earlier.retain(|store| options.reuse && store.settings.model.fingerprint == embedder.model().fingerprint);
+    let settings = Settings {
+        model: embedder.model().clone(),
+        precision: embedder.precision,
+        embed: options.embed,
+        bundle,
+        shard,
+        shard_of,
+        labels: Settings::tidy_labels(labels),
+        cosine_scale: embedder.cosine_scale()?,
+    };
+
+    let pipeline =
+        Pipeline { sources: &sources, embedder: &embedder, settings: &settings, keep_going, listener };
+    let (library, mut report) = pipeline.run(&workspace, &earlier, options.reuse, &mut problems)?;
+    if is_guarded {
+        previous.refuse_shrinking(&library.ids(), &settings.labels, &problems)?;
+        previous.warn_of_dropped_roots(&library.ids(), &mut problems);
+    }
+    if options.roots.iter().any(|root| root.is_installed) {
+        report.shadowed = library.namesakes();
+    }
+    listener(Progress::Finish);
+    library.finish(&problems.unusable, &embedder.workers)?;
+    // Windows cannot replace a file that is open.
+    drop((previous, others));
+    workspace.publish()?;
+    Ok(report.closed(problems, start))
+}
+
+fn open_other(path: &Path, problems: &mut Problems) -> Option<Store> {
+    let opened = Store::open(path).and_then(|store| store.verify().map(|()| store));
+    opened
+        .map_err(|cause| problems.warnings.push(Problem::new(path, None, format!("not reused: {cause}"))))
+        .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reader::Reader;
+    use crate::{MergeOptions, Query, merge};
+
+    #[test]
+    fn vectors_from_the_gpu_path_are_reused_merged_and_counted() {
+        let folder = tempfile::tempdir().unwrap();
+        let [gpu, cpu, whole] = ["gpu.db", "cpu.db", "whole.db"].map(|name| folder.path().join(name));
+        let options = |shard: &str| BuildOptions {
+            shard: shard.parse().ok(),
+            embed: EmbedLevel::Cards,
+            ..BuildOptions::new([Root::new("examples/skills")])
+        };
+        let on_gpu_path =
+            |_: Option<&Store>| Embedder::load(&ModelOptions::default(), &|_| {})?.with_gpu_path_on_cpu();
+        let halves =
+            [build_with(&gpu, &options("1/2"), &|_| {}, on_gpu_path), build(&cpu, &options("2/2"), &|_| {})];
+        let counts = halves.map(|report| report.unwrap().embedded);
+        merge(&whole, &MergeOptions::new([Root::new(gpu), Root::new(cpu)]), &|_| {}).unwrap();
+        assert_eq!(build(&whole, &options(""), &|_| {}).unwrap().embedded, 0);
+
+        let index = Reader::open(&whole).unwrap();
+        let devices = index.info().unwrap().devices;
+        assert!(counts[0] > 0 && [devices.cuda, devices.cpu] == counts, "{devices:?} against {counts:?}");
+        for skill in index.skills(None, None).unwrap() {
+            assert_eq!(index.search(&Query::new(skill.description)).unwrap().results[0].summary.id, skill.id);
+        }
+    }
+}

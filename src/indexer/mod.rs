@@ -1,0 +1,20 @@
+//! Writing a file: `build` from folders, and `merge` from other files, through one pipeline.
+//!
+//! Every run builds the whole file anew. Earlier files only save work, and only once they have
+//! passed their checksums. Whatever goes wrong, the published file is left as it was.
+
+mod build;
+mod cache;
+mod library;
+mod merge;
+mod overlaps;
+mod pipeline;
+mod prepare;
+mod previous;
+mod report;
+mod source;
+mod workspace;
+
+pub use build::{BuildOptions, build};
+pub use merge::{MergeOptions, merge};
+pub use report::{Namesakes, Report};

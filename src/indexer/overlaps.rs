@@ -1,0 +1,46 @@
+//! The sparse overlap matrices: which pairs of skills are kept, and their three measures.
+
+use crate::error::Result;
+use crate::math::simd::cosine;
+use crate::math::{TriggerSets, Vector, Workers, nearest_pairs};
+use crate::store::Overlap;
+
+pub struct Overlaps<'a> {
+    sets: TriggerSets,
+    cards: &'a [Vector],
+    pairs: Vec<(u32, u32)>,
+    /// Skills with more pairs over the Jaccard limit than are kept, and how many more.
+    pub cuts: Vec<(u32, usize)>,
+}
+
+impl<'a> Overlaps<'a> {
+    /// Keeps every linked pair, each skill's nearest neighbours, and its pairs over the Jaccard limit.
+    pub fn find(
+        triggers: &[Vec<String>],
+        cards: &'a [Vector],
+        linked: Vec<(u32, u32)>,
+        workers: &Workers,
+    ) -> Result<Self> {
+        let sets = TriggerSets::new(triggers);
+        let (mut pairs, cuts) = sets.closest_pairs(workers);
+        pairs.extend(nearest_pairs(cards, workers)?);
+        pairs.extend(linked);
+        pairs.retain_mut(|(a, b)| {
+            (*a, *b) = (*a.min(b), *a.max(b));
+            a != b
+        });
+        pairs.sort_unstable();
+        pairs.dedup();
+        Ok(Self { sets, cards, pairs, cuts })
+    }
+
+    /// In order of `a`, then `b`.
+    pub fn iter(&self) -> impl Iterator<Item = Overlap> {
+        self.pairs.iter().map(|&(a, b)| Overlap {
+            a,
+            b,
+            jaccard: self.sets.compare(a, b),
+            cosine: cosine(&self.cards[a as usize], &self.cards[b as usize]),
+        })
+    }
+}

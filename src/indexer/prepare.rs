@@ -1,0 +1,72 @@
+//! All the work on one skill that needs no other skill and no vectors.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::source::Loaded;
+use crate::error::Result;
+use crate::math::hash_of;
+use crate::skill::chunk::{self, CUTS_VERSION, Card, Window};
+use crate::skill::{BundledFile, Document, Skill};
+use crate::store::postings::{Analysis, analyse};
+use crate::store::{ChunkedFile, CutsKey, EmbedLevel, Settings, VectorKey};
+use crate::text::collapse;
+
+pub struct Prepared {
+    pub skill: Skill,
+    pub files: Vec<ChunkedFile>,
+    pub bundle: Vec<BundledFile>,
+    pub analysis: Analysis,
+    /// What to embed: the card, then the chunks that the level covers.
+    pub texts: Vec<(VectorKey, String)>,
+    /// Equal for copies of one skill.
+    pub content: [u8; 16],
+}
+
+pub struct Preparer<'a> {
+    pub settings: &'a Settings,
+    pub window: Window<'a>,
+    pub known_cuts: HashMap<CutsKey, Vec<Range<usize>>>,
+}
+
+impl Preparer<'_> {
+    pub fn prepare(&self, Loaded { skill, documents, bundle }: Loaded) -> Result<Prepared> {
+        let body = collapse(&documents[0].text[documents[0].body_start..]);
+        let content = hash_of(&[skill.name.as_bytes(), skill.description.as_bytes(), body.as_bytes()]);
+        let mut files =
+            documents.into_iter().map(|document| self.chunk(document)).collect::<Result<Vec<_>>>()?;
+
+        let card = Card::of(&skill);
+        let passages = files.iter().flat_map(|file| &file.chunks).map(|chunk| chunk.passage.as_str());
+        let analysis = analyse(&card, passages);
+
+        let embedded_files = match self.settings.embed {
+            EmbedLevel::Cards => 0,
+            EmbedLevel::Skill => 1,
+            EmbedLevel::All => files.len(),
+        };
+        let passages = files[..embedded_files]
+            .iter_mut()
+            .flat_map(|file| &mut file.chunks)
+            .map(|chunk| std::mem::take(&mut chunk.passage));
+        let texts = [card.text()]
+            .into_iter()
+            .chain(passages)
+            .map(|text| (self.settings.vector_key(&text), text))
+            .collect();
+        Ok(Prepared { skill, files, bundle, analysis, texts, content })
+    }
+
+    fn chunk(&self, document: Document) -> Result<ChunkedFile> {
+        let (model, text) = (self.settings.model.fingerprint.as_bytes(), document.text.as_bytes());
+        let cuts_key = hash_of(&[model, &[CUTS_VERSION], &(document.body_start as u64).to_le_bytes(), text]);
+        let known =
+            self.known_cuts.get(&cuts_key).and_then(|ranges| chunk::label(&document, ranges, &self.window));
+        let chunks = match known {
+            Some(chunks) => chunks,
+            None => chunk::label(&document, &chunk::cut(&document, &self.window)?, &self.window)
+                .expect("fresh cuts fit their document"),
+        };
+        Ok(ChunkedFile { document, cuts_key, chunks })
+    }
+}

@@ -1,0 +1,57 @@
+//! What a run says of itself.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::skill::{Problem, Problems};
+
+/// What a run did.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Skills in the new file.
+    pub skills: usize,
+    /// Skills that were found but could not be used, and whatever could not be read.
+    pub skipped: Vec<Problem>,
+    /// Files that were repaired, and other things that were left out.
+    pub warnings: Vec<Problem>,
+    /// What a bundle left out on purpose: secrets, and ignored files.
+    pub withheld: Vec<Problem>,
+    /// Among [installed](crate::Root::installed) skills, the different ones that share a name.
+    pub shadowed: Vec<Namesakes>,
+    /// Chunks in the new file.
+    pub chunks: usize,
+    /// Distinct cards and chunks that went through the model.
+    pub embedded: usize,
+    /// Distinct cards and chunks whose vectors came from an earlier run.
+    pub reused: usize,
+    /// Tokens that went through the model.
+    pub tokens: usize,
+    /// The whole run's time.
+    pub seconds: f64,
+    /// The time spent in the model.
+    pub embed_seconds: f64,
+}
+
+/// Skills of one name or folder, of which an agent loads only one.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Namesakes {
+    /// What they share, in lower case.
+    pub name: String,
+    /// Their ids.
+    pub skills: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn closed(mut self, problems: Problems, start: Instant) -> Self {
+        self.skipped = [problems.skipped, problems.unreadable].concat();
+        (self.warnings, self.withheld) = (problems.warnings, problems.withheld);
+        for list in [&mut self.skipped, &mut self.warnings, &mut self.withheld] {
+            list.sort();
+            list.dedup();
+        }
+        Self { seconds: start.elapsed().as_secs_f64(), ..self }
+    }
+}

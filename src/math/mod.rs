@@ -1,0 +1,21 @@
+//! Arithmetic that knows nothing of skills: SIMD kernels, vectors, sets and worker threads.
+
+mod hash;
+mod jaccard;
+mod neighbours;
+mod quantise;
+pub mod simd;
+mod top_k;
+mod trigger_sets;
+mod workers;
+
+pub use hash::hash_of;
+pub use jaccard::Jaccard;
+pub use neighbours::nearest_pairs;
+pub use quantise::{Vector, quantise};
+pub use top_k::keep_first;
+pub use trigger_sets::TriggerSets;
+pub use workers::{Workers, thread_pool};
+
+/// Nearest neighbours kept for each skill, by each measure.
+const NEIGHBOURS: usize = 10;

@@ -1,0 +1,52 @@
+//! Each card's nearest neighbours, exactly, by blocks of one large matrix product.
+
+use candle_core::{Device, Result, Tensor};
+
+use super::NEIGHBOURS;
+use crate::math::{Vector, Workers};
+
+/// Cards a side in one block of the product.
+const BLOCK: usize = 512;
+
+/// Each vector's number with those of its nearest others, nearest first.
+pub fn nearest_pairs(vectors: &[Vector], workers: &Workers) -> crate::error::Result<Vec<(u32, u32)>> {
+    multiply(vectors, workers)
+        .map_err(|cause| crate::error::Failure::invalid(format!("could not compare vectors: {cause}")))
+}
+
+fn multiply(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
+    // Whole numbers this small add up exactly as floats, so no CPU ranks them differently.
+    let matrix = |block: &[Vector]| {
+        let values = block.iter().flatten().map(|&value| f32::from(value));
+        Tensor::from_iter(values, &Device::Cpu)?.reshape((block.len(), ()))
+    };
+    let blocks: Vec<Tensor> = cards.chunks(BLOCK).map(matrix).collect::<Result<_>>()?;
+    let length = |card: &Vector| card.iter().map(|&value| f32::from(value).powi(2)).sum::<f32>().sqrt();
+    let scales: Vec<f32> = cards.iter().map(|card| length(card).recip()).collect();
+    let numbers: Vec<usize> = (0..blocks.len()).collect();
+    let found = workers.map(&numbers, |&number| block_neighbours(number, &blocks, &scales));
+    Ok(found.into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn block_neighbours(number: usize, blocks: &[Tensor], scales: &[f32]) -> Result<Vec<(u32, u32)>> {
+    // One place more, since a card is its own nearest.
+    let mut nearest = vec![[(f32::MIN, u32::MAX); NEIGHBOURS + 1]; blocks[number].dim(0)?];
+    for ((block, scales), first) in blocks.iter().zip(scales.chunks(BLOCK)).zip((0..).step_by(BLOCK)) {
+        let products: Vec<f32> = blocks[number].matmul(&block.t()?)?.flatten_all()?.to_vec1()?;
+        for (row, nearest) in products.chunks(scales.len()).zip(&mut nearest) {
+            for ((product, scale), other) in row.iter().zip(scales).zip(first..) {
+                let closeness = product * scale;
+                if closeness > nearest[NEIGHBOURS].0 {
+                    let place = nearest.partition_point(|&(known, _)| known >= closeness);
+                    nearest[place..].rotate_right(1);
+                    nearest[place] = (closeness, other);
+                }
+            }
+        }
+    }
+    let pairs = nearest.into_iter().zip((number * BLOCK) as u32..).flat_map(|(nearest, skill)| {
+        let others = nearest.into_iter().filter(move |&(_, other)| other != skill && other != u32::MAX);
+        others.take(NEIGHBOURS).map(move |(_, other)| (skill, other))
+    });
+    Ok(pairs.collect())
+}

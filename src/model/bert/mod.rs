@@ -1,0 +1,6 @@
+//! BERT: quantising its weights, and running them on a processor or a GPU.
+
+pub mod gpu;
+pub mod int8;
+mod parts;
+pub mod quantise;

@@ -1,0 +1,155 @@
+//! Turns a published model into the int8 parts that the tuned encoder runs and the index carries.
+//!
+//! Only exactly rounded arithmetic is used, so every machine derives the same bytes.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use candle_core::{DType, Device};
+use candle_nn::VarBuilder;
+use rayon::prelude::*;
+
+use crate::error::{Failure, Result};
+use crate::math::quantise;
+use crate::math::simd::quantise_weight_row;
+use crate::model::fetch::ModelSource;
+use crate::model::{ModelInfo, QuantisedModel, tokenizer};
+
+/// The model's tensors, whether or not they were saved under a task head.
+pub fn tensors(source: &ModelSource) -> Result<VarBuilder<'static>> {
+    let bytes = fs::read(&source.weights).map_err(Failure::io(&source.weights))?;
+    let tensors = VarBuilder::from_buffered_safetensors(bytes, DType::F32, &Device::Cpu)
+        .map_err(|cause| Failure::input(&source.weights, cause))?;
+    Ok(if tensors.contains_tensor("bert.embeddings.word_embeddings.weight") {
+        tensors.pp("bert")
+    } else {
+        tensors
+    })
+}
+
+pub fn quantise_model(source: &ModelSource, tensors: &VarBuilder) -> Result<QuantisedModel> {
+    let mut info = source.info.clone();
+    let mut builder =
+        Builder { tensors, parts: tokenizer::to_parts(&source.tokenizer), width: info.dimensions };
+    let words = builder.build(source).map_err(|cause| Failure::input(&source.weights, cause))?;
+    info.fingerprint = fingerprint(&info, &builder.parts, &words);
+    Ok(QuantisedModel { info, parts: builder.parts, words })
+}
+
+struct Builder<'a> {
+    tensors: &'a VarBuilder<'a>,
+    parts: BTreeMap<String, Vec<u8>>,
+    width: usize,
+}
+
+impl Builder<'_> {
+    /// Fills `parts` and returns the word embeddings.
+    fn build(&mut self, source: &ModelSource) -> candle_core::Result<Vec<Vec<u8>>> {
+        let (config, width) = (&source.config, self.width);
+        let positions =
+            self.read("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?;
+        // Every text is of the first token type, so its embedding folds into the positions.
+        let types = self.read("embeddings.token_type_embeddings.weight", &[config.type_vocab_size, width])?;
+        let first_type = types.iter().take(width).cycle();
+        let positions = positions.iter().zip(first_type).map(|(a, b)| a + b).take(source.info.window * width);
+        self.put("positions", &positions.collect::<Vec<_>>());
+
+        let mut peaks = self.norm("embeddings.LayerNorm", "norm")?;
+        for layer in 0..config.num_hidden_layers {
+            let from = |name: &str| format!("encoder.layer.{layer}.{name}");
+            let to = |name: &str| format!("{layer}.{name}");
+            let qkv = ["query", "key", "value"].map(|name| from(&format!("attention.self.{name}")));
+            self.linear(&qkv, &to("qkv"), [width, width], Some(&peaks))?;
+            self.linear(&[from("attention.output.dense")], &to("mix"), [width, width], None)?;
+            peaks = self.norm(&from("attention.output.LayerNorm"), &to("mix_norm"))?;
+            self.linear(
+                &[from("intermediate.dense")],
+                &to("up"),
+                [config.intermediate_size, width],
+                Some(&peaks),
+            )?;
+            self.linear(&[from("output.dense")], &to("down"), [width, config.intermediate_size], None)?;
+            peaks = self.norm(&from("output.LayerNorm"), &to("down_norm"))?;
+        }
+
+        let words = self.read("embeddings.word_embeddings.weight", &[config.vocab_size, width])?;
+        let word = |row: &[f32]| {
+            let (bytes, step) = quantise(row);
+            [&step.to_le_bytes(), bytemuck::cast_slice(&bytes)].concat()
+        };
+        Ok(words.par_chunks(width).map(word).collect())
+    }
+
+    /// Stores a layer norm, and returns how large each channel of its output tends to get.
+    fn norm(&mut self, from: &str, to: &str) -> candle_core::Result<Vec<f32>> {
+        let read = |name: &str, older: &str| {
+            let read = |name: &str| self.read(&format!("{from}.{name}"), &[self.width]);
+            read(name).or_else(|missing| read(older).map_err(|_| missing))
+        };
+        let (weight, bias) = (read("weight", "gamma")?, read("bias", "beta")?);
+        self.put(&format!("{to}.weight"), &weight);
+        self.put(&format!("{to}.bias"), &bias);
+        Ok(weight.iter().zip(&bias).map(|(weight, bias)| 3.0 * weight.abs() + bias.abs()).collect())
+    }
+
+    /// Stores the layers in `from`, each of `shape`, as one.
+    fn linear(
+        &mut self,
+        from: &[String],
+        to: &str,
+        shape: [usize; 2],
+        peaks: Option<&[f32]>,
+    ) -> candle_core::Result<()> {
+        let (mut weights, mut bias, inputs) = (Vec::new(), Vec::new(), shape[1]);
+        for name in from {
+            weights.extend(self.read(&format!("{name}.weight"), &shape)?);
+            bias.extend(self.read(&format!("{name}.bias"), &shape[..1])?);
+        }
+        let smoothing = peaks.map_or_else(|| vec![1.0; inputs], |peaks| smoothing(peaks, &weights));
+        weights.iter_mut().zip(smoothing.iter().cycle()).for_each(|(weight, factor)| *weight *= factor);
+        let mut bytes = vec![0; weights.len()];
+        let rows = weights.par_chunks(inputs).zip(bytes.par_chunks_mut(inputs));
+        let scales: Vec<f32> = rows.map(|(row, out)| quantise_weight_row(row, out)).collect();
+        self.parts.insert(format!("{to}.weight"), bytemuck::cast_vec(bytes));
+        self.put(
+            &format!("{to}.input_scale"),
+            &smoothing.iter().map(|factor| factor.recip()).collect::<Vec<_>>(),
+        );
+        self.put(&format!("{to}.output_scale"), &scales);
+        self.put(&format!("{to}.bias"), &bias);
+        Ok(())
+    }
+
+    fn read(&self, name: &str, shape: &[usize]) -> candle_core::Result<Vec<f32>> {
+        let values: Vec<f32> = self.tensors.get(shape, name)?.flatten_all()?.to_vec1()?;
+        if !values.iter().all(|value| value.abs() < 1e9) {
+            candle_core::bail!("{name} holds values that are not usable numbers");
+        }
+        Ok(values)
+    }
+
+    fn put(&mut self, name: &str, values: &[f32]) {
+        self.parts.insert(name.to_owned(), values.iter().flat_map(|value| value.to_le_bytes()).collect());
+    }
+}
+
+/// Factors that move half of each input channel's size into its weights (Xiao et al., SmoothQuant).
+fn smoothing(peaks: &[f32], weights: &[f32]) -> Vec<f32> {
+    let mut squares = vec![0.0; peaks.len()];
+    for row in weights.chunks_exact(peaks.len()) {
+        squares.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * weight);
+    }
+    let factor = |(peak, square): (&f32, f32)| (peak.max(1e-3) / square.sqrt().max(1e-3)).sqrt();
+    peaks.iter().zip(squares).map(factor).collect()
+}
+
+fn fingerprint(info: &ModelInfo, parts: &BTreeMap<String, Vec<u8>>, words: &[Vec<u8>]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    let settings =
+        (info.pooling, &info.query_prefix, &info.passage_prefix, info.window, info.heads, info.epsilon);
+    hasher.update(serde_json::json!(settings).to_string().as_bytes());
+    for bytes in parts.values().chain(words) {
+        hasher.update(bytes);
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
+}

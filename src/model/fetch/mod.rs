@@ -1,0 +1,10 @@
+//! Finding a published model: by name in the manifest, on Hugging Face, or in a folder.
+
+mod hub;
+pub mod manifest;
+mod source;
+
+pub use source::ModelSource;
+
+/// The file that holds a model's tensors.
+const WEIGHTS: &str = "model.safetensors";

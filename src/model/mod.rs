@@ -1,0 +1,113 @@
+//! Text to vectors: finding a model, quantising it and running it on every core or on a GPU.
+
+mod bert;
+mod encoder;
+mod fetch;
+mod info;
+mod options;
+mod scale;
+mod tokenizer;
+
+use std::sync::Arc;
+
+use candle_transformers::models::bert::BertModel;
+
+use self::bert::gpu::HalfBert;
+use self::bert::quantise;
+use self::encoder::Bert;
+pub use self::encoder::{Embedding, Encoder, Role, Tokens};
+use self::fetch::ModelSource;
+pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
+pub use self::options::{Device, ModelOptions};
+use crate::error::{Failure, Result};
+use crate::math::{Workers, thread_pool};
+use crate::progress::Listener;
+
+/// A GPU is handed as much at a time as this many cores, or more.
+const GPU_LANES: usize = 16;
+
+/// A loaded model with its worker threads: what the indexer embeds with.
+pub struct Embedder {
+    pub model: Arc<QuantisedModel>,
+    pub encoder: Encoder,
+    pub workers: Workers,
+    pub precision: Precision,
+    gpu: Option<HalfBert>,
+}
+
+impl Embedder {
+    /// Loads a model, downloading it first if need be.
+    pub fn load(options: &ModelOptions, listener: Listener) -> Result<Self> {
+        let gpu = options.gpu()?;
+        let source = ModelSource::find(&options.model, listener)?;
+        let tensors = quantise::tensors(&source)?;
+        let model =
+            thread_pool(options.thread_count())?.install(|| quantise::quantise_model(&source, &tensors))?;
+        let mut embedder = Self::new(model, options, gpu)?;
+        if options.precision == Precision::F32 {
+            let bert = BertModel::load(tensors, &source.config)
+                .map_err(|cause| Failure::input(&source.weights, cause))?;
+            (embedder.encoder.bert, embedder.precision) = (Bert::Reference(Box::new(bert)), Precision::F32);
+        }
+        Ok(embedder)
+    }
+
+    pub fn from_quantised(model: QuantisedModel, options: &ModelOptions) -> Result<Self> {
+        Self::new(model, options, options.gpu()?)
+    }
+
+    fn new(model: QuantisedModel, options: &ModelOptions, gpu: Option<candle_core::Device>) -> Result<Self> {
+        let model = Arc::new(model);
+        Ok(Self {
+            encoder: Encoder::tuned(&model.info, model.clone())?,
+            gpu: match gpu.map(|device| HalfBert::load(&model, &device)).transpose() {
+                // A card that is full, or too old for the build, is as good as none.
+                Err(_) if options.device == Device::Auto => None,
+                loaded => loaded?,
+            },
+            model,
+            workers: Workers::new(options.thread_count())?,
+            precision: Precision::Int8,
+        })
+    }
+
+    #[cfg(test)]
+    pub fn with_gpu_path_on_cpu(self) -> Result<Self> {
+        Ok(Self { gpu: Some(HalfBert::load(&self.model, &candle_core::Device::Cpu)?), ..self })
+    }
+
+    pub fn model(&self) -> &ModelInfo {
+        &self.encoder.info
+    }
+
+    pub fn is_on_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// How many cores' worth of work to hand it at a time.
+    pub fn lanes(&self) -> usize {
+        self.workers.count().max(if self.is_on_gpu() { GPU_LANES } else { 1 })
+    }
+
+    /// Text past the model's window is cut off, and marked so.
+    pub fn embed(&self, texts: &[impl AsRef<str> + Sync], role: Role) -> Result<Vec<Embedding>> {
+        let tokenised = self.workers.map(texts, |text| self.encoder.tokenise(text.as_ref(), role, 1));
+        let tokenised: Vec<Tokens> = tokenised.into_iter().collect::<Result<_>>()?;
+        self.run(&tokenised.iter().collect::<Vec<_>>(), &|_| {})
+    }
+
+    /// `done` hears of each text once it is embedded.
+    pub fn run(&self, texts: &[&Tokens], done: &(dyn Fn(&Tokens) + Sync)) -> Result<Vec<Embedding>> {
+        let Some(gpu) = &self.gpu else {
+            let one = |tokens: &&Tokens| self.encoder.run(tokens).inspect(|_| done(tokens));
+            return self.workers.map(texts, one).into_iter().collect();
+        };
+        let windows: Vec<&[u32]> =
+            texts.iter().flat_map(|tokens| &tokens.windows).map(Vec::as_slice).collect();
+        let mut pooled = gpu.pooled(&windows)?.into_iter();
+        texts
+            .iter()
+            .map(|tokens| self.encoder.average(tokens, &mut pooled).inspect(|_| done(tokens)))
+            .collect()
+    }
+}

@@ -1,0 +1,68 @@
+//! What a file's name says of it.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use globset::{Glob, GlobBuilder, GlobSet};
+
+use crate::error::{Failure, Result};
+
+pub const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
+
+pub const TOOLS: &str = "what a tool keeps for itself";
+
+/// Each reason with the names that it covers, in lower case. A folder's name ends with a slash.
+const NEVER_BUNDLED: [(&str, &str); 3] = [
+    ("an environment file", ".env .env/ .env.* .env-* .env_* *.env .envrc .dev.vars"),
+    (
+        "a key or credentials",
+        "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx \
+         .ssh/ .gnupg/ .aws/ .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials credentials \
+         credentials.json .credentials.json client_secret*.json",
+    ),
+    (TOOLS, ".git/ node_modules/ .venv/ __pycache__/ *.pyc .ds_store ._* thumbs.db"),
+];
+
+/// Why nothing of this name is bundled, nor read through a link.
+pub fn never_bundled(path: &Path, is_folder: bool) -> Option<&'static str> {
+    static SETS: LazyLock<[(&str, GlobSet); 3]> = LazyLock::new(|| {
+        let globs = |names: &str| names.split_whitespace().map(Glob::new).collect::<Result<Vec<_>, _>>();
+        NEVER_BUNDLED
+            .map(|(reason, names)| (reason, globs(names).and_then(GlobSet::new).expect("valid patterns")))
+    });
+    let name = path.file_name()?.to_string_lossy().to_lowercase() + if is_folder { "/" } else { "" };
+    SETS.iter().find(|(_, names)| names.is_match(&name)).map(|(reason, _)| *reason)
+}
+
+/// A pattern without a slash matches a name at any depth, as in `.gitignore`.
+pub fn compile(excludes: &[String]) -> Result<GlobSet> {
+    let bad = |cause| Failure::invalid(format!("cannot exclude that: {cause}"));
+    let mut set = GlobSet::builder();
+    for pattern in excludes {
+        let pattern = pattern.trim_end_matches('/');
+        let anchored = pattern.trim_start_matches("./").trim_start_matches('/');
+        let pattern = if pattern.contains('/') { anchored.to_owned() } else { format!("**/{pattern}") };
+        set.add(GlobBuilder::new(&pattern).literal_separator(true).build().map_err(bad)?);
+    }
+    set.build().map_err(bad)
+}
+
+/// The name of the folder's `SKILL.md`. Capitals sort first, so the proper spelling wins.
+pub fn main_file(folder: &Path) -> Option<String> {
+    let files = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    files
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| name.eq_ignore_ascii_case("SKILL.md"))
+        .min()
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    // macOS leaves a binary `._NAME` beside each file on foreign disks.
+    let is_fork = path.rsplit('/').next().is_some_and(|name| name.starts_with("._"));
+    !is_fork && ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}

@@ -1,0 +1,15 @@
+//! What a skill is, and how it is found, read, parsed and cut into chunks.
+
+mod bundle;
+pub mod chunk;
+pub mod discover;
+pub mod load;
+pub mod parse;
+mod problem;
+mod resolve;
+mod types;
+
+pub use bundle::{BundledFile, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES};
+pub use problem::{Problem, Problems, Unusable};
+pub use resolve::{Resolver, find_skill, folder_domain, shared_prefix};
+pub use types::{Chunk, Document, Reference, Section, Skill, Source, Trigger, folder_of, join_path, lies_in};

@@ -1,0 +1,97 @@
+//! How skills stand to each other: which one a name means, and which domain each is in.
+
+use std::collections::HashMap;
+
+use crate::error::{Failure, Result};
+use crate::skill::folder_of;
+use crate::text::clipped;
+
+/// Ids offered when a name is misspelt.
+const MAX_SUGGESTIONS: usize = 3;
+/// Comparing takes time in proportion, and no name is longer.
+const MAX_COMPARED_CHARS: usize = 255;
+/// Jaro-Winkler similarity at which a name counts as a misspelling.
+const SIMILAR: f64 = 0.88;
+
+/// The place, among ids and names, of the one skill that a user means.
+pub fn find_skill(wanted: &str, skills: &[(&str, &str)]) -> Result<usize> {
+    let wanted = wanted.trim_end_matches('/');
+    if let Some(exact) = skills.iter().position(|&(id, _)| id == wanted) {
+        return Ok(exact);
+    }
+    let ending = format!("/{wanted}");
+    let matches: Vec<usize> =
+        (0..skills.len()).filter(|&at| skills[at].1 == wanted || skills[at].0.ends_with(&ending)).collect();
+    match matches[..] {
+        [only] => Ok(only),
+        [] => Err(Failure::unknown_skill(wanted, similar(wanted, skills))),
+        _ => {
+            Err(Failure::ambiguous_skill(wanted, matches.iter().map(|&at| skills[at].0.to_owned()).collect()))
+        }
+    }
+}
+
+fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
+    let wanted = clipped(&folder_of(wanted).to_lowercase(), MAX_COMPARED_CHARS);
+    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
+    let mut scored: Vec<_> =
+        skills.iter().map(|&(id, name)| (likeness(name).max(likeness(folder_of(id))), id)).collect();
+    scored.retain(|&(likeness, _)| likeness >= SIMILAR);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id.to_owned()).collect()
+}
+
+/// Resolves the names that skills call each other by.
+pub struct Resolver {
+    ids: Vec<String>,
+    /// In order of preference: id, last two parts joined by a hyphen, folder, name.
+    tables: [HashMap<String, Vec<u32>>; 4],
+}
+
+impl Resolver {
+    /// Takes each skill's id and name, sorted by id.
+    pub fn new<'a>(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut resolver = Self { ids: Vec::new(), tables: Default::default() };
+        for (number, (id, name)) in (0..).zip(skills) {
+            let last_two =
+                id.rsplit_once('/').map(|(parent, folder)| format!("{}-{folder}", folder_of(parent)));
+            let keys = [Some(id), last_two.as_deref(), Some(folder_of(id)), Some(name)];
+            for (table, key) in resolver.tables.iter_mut().zip(keys) {
+                if let Some(key) = key {
+                    table.entry(key.to_lowercase()).or_default().push(number);
+                }
+            }
+            resolver.ids.push(id.to_owned());
+        }
+        resolver
+    }
+
+    /// The skills that `reference` may mean when the skill `from` writes it: one if it resolves.
+    pub fn candidates(&self, from: &str, reference: &str) -> &[u32] {
+        let reference = reference.to_lowercase();
+        let Some(matches) = self.tables.iter().find_map(|table| table.get(&reference)) else { return &[] };
+        // Ids are sorted, so the matches below any one folder lie together.
+        for (slash, _) in from.rmatch_indices('/') {
+            let folder = &from[..=slash];
+            let rest =
+                &matches[matches.partition_point(|&skill| self.ids[skill as usize].as_str() < folder)..];
+            let near = &rest[..rest.partition_point(|&skill| self.ids[skill as usize].starts_with(folder))];
+            if !near.is_empty() {
+                return near;
+            }
+        }
+        matches
+    }
+}
+
+/// The length of the folder path that all the sorted ids lie below.
+pub fn shared_prefix(first_id: &str, last_id: &str) -> usize {
+    let folders = first_id.split_inclusive('/').zip(last_id.split_inclusive('/'));
+    folders.take_while(|(a, b)| a == b && a.ends_with('/')).map(|(folder, _)| folder.len()).sum()
+}
+
+/// The domain of a skill that declares none: the first folder below the shared prefix.
+pub fn folder_domain(id: &str, shared_prefix: usize) -> &str {
+    let below = id.get(shared_prefix..).unwrap_or(id);
+    below.split('/').next().unwrap_or(below)
+}

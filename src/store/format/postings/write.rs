@@ -1,0 +1,115 @@
+//! Building posting lists, a skill at a time.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
+use crate::skill::chunk::Card;
+use crate::text::{each_term, terms};
+
+/// What a term costs in memory beside its list.
+const TERM_OVERHEAD_BYTES: usize = 100;
+
+/// One skill's share of the text index.
+#[derive(Default)]
+pub struct Analysis {
+    /// The number of terms in each unit.
+    pub lengths: Vec<u32>,
+    entries: HashMap<String, Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    bytes: Vec<u8>,
+    unit: u32,
+    /// Where the newest entry's count is.
+    count_at: usize,
+}
+
+pub fn analyse<'a>(card: &'a Card, passages: impl Iterator<Item = &'a str>) -> Analysis {
+    let mut analysis = Analysis::default();
+    for (unit, text) in
+        (0..).zip([card.name.as_str(), &card.purpose, &card.keywords].into_iter().chain(passages))
+    {
+        let mut length = 0;
+        each_term(text, |term| {
+            analysis.add(term, unit, length as u8);
+            length += 1;
+        });
+        analysis.lengths.push(length);
+    }
+    for terms in card.triggers.iter().map(|trigger| terms(trigger)) {
+        if (1..=MAX_PHRASE_TERMS).contains(&terms.len()) {
+            analysis.add(&phrase_key(&terms), 0, 0);
+        }
+    }
+    // "Not for green tea" on a tea skill refuses `green`, not `tea`.
+    let own: HashSet<String> = terms(&card.text()).into_iter().collect();
+    each_term(&card.refused, |term| {
+        if !own.contains(term) {
+            analysis.add(&refusal_key(term), 0, 0);
+        }
+    });
+    analysis
+}
+
+impl Analysis {
+    /// Units must come in order.
+    fn add(&mut self, term: &str, unit: u32, position: u8) {
+        let entries = match self.entries.get_mut(term) {
+            Some(entries) => entries,
+            None => self.entries.entry(term.to_owned()).or_default(),
+        };
+        if entries.bytes.is_empty() || entries.unit != unit {
+            push_number(&mut entries.bytes, unit - entries.unit);
+            (entries.unit, entries.count_at) = (unit, entries.bytes.len());
+            entries.bytes.push(0);
+        }
+        // Stopping here keeps the count to one byte, and scores have long since levelled off.
+        if entries.bytes[entries.count_at] < 127 {
+            entries.bytes[entries.count_at] += 1;
+            entries.bytes.push(position);
+        }
+    }
+}
+
+/// The lists for a run of skills.
+#[derive(Default)]
+pub struct Segment {
+    /// Each list with the last skill in it.
+    lists: HashMap<String, (Vec<u8>, u32)>,
+    bytes: usize,
+}
+
+impl Segment {
+    /// Skills must come in order.
+    pub fn add(&mut self, skill: u32, analysis: Analysis) {
+        for (term, entries) in analysis.entries {
+            let (list, last) = self.lists.entry(term).or_default();
+            self.bytes += entries.bytes.len() + 2 + if list.is_empty() { TERM_OVERHEAD_BYTES } else { 0 };
+            push_number(list, skill - *last);
+            push_number(list, entries.bytes.len() as u32);
+            list.extend(entries.bytes);
+            *last = skill;
+        }
+    }
+
+    /// Roughly the memory in use.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Each term with its list, by term.
+    pub fn into_lists(self) -> Vec<(String, Vec<u8>)> {
+        let mut lists: Vec<_> = self.lists.into_iter().map(|(term, (list, _))| (term, list)).collect();
+        lists.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        lists
+    }
+}
+
+fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
