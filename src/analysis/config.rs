@@ -11,6 +11,7 @@ use crate::error::{Failure, Result};
 use crate::files::read_text;
 use crate::skill::discover::Root;
 use crate::store::EmbedLevel;
+use crate::text::collapse;
 
 const DEFAULT_FILE: &str = "skilldb.toml";
 /// The keys that say what to index. All others belong to the `Policy`.
@@ -39,11 +40,16 @@ pub struct Config {
 impl Config {
     /// The named file, else `skilldb.toml` in the current folder if there is one.
     pub fn load(named: Option<&Path>) -> Result<Self> {
-        let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
+        let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.is_file())) else {
             return Ok(Self::default());
         };
-        let invalid = |cause: toml::de::Error| Failure::input(path, cause.to_string().trim_end());
-        let table = toml::from_str(&read_text(path)?).map_err(invalid)?;
+        let invalid = |cause: toml::de::Error| Failure::input(path, collapse(&cause.to_string()));
+        let text = read_text(path)?;
+        let table = toml::from_str(&text).map_err(|cause: toml::de::Error| {
+            let start = text.floor_char_boundary(cause.span().map_or(0, |span| span.start));
+            let line = text[..start].split('\n').count();
+            Failure::input(path, format!("it is not valid TOML at line {line}: {}", cause.message()))
+        })?;
         let table = respelt(table, false).map_err(|reason| Failure::input(path, reason))?;
         let (own, policy): (Table, Table) =
             table.into_iter().partition(|(key, _)| INDEX_KEYS.contains(&key.as_str()));

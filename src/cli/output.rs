@@ -5,17 +5,19 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
 
-use anyhow::Context;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::reader::Reader;
+use crate::files;
 use crate::text::{clipped, collapse};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+/// The line breaks that `printable` lets through. It escapes the others, which are control characters.
+const LINE_BREAKS: [char; 3] = ['\n', '\u{2028}', '\u{2029}'];
 
 pub struct Output {
     stdout: BufWriter<Stdout>,
@@ -35,11 +37,21 @@ impl Output {
         self.stdout.write_all(printable(text).as_bytes())
     }
 
+    /// A unified diff. Its CRLF line ends stay, so that it applies to the file that has them.
+    pub fn patch(&mut self, diff: &str) -> io::Result<()> {
+        let lines: Vec<_> = diff.split("\r\n").map(printable).collect();
+        self.stdout.write_all(lines.join("\r\n").as_bytes())
+    }
+
     /// One line, whatever line breaks its parts hold.
     pub fn line(&mut self, parts: &[(Style, &dyn Display)]) -> io::Result<()> {
         for (style, part) in parts {
             let style = if self.colour { *style } else { PLAIN };
-            write!(self.stdout, "{style}{}{style:#}", printable(&part.to_string().replace('\n', " ")))?;
+            write!(
+                self.stdout,
+                "{style}{}{style:#}",
+                printable(&part.to_string().replace(LINE_BREAKS, " "))
+            )?;
         }
         writeln!(self.stdout)
     }
@@ -68,17 +80,18 @@ impl Output {
     }
 }
 
-/// Writes a report to a file, unless that would destroy an index.
+/// Writes a report to a file, unless that would destroy an index or a skill.
 pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
-    if Reader::open(path).is_ok() {
-        anyhow::bail!("{}: it is an index; name another file to write", path.display());
-    }
-    std::fs::write(path, printable(text).as_bytes()).with_context(|| path.display().to_string())
+    Ok(files::write(path, escaped_as_json(text).as_bytes())?)
 }
 
-/// A line on stderr. There is nowhere to report a failure to write it.
+/// Writes one line on stderr.
+///
+/// A CI runner obeys a line that starts with `::`, so a line break in a name must not start a new one.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+    let line = text.to_string().replace(LINE_BREAKS, "\\n");
+    // There is nowhere to report a failure to write it.
+    let _ = writeln!(io::stderr(), "{}", printable(&line));
 }
 
 /// At most `limit` characters, on one line.
@@ -92,21 +105,27 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn to_json(value: &impl Serialize) -> io::Result<String> {
-    Ok(replace_unsafe(&serde_json::to_string(value)?, |c| format!("\\u{:04x}", u32::from(c))).into_owned())
+    Ok(escaped_as_json(&serde_json::to_string(value)?).into_owned())
 }
 
 fn printable(text: &str) -> Cow<'_, str> {
     replace_unsafe(text, |c| c.escape_unicode().to_string())
 }
 
-/// Unsafe are the characters that command a terminal, or reorder what it shows.
+/// JSON keeps its meaning under these escapes, whether it stands alone or inside a page.
+fn escaped_as_json(text: &str) -> Cow<'_, str> {
+    replace_unsafe(text, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
 fn replace_unsafe(text: &str, replacement: impl Fn(char) -> String) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars().map(|c| if is_unsafe(c) { replacement(c) } else { c.to_string() }).collect()
+}
+
+/// Whether the character commands a terminal, or reorders what it shows.
+fn is_unsafe(c: char) -> bool {
+    let is_bidi_override = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    is_bidi_override || (c.is_control() && c != '\n' && c != '\t')
 }

@@ -4,78 +4,64 @@
 //! A finished run leaves neither; a failed one leaves only a journal that has something in it.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
 use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::files::{Content, Destination, PendingFile};
 
 pub struct Workspace {
     target: PathBuf,
     pub building: PathBuf,
     pub journal_path: PathBuf,
     pub journal: File,
+    /// The file at `building`, until it is published.
+    pending: Option<PendingFile>,
     published: bool,
 }
 
 impl Workspace {
     pub fn claim(target: &Path, wait: bool) -> Result<Self> {
-        // A link keeps pointing at the index.
-        let target = if target.is_symlink() {
-            target.canonicalize().map_err(Failure::io(target))?
-        } else {
-            target.to_owned()
-        };
-        let beside = |suffix: &str| target.with_added_extension(suffix);
-        let (journal_path, building) = (beside("resume"), beside("building"));
-        let journal = lock(&journal_path, &target, wait)?;
-        match fs::remove_file(&building) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Failure::io(&building)(cause)),
-            _ => Ok(Self { target, building, journal_path, journal, published: false }),
-        }
+        let destination = Destination::following_links(target, Content::Index)?;
+        let target = destination.path().to_owned();
+        let journal_path = target.with_added_extension("resume");
+        let journal = lock(&journal_path, &destination, wait)?;
+        let pending = destination.begin_as("building")?;
+        let building = pending.path().to_owned();
+        Ok(Self { target, building, journal_path, journal, pending: Some(pending), published: false })
     }
 
-    /// Whether this is the index or its journal, which may lie in a skill's folder.
+    /// Whether this is the index or one of its working files, which may lie in a skill's folder.
     pub fn owns(&self, file: &Path) -> bool {
         let is_same = |own: &&PathBuf| {
             own.file_name() == file.file_name() && same_file::is_same_file(own, file).unwrap_or(false)
         };
-        [&self.target, &self.journal_path].iter().any(is_same)
+        [&self.target, &self.building, &self.journal_path].iter().any(is_same)
     }
 
     /// A reader sees the old file or the new one, even if the power fails.
     pub fn publish(mut self) -> Result<()> {
-        let file = File::options().write(true).open(&self.building).map_err(Failure::io(&self.building))?;
-        if let Ok(old) = self.target.metadata() {
-            file.set_permissions(old.permissions()).map_err(Failure::io(&self.building))?;
-        }
-        file.sync_all().map_err(|cause| Failure::unwritten(&self.building, cause))?;
-        fs::rename(&self.building, &self.target).map_err(Failure::io(&self.target))?;
+        self.pending.take().map_or(Ok(()), PendingFile::commit)?;
         self.published = true;
-        // Not every system can sync a folder, and the file is in place either way.
-        let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        // Whatever cannot be removed now, the next run removes.
-        let _ = fs::remove_file(&self.building);
+        // The unfinished index goes first, while the lock still keeps other runs away.
+        self.pending = None;
         if self.published || self.journal.metadata().is_ok_and(|journal| journal.len() == 0) {
             let _ = fs::remove_file(&self.journal_path);
         }
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn lock(path: &Path, target: &Path, wait: bool) -> Result<File> {
+fn lock(path: &Path, destination: &Destination, wait: bool) -> Result<File> {
+    let target = destination.path();
     let unwritable = |cause| Failure::input(target, format!("cannot write in its folder: {cause}"));
-    fs::create_dir_all(folder_of(path)).map_err(unwritable)?;
+    fs::create_dir_all(destination.folder()).map_err(unwritable)?;
     // The journal is cut short, which through a link would destroy another file.
     if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
         return Err(Failure::input(
@@ -84,13 +70,7 @@ fn lock(path: &Path, target: &Path, wait: bool) -> Result<File> {
         ));
     }
     loop {
-        let file = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)
-            .map_err(unwritable)?;
+        let file = destination.open_companion(path).map_err(unwritable)?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) if wait => file.lock().map_err(Failure::io(path))?,
             Err(TryLockError::WouldBlock) => {

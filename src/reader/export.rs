@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use super::Reader;
 use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::files::{Content, Destination};
 use crate::skill::{BundledFile, folder_of};
 use crate::store::{BundleEntry, StoredFile};
 
@@ -95,35 +95,22 @@ impl Reader {
 
     fn write(&self, Planned { target, bundled, text }: Planned, overwrite: bool) -> Result<PathBuf> {
         let bundled = bundled.map(|entry| self.store.bundled_file(entry)).transpose()?;
-        let executable = bundled.as_ref().is_some_and(|file| file.executable);
+        let executable = bundled.as_ref().map(|file| file.executable);
         let bytes = match (bundled, text) {
             (Some(BundledFile { content: Some(bytes), .. }), _) => bytes,
             (_, Some(text)) => self.store.file_text(&text)?.into_bytes(),
             _ => return Err(self.store.damaged("a bundled file has no content")),
         };
-        // A rename replaces a link rather than write through it, and leaves no half of a file.
-        let write = || {
-            let folder = target.parent().unwrap_or(&target);
-            fs::create_dir_all(folder)?;
-            let mut new = tempfile::Builder::new().make_in(folder, |path| create(path, executable))?;
-            new.write_all(&bytes)?;
-            if overwrite { new.persist(&target) } else { new.persist_noclobber(&target) }?;
-            Ok(())
-        };
-        write().map_err(Failure::io(&target))?;
+        let mut destination = Destination::exactly(&target, Content::SkillFile)?;
+        destination.overwrite = overwrite;
+        destination.executable = executable;
+        fs::create_dir_all(destination.folder()).map_err(Failure::io(&target))?;
+        destination.write(&bytes)?;
         Ok(target)
     }
 }
 
-/// The umask decides who else may read or run it.
-#[cfg_attr(not(unix), allow(unused_variables))]
-fn create(path: &Path, executable: bool) -> std::io::Result<fs::File> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
-    options.write(true).create_new(true).open(path)
-}
-
+/// Fails if anything stands in the way of writing `target`.
 fn check_way(target: &Path, options: &ExportOptions) -> Result<()> {
     for path in target.ancestors().take_while(|path| *path != options.folder) {
         let Ok(found) = path.symlink_metadata() else { continue };
@@ -137,7 +124,9 @@ fn check_way(target: &Path, options: &ExportOptions) -> Result<()> {
             (false, false) => "a file is in the folder's place",
             _ => continue,
         };
-        return Err(Failure::input(path, format!("nothing was exported: {reason}")));
+        return Err(
+            Failure::input(path, format!("nothing was exported: {reason}")).of_kind(FailureKind::Refused)
+        );
     }
-    Ok(())
+    Destination::exactly(target, Content::SkillFile).map(drop)
 }

@@ -15,7 +15,7 @@ use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::store::Settings;
 
 /// "SKDB".
-pub(super) const APPLICATION_ID: u32 = 0x534b_4442;
+pub(super) const APPLICATION_ID: u32 = crate::files::INDEX_APPLICATION_ID;
 /// The version of the file format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
 

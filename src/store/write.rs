@@ -55,7 +55,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// `path` must not exist.
+    /// `path` must be empty or not exist.
     pub fn create(path: &Path, settings: &Settings, model: &QuantisedModel) -> Result<Self> {
         let create = || -> rusqlite::Result<Connection> {
             let connection = Connection::open(plain(path))?;

@@ -1,13 +1,13 @@
 //! A `SKILL.md` under repair. Lines that no edit touches keep their very bytes.
 
 use std::fs;
-use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::error::{Failure, Result};
+use crate::files::{Content, Destination};
 use crate::skill::parse::{self, Parsed};
 use crate::text::{Form, decode_exactly};
 
@@ -33,15 +33,7 @@ impl Change {
         if fs::read(path).map_err(Failure::io(path))? != self.before {
             return Err(Failure::input(path, "it changed while it was being repaired, so it was left alone"));
         }
-        let replace = || {
-            let real = path.canonicalize()?;
-            let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-            new.write_all(&self.after)?;
-            new.as_file().set_permissions(real.metadata()?.permissions())?;
-            new.as_file().sync_all()?;
-            new.persist(&real).map(drop).map_err(|failure| failure.error)
-        };
-        replace().map_err(Failure::io(path))
+        Destination::following_links(path, Content::SkillFile)?.write(&self.after)
     }
 }
 

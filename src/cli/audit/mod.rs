@@ -171,7 +171,7 @@ fn preview(changes: &[Change], out: &mut Output) -> Result<Outcome> {
     if out.json {
         out.value(&serde_json::json!({"changes": changes}))?;
     } else {
-        changes.iter().try_for_each(|change| out.text(&change.diff))?;
+        changes.iter().try_for_each(|change| out.patch(&change.diff))?;
     }
     note(format_args!("{} would change.", counted(changes.len(), "file")));
     Ok(if changes.is_empty() { Outcome::Done } else { Outcome::Findings })

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Root;
 use crate::error::{Failure, Remedy, Result};
-use crate::files::read_text;
+use crate::files::read_found_text;
 
 /// The agents that read `.NAME/skills`, in the home folder or in a project.
 const AGENTS: [&str; 26] = [
@@ -95,7 +95,7 @@ fn user_places(home: &Path) -> Vec<(String, PathBuf)> {
 
 /// The folder also holds old versions and whole marketplaces, so its list of what is installed decides.
 fn plugins(folder: &Path) -> Vec<(String, PathBuf)> {
-    let list = read_text(folder.join("installed_plugins.json")).ok();
+    let list = read_found_text(&folder.join("installed_plugins.json")).ok();
     let list = list.and_then(|text| serde_json::from_str::<Value>(&text).ok()).unwrap_or_default();
     let Some(installed) = list["plugins"].as_object() else { return vec![("plugins".into(), folder.into())] };
     let place = |(name, installs): (&String, &Value)| {

@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::FoundFile;
 use super::names::never_bundled;
-use crate::files::read_text;
+use crate::files::read_found_text;
 use crate::skill::{Problem, Problems};
 
 /// Applies Git's ignore rules below a base folder: a root, or a linked skill's own.
@@ -84,7 +84,7 @@ fn rules_in(folder: &Path, base: &Path, unreadable: &mut Vec<Problem>) -> Gitign
         .iter()
         .filter(|file| file.is_file())
     {
-        match read_text(file) {
+        match read_found_text(file) {
             Ok(more) => text.extend([&more, "\n"]),
             Err(cause) => {
                 unreadable.push(Problem::new(file, None, format!("its rules are unknown ({cause})")))

@@ -68,7 +68,9 @@ fn read(file: &FoundFile, limit: u64, problems: &mut Problems) -> Option<Result<
     match read_at_most(&file.path, limit) {
         Ok(bytes) => Some(Ok(bytes)),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Some(Err("it vanished during the run".into())),
-        Err(cause) if cause.kind() == ErrorKind::FileTooLarge => Some(Err(cause.to_string())),
+        Err(cause) if matches!(cause.kind(), ErrorKind::FileTooLarge | ErrorKind::InvalidInput) => {
+            Some(Err(cause.to_string()))
+        }
         Err(cause) => {
             problems.unreadable.push(Problem::new(&file.path, None, cause));
             None
