@@ -7,6 +7,7 @@ use super::overlaps::Overlaps;
 use super::prepare::Prepared;
 use crate::error::Result;
 use crate::math::{Vector, Workers};
+use crate::skill::identity::MirrorKey;
 use crate::skill::{Reference, Resolver, Unusable, folder_domain, folder_of, shared_prefix};
 use crate::store::{Link, NewSkill, StoredVector, Writer};
 
@@ -24,7 +25,7 @@ pub struct Library {
     triggers: Vec<Vec<String>>,
     cards: Vec<Vector>,
     /// The first skill with each content.
-    originals: HashMap<[u8; 16], u32>,
+    originals: HashMap<MirrorKey, u32>,
     pub chunks: usize,
 }
 

@@ -7,10 +7,10 @@ use super::source::Loaded;
 use crate::error::Result;
 use crate::math::hash_of;
 use crate::skill::chunk::{self, CUTS_VERSION, Card, Window};
+use crate::skill::identity::MirrorKey;
 use crate::skill::{BundledFile, Document, Skill};
 use crate::store::postings::{Analysis, analyse};
 use crate::store::{ChunkedFile, CutsKey, EmbedLevel, Settings, VectorKey};
-use crate::text::collapse;
 
 pub struct Prepared {
     pub skill: Skill,
@@ -20,7 +20,7 @@ pub struct Prepared {
     /// What to embed: the card, then the chunks that the level covers.
     pub texts: Vec<(VectorKey, String)>,
     /// Equal for copies of one skill.
-    pub content: [u8; 16],
+    pub content: MirrorKey,
 }
 
 pub struct Preparer<'a> {
@@ -31,8 +31,7 @@ pub struct Preparer<'a> {
 
 impl Preparer<'_> {
     pub fn prepare(&self, Loaded { skill, documents, bundle }: Loaded) -> Result<Prepared> {
-        let body = collapse(&documents[0].text[documents[0].body_start..]);
-        let content = hash_of(&[skill.name.as_bytes(), skill.description.as_bytes(), body.as_bytes()]);
+        let content = MirrorKey::of(&skill, &documents[0]);
         let mut files =
             documents.into_iter().map(|document| self.chunk(document)).collect::<Result<Vec<_>>>()?;
 

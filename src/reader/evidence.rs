@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::Reader;
 use crate::error::Result;
 use crate::math::simd::cosine;
-use crate::math::{Jaccard, Vector, hash_of};
+use crate::math::{Jaccard, Vector};
 use crate::search::Query;
 use crate::skill::Document;
+use crate::skill::identity::ContentKey;
 use crate::skill::parse::{self, Parsed};
 use crate::store::{Array, Layout, Passage, StoredFile, Vectors};
 use crate::text::{is_negative_heading, template_subject, terms};
@@ -105,19 +106,15 @@ impl Reader {
     }
 
     /// A hash of a skill's Markdown and, `with_bundle`, of its other files and their run bits.
-    pub(crate) fn content_hash(&self, id: &str, with_bundle: bool) -> Result<[u8; 16]> {
-        let (number, mut hash) = (self.find(id)?, [0; 16]);
+    pub(crate) fn content_hash(&self, id: &str, with_bundle: bool) -> Result<ContentKey> {
+        let number = self.find(id)?;
+        let mut key = ContentKey::default();
         for file in self.store.files(number)? {
-            hash = hash_of(&[&hash, file.path.as_bytes(), self.store.file_text(&file)?.as_bytes()]);
+            key.add_text(&file.path, &self.store.file_text(&file)?);
         }
         for entry in self.store.bundle(number)?.into_iter().filter(|_| with_bundle) {
-            hash = hash_of(&[
-                &hash,
-                entry.path.as_bytes(),
-                &[entry.executable.into()],
-                &entry.hash.unwrap_or_default(),
-            ]);
+            key.add_bundled(&entry.path, entry.executable, entry.hash);
         }
-        Ok(hash)
+        Ok(key)
     }
 }

@@ -3,6 +3,8 @@
 mod bundle;
 pub mod chunk;
 pub mod discover;
+pub mod identity;
+pub mod keys;
 pub mod load;
 pub mod parse;
 mod problem;
@@ -12,4 +14,6 @@ mod types;
 pub use bundle::{BundledFile, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES};
 pub use problem::{Problem, Problems, Unusable};
 pub use resolve::{Resolver, find_skill, folder_domain, shared_prefix};
-pub use types::{Chunk, Document, Reference, Section, Skill, Source, Trigger, folder_of, join_path, lies_in};
+pub use types::{
+    Chunk, Document, Provenance, Reference, Section, Skill, Trigger, folder_of, join_path, lies_in,
+};

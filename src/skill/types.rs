@@ -40,12 +40,12 @@ pub fn lies_in(id: &str, folder: &str) -> bool {
 
 /// Where a trigger or link was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum Provenance {
     Declared,
     Prose,
 }
 
-impl Source {
+impl Provenance {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Declared => "declared",
@@ -61,7 +61,7 @@ pub struct Trigger {
     /// In lower case: the form that is compared.
     pub term: String,
     pub line: usize,
-    pub source: Source,
+    pub source: Provenance,
 }
 
 /// A mention of another skill.
@@ -69,7 +69,7 @@ pub struct Trigger {
 pub struct Reference {
     pub text: String,
     pub line: usize,
-    pub source: Source,
+    pub source: Provenance,
     /// It may as well name a tool, so it counts only if a skill is called that.
     pub tentative: bool,
 }
@@ -84,6 +84,13 @@ pub struct Document {
     /// The byte after a skill's frontmatter.
     pub body_start: usize,
     pub sections: Vec<Section>,
+}
+
+impl Document {
+    /// The text after the frontmatter.
+    pub fn body(&self) -> &str {
+        &self.text[self.body_start..]
+    }
 }
 
 /// A heading with the text under it. Headings with nothing under them join the next section.

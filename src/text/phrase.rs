@@ -124,7 +124,9 @@ pub fn spaced_words(text: &str) -> String {
 
 /// Trims, makes each run of whitespace one space, and composes accents.
 pub fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+    let spaced = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Nearly all text is composed already, and checking that is far quicker than composing it.
+    if unicode_normalization::is_nfc(&spaced) { spaced } else { spaced.nfc().collect() }
 }
 
 /// The first `limit` characters, with a mark if there were more.

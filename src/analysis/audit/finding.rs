@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::survey::Member;
-use crate::skill::{Reference, Source, Trigger};
+use crate::skill::{Provenance, Reference, Trigger};
 
 /// Items named in a message before the rest are only counted.
 const MAX_LISTED: usize = 8;
@@ -108,7 +108,7 @@ impl Flag {
     }
 
     pub fn on_triggers(member: &Member, message: impl Display, fix: impl Display) -> Self {
-        let source = if member.has_prose_triggers() { Source::Prose } else { Source::Declared };
+        let source = if member.has_prose_triggers() { Provenance::Prose } else { Provenance::Declared };
         Self::new(member, member.trigger_line(), message, fix).resting_on(source)
     }
 
@@ -158,8 +158,8 @@ impl Flag {
     }
 
     /// Prose may have been misread, so it never fails an audit.
-    fn resting_on(self, source: Source) -> Self {
-        if source == Source::Prose { self.at_most(Severity::Warning) } else { self }
+    fn resting_on(self, source: Provenance) -> Self {
+        if source == Provenance::Prose { self.at_most(Severity::Warning) } else { self }
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod baseline;
 mod finding;
-mod keys;
 mod rule;
 mod rules;
 

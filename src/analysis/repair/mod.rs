@@ -11,7 +11,7 @@ use self::metadata::has_no_new_fault;
 pub use self::metadata::scalar;
 use crate::analysis::survey::{Member, Survey};
 use crate::error::{Failure, Remedy, Result};
-use crate::skill::Source;
+use crate::skill::Provenance;
 use crate::skill::parse::{self, Node, Parsed, SEPARATORS, Value};
 
 /// The changes that mend the selected skills' files, and then their one-way links.
@@ -60,7 +60,7 @@ fn link(file: &mut SourceFile, survey: &Survey, member: &Member, targets: &[usiz
         .skill
         .references
         .iter()
-        .filter(|reference| reference.source == Source::Declared || resolves(&reference.text));
+        .filter(|reference| reference.source == Provenance::Declared || resolves(&reference.text));
     let mut names: Vec<String> = declared.map(|reference| reference.text.clone()).collect();
     if !targets.is_empty() && member.accepts_links() {
         names.extend(targets.iter().map(|&target| survey.reference_to(member, target)));

@@ -43,7 +43,7 @@ pub fn terms(survey: &Survey, member: &Member) -> Vec<Mined> {
 
     let (skills, purpose) = (survey.members.len(), spaced_words(&purpose));
     // A term that another skill describes itself with would take that skill's requests.
-    let others = survey.members.iter().filter(|other| other.document.text != member.document.text);
+    let others = survey.members.iter().filter(|other| other.mirror_key != member.mirror_key);
     let claims: Vec<String> = others.map(|other| spaced_words(&other.skill.description)).collect();
     let mut scored = Vec::new();
     for ((text, origin), holding) in found.into_iter().zip(holding) {

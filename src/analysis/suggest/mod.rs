@@ -118,7 +118,7 @@ fn resolve_overlaps(
         let sharing: BTreeSet<usize> =
             terms.iter().filter_map(|term| survey.holders.get(term)).flatten().copied().collect();
         let rivals = sharing.into_iter().filter(|other| {
-            member.is_none_or(|member| member.document.text != survey.members[*other].document.text)
+            member.is_none_or(|member| member.mirror_key != survey.members[*other].mirror_key)
                 && !handled.contains_key(other)
         });
         let over = rivals

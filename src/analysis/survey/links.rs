@@ -6,7 +6,7 @@ use petgraph::prelude::DiGraphMap;
 
 use super::Member;
 use crate::analysis::policy::Layer;
-use crate::skill::{Reference, Resolver, Source};
+use crate::skill::{Provenance, Reference, Resolver};
 
 /// The most skills that one should name as related.
 pub const MAX_LINKS: usize = 4;
@@ -65,7 +65,8 @@ impl Links {
                 match resolve(&text)[..] {
                     [prerequisite] => links.prerequisites.push((prerequisite, skill, line)),
                     ref candidates => {
-                        let reference = Reference { text, line, source: Source::Declared, tentative: false };
+                        let reference =
+                            Reference { text, line, source: Provenance::Declared, tentative: false };
                         links.strays.push(Stray { skill, reference, candidates: candidates.to_vec() });
                     }
                 }
@@ -94,7 +95,7 @@ impl Links {
         let declares = |from: usize, to| {
             self.outgoing[from]
                 .iter()
-                .any(|(target, reference)| *target == to && reference.source == Source::Declared)
+                .any(|(target, reference)| *target == to && reference.source == Provenance::Declared)
         };
         declares(a, b) || declares(b, a)
     }

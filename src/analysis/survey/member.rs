@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use crate::analysis::policy::{Layer, Policy, Profile, SkillPolicy};
 use crate::analysis::triggers::{Calibration, Calibrator};
-use crate::math::hash_of;
+use crate::skill::identity::{MirrorKey, TemplateKey, template_key};
 use crate::skill::parse::{self, Node, Note, Parsed};
-use crate::skill::{Document, Skill, Source, Trigger, folder_of};
+use crate::skill::{Document, Provenance, Skill, Trigger, folder_of, keys};
 use crate::text::{Tier, spaced_words, words};
 
 const ADVANCED_WORDS: &str = "advanced emergency kill incident recovery disaster crisis troubleshooting troubleshoot debugging debugger rollback failover";
@@ -32,8 +32,10 @@ pub struct Member {
     vocabulary: Vec<String>,
     /// Whether it names related skills anywhere but in `metadata.related-skills`.
     links_elsewhere: bool,
-    /// Equal for bodies that differ only in whitespace and in their own folder's name.
-    pub body_hash: [u8; 16],
+    /// Equal for copies of one skill.
+    pub mirror_key: MirrorKey,
+    /// Equal for bodies from one template.
+    pub body_hash: TemplateKey,
     body_words: OnceLock<String>,
 }
 
@@ -44,14 +46,14 @@ impl Member {
         policy: &Policy,
     ) -> Self {
         let is_two_tier = policy.profile == Profile::TwoTier;
-        let links_elsewhere = root.at("metadata.related-skills").is_none()
+        let links_elsewhere = root.at(keys::HOUSE_RELATED).is_none()
             && skill.references.iter().any(|reference| !reference.tentative);
         if is_two_tier {
-            skill.triggers.retain(|trigger| trigger.source == Source::Declared);
-            skill.references.retain(|reference| reference.source == Source::Declared);
+            skill.triggers.retain(|trigger| trigger.source == Provenance::Declared);
+            skill.references.retain(|reference| reference.source == Provenance::Declared);
         }
-        let uses_style = root.at("metadata.triggers").and_then(Node::text).is_some()
-            || root.at("metadata.related-skills").is_some();
+        let uses_style = root.at(keys::HOUSE_TRIGGERS).and_then(Node::text).is_some()
+            || root.at(keys::HOUSE_RELATED).is_some();
         let mut member = Self {
             number: 0,
             links_elsewhere,
@@ -59,11 +61,9 @@ impl Member {
             settings: policy.skills.get(&skill.id).cloned().unwrap_or_default(),
             in_house_style: is_two_tier || uses_style,
             calibrations: Vec::new(),
-            vocabulary: parse::items(&root, &["metadata.vocabulary"])
-                .into_iter()
-                .map(|(term, _)| term)
-                .collect(),
-            body_hash: body_hash(&document.text[document.body_start..], folder_of(&skill.id)),
+            vocabulary: parse::items(&root, &[keys::VOCABULARY]).into_iter().map(|(term, _)| term).collect(),
+            mirror_key: MirrorKey::of(&skill, &document),
+            body_hash: template_key(&skill, &document),
             body_words: OnceLock::new(),
             skill,
             document,
@@ -98,7 +98,7 @@ impl Member {
     }
 
     pub fn body(&self) -> &str {
-        &self.document.text[self.document.body_start..]
+        self.document.body()
     }
 
     /// Its body as `spaced_words`.
@@ -119,7 +119,7 @@ impl Member {
     }
 
     pub fn has_prose_triggers(&self) -> bool {
-        self.skill.triggers.first().is_some_and(|trigger| trigger.source == Source::Prose)
+        self.skill.triggers.first().is_some_and(|trigger| trigger.source == Provenance::Prose)
     }
 
     /// The line of a frontmatter key, or else the file's first.
@@ -155,7 +155,7 @@ impl Member {
 
     /// Its `metadata.triggers` with any repeats, each with its line.
     pub fn written_triggers(&self) -> Vec<(String, usize)> {
-        parse::items(&self.root, &["metadata.triggers"])
+        parse::items(&self.root, &[keys::HOUSE_TRIGGERS])
     }
 
     /// The library's vocabulary and its own.
@@ -164,7 +164,7 @@ impl Member {
     }
 
     pub fn declared_layer(&self) -> Option<Layer> {
-        let written = || self.root.at("metadata.layer")?.text().map(str::to_lowercase);
+        let written = || self.root.at(keys::LAYER)?.text().map(str::to_lowercase);
         self.settings.layer.or_else(|| serde_json::from_value(written()?.into()).ok())
     }
 
@@ -181,15 +181,12 @@ impl Member {
 
     /// The names of the skills that it builds on, each with its line.
     pub fn prerequisites(&self) -> Vec<(String, usize)> {
-        self.listed(
-            &self.settings.depends_on,
-            &["metadata.depends-on", "depends-on", "metadata.extends", "extends"],
-        )
+        self.listed(&self.settings.depends_on, &keys::PREREQUISITES)
     }
 
     /// The domains that it says it joins, its own aside.
     pub fn bridges(&self) -> Vec<String> {
-        let named = self.listed(&self.settings.bridges, &["metadata.bridges"]).into_iter();
+        let named = self.listed(&self.settings.bridges, &[keys::BRIDGES]).into_iter();
         named.map(|(domain, _)| domain).filter(|domain| *domain != self.domain).collect()
     }
 
@@ -200,18 +197,4 @@ impl Member {
             configured.iter().map(|item| (item.clone(), 1)).collect()
         }
     }
-}
-
-fn body_hash(body: &str, folder: &str) -> [u8; 16] {
-    let mut collapsed = String::with_capacity(body.len());
-    body.split_whitespace().for_each(|word| collapsed.extend([word, " "]));
-    // Folding only ASCII keeps every byte in its place.
-    let fold = |text: &str| text.to_ascii_lowercase().replace(['_', ' '], "-");
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for (at, name) in fold(&collapsed).match_indices(&fold(folder)) {
-        pieces.push(&collapsed.as_bytes()[done..at]);
-        done = at + name.len();
-    }
-    pieces.push(&collapsed.as_bytes()[done..]);
-    hash_of(&pieces)
 }

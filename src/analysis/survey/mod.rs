@@ -21,7 +21,7 @@ pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
 pub use self::member::Member;
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
-use crate::math::{Jaccard, TriggerSets, hash_of};
+use crate::math::{Jaccard, TriggerSets};
 use crate::skill::{Resolver, Unusable, folder_domain, shared_prefix};
 
 /// A term that more skills hold is crowded.
@@ -82,8 +82,7 @@ impl Survey {
                 .clone()
                 .unwrap_or_else(|| folder_domain(member.id(), prefix).to_owned());
             // A mirrored copy is the same skill again, not a rival for its triggers.
-            let is_first =
-                seen.insert(hash_of(&[member.skill.name.as_bytes(), member.document.text.as_bytes()]));
+            let is_first = seen.insert(member.mirror_key);
             let held: Vec<String> =
                 member.terms().into_iter().filter(|_| is_first).map(str::to_owned).collect();
             held.iter().for_each(|term| holders.entry(term.clone()).or_default().push(number));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::skill::{Skill, Source, Trigger};
+use crate::skill::{Provenance, Skill, Trigger};
 use crate::text::{collapse, split_description, template_subject, words};
 
 pub struct Card {
@@ -21,7 +21,7 @@ impl Card {
         let stance = split_description(&format!("{}\n{}", skill.description, skill.when_to_use));
         // `how do i` and its kin say nothing of the subject, and would match every question.
         let subject = |trigger: &Trigger| template_subject(&trigger.term).unwrap_or(&trigger.term).to_owned();
-        let declared = skill.triggers.iter().filter(|trigger| trigger.source == Source::Declared);
+        let declared = skill.triggers.iter().filter(|trigger| trigger.source == Provenance::Declared);
         let (name, mut seen) = (skill.name.replace(['-', '_'], " "), HashSet::new());
         let mut keywords: Vec<String> = declared.map(subject).chain(skill.tags.iter().cloned()).collect();
         seen.insert(words(&name));

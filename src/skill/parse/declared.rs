@@ -1,42 +1,9 @@
 //! Triggers, tags and related skills in frontmatter, under the keys that each dialect uses.
 
 use super::yaml::{Node, Value};
+use crate::skill::keys;
 use crate::text::collapse;
 
-/// The first that is present counts.
-pub const TRIGGER_KEYS: [&str; 7] = [
-    "metadata.triggers",
-    "triggers",
-    "metadata.trigger",
-    "trigger",
-    "metadata.trigger-phrases",
-    "trigger-phrases",
-    "trigger-keywords",
-];
-/// The first that is present counts.
-pub const RELATED_KEYS: [&str; 7] = [
-    "metadata.related-skills",
-    "related-skills",
-    "metadata.hermes.related-skills",
-    "metadata.related",
-    "related",
-    "metadata.see-also",
-    "see-also",
-];
-pub const TAG_KEYS: [&str; 8] = [
-    "keywords",
-    "metadata.keywords",
-    "metadata.keyword",
-    "tags",
-    "metadata.tags",
-    "metadata.labels",
-    "metadata.hermes.tags",
-    "metadata.skillport.tags",
-];
-pub const ANTI_TRIGGER_KEYS: [&str; 4] =
-    ["metadata.anti-triggers", "anti-triggers", "metadata.triggers.none-of", "triggers.none-of"];
-/// Where a mapping keeps phrases. Its other keys hold file globs and the like.
-const PHRASE_KEYS: [&str; 5] = ["keywords", "phrases", "all-of", "any-of", "name"];
 pub const SEPARATORS: [char; 5] = [',', ';', '，', '；', '、'];
 
 /// One item of a list, with its line.
@@ -71,7 +38,7 @@ fn items(node: &Node, lines: &[&str]) -> Vec<Item> {
             list.iter().flat_map(item).collect()
         }
         Value::Map(_) => {
-            PHRASE_KEYS.iter().filter_map(|key| node.get(key)).flat_map(|node| items(node, lines)).collect()
+            keys::PHRASES.iter().filter_map(|key| node.get(key)).flat_map(|node| items(node, lines)).collect()
         }
     };
     found.retain(|item| !item.text.is_empty());

@@ -8,28 +8,11 @@ use serde_json::Value as Json;
 
 use super::yaml::{self, Node, Value, YamlError};
 use super::{Fault, Note};
-use crate::skill::Document;
+use crate::skill::{Document, keys};
 
 const MAX_BYTES: usize = 128 << 10;
 /// Parses spent on repairs before a file counts as hopeless.
 const MAX_TRIES: usize = 64;
-const STRANDED_KEYS: [&str; 15] = [
-    "name",
-    "description",
-    "license",
-    "compatibility",
-    "metadata",
-    "version",
-    "domain",
-    "role",
-    "scope",
-    "output-format",
-    "triggers",
-    "related-skills",
-    "layer",
-    "author",
-    "source",
-];
 
 /// A `key: value` or `- value` line, up to the value.
 static LEAD: LazyLock<Regex> =
@@ -71,7 +54,7 @@ pub fn locate(text: &str) -> Result<Option<Fence>, Note> {
 pub fn stranded(document: &Document) -> Vec<(usize, &str)> {
     let (head, body) = document.text.split_at(document.body_start);
     let is_key =
-        |line: &str| line.trim_start().split_once(':').is_some_and(|(key, _)| STRANDED_KEYS.contains(&key));
+        |line: &str| line.trim_start().split_once(':').is_some_and(|(key, _)| keys::STRANDED.contains(&key));
     let lines = (head.lines().count() + 1..).zip(body.lines()).filter(|(_, line)| !line.trim().is_empty());
     lines.take_while(|(_, line)| !head.is_empty() && is_key(line)).collect()
 }
@@ -108,11 +91,7 @@ pub fn read(text: &str, fence: &Fence, notes: &mut Vec<Note>) -> Result<Node, No
         return Err(Note::new(root.line, "the frontmatter is not a set of `key: value` lines"));
     }
     notes.extend(repeats);
-    notes.extend(
-        ["description", "when-to-use", "metadata.triggers", "triggers"]
-            .into_iter()
-            .filter_map(|key| draft.lost_tail(&root, key)),
-    );
+    notes.extend(keys::PROSE.into_iter().filter_map(|key| draft.lost_tail(&root, key)));
     Ok(root)
 }
 

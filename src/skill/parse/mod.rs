@@ -12,7 +12,7 @@ use self::declared::Item;
 pub use self::declared::SEPARATORS;
 pub use self::frontmatter::stranded;
 pub use self::yaml::{Node, Value};
-use crate::skill::{Document, Reference, Skill, Source, Trigger, folder_of};
+use crate::skill::{Document, Provenance, Reference, Skill, Trigger, folder_of, keys};
 use crate::text::{collapse, split_description};
 
 /// The most triggers, or related skills, that one skill may have.
@@ -85,14 +85,14 @@ pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
         id: id.to_owned(),
         name: collapse(&field("name").unwrap_or_else(|| folder_of(id).to_owned())),
         description: field("description").unwrap_or_else(first_paragraph),
-        when_to_use: field("when-to-use").or_else(|| field("metadata.when-to-use")).unwrap_or_default(),
-        declared_domain: field("metadata.domain"),
+        when_to_use: keys::WHEN_TO_USE.into_iter().find_map(field).unwrap_or_default(),
+        declared_domain: field(keys::DOMAIN),
         frontmatter: if root.entries().is_empty() { serde_json::json!({}) } else { root.to_json() },
-        model_invocable: !field("disable-model-invocation")
+        model_invocable: !field(keys::DISABLE_MODEL_INVOCATION)
             .is_some_and(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str())),
         triggers: Vec::new(),
-        tags: declared::all(&root, &declared::TAG_KEYS),
-        anti_triggers: declared::all(&root, &declared::ANTI_TRIGGER_KEYS),
+        tags: declared::all(&root, &keys::TAGS),
+        anti_triggers: declared::all(&root, &keys::ANTI_TRIGGERS),
         references: Vec::new(),
     };
     let lines: Vec<&str> = document.text[..body_start].lines().collect();
@@ -124,9 +124,9 @@ pub fn supporting(path: String, text: String) -> Result<Document, Note> {
 }
 
 fn triggers(skill: &Skill, root: &Node, lines: &[&str]) -> Vec<Trigger> {
-    let (mut items, mut source) = (declared::first(root, &declared::TRIGGER_KEYS, lines), Source::Declared);
+    let (mut items, mut source) = (declared::first(root, &keys::TRIGGERS, lines), Provenance::Declared);
     if items.is_empty() {
-        source = Source::Prose;
+        source = Provenance::Prose;
         for (key, text) in [("description", &skill.description), ("when-to-use", &skill.when_to_use)] {
             let line = root.get(key).map_or(1, |node| node.line);
             items.extend(
@@ -147,10 +147,10 @@ fn triggers(skill: &Skill, root: &Node, lines: &[&str]) -> Vec<Trigger> {
 }
 
 fn references(skill: &Skill, root: &Node, lines: &[&str], document: &Document) -> Vec<Reference> {
-    let declared = declared::first(root, &declared::RELATED_KEYS, lines);
-    let source = if declared.is_empty() { Source::Prose } else { Source::Declared };
+    let declared = declared::first(root, &keys::RELATED, lines);
+    let source = if declared.is_empty() { Provenance::Prose } else { Provenance::Declared };
     let mut items: Vec<(Item, bool)> = declared.into_iter().map(|item| (item, false)).collect();
-    if source == Source::Prose {
+    if source == Provenance::Prose {
         let line = root.get("description").map_or(1, |node| node.line);
         items = prose::related(document);
         items

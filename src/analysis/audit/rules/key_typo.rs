@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{Flag, Severity};
-use crate::analysis::audit::keys::misspelt;
 use crate::analysis::audit::rule::{Check, Rule, Scope};
 use crate::analysis::survey::{Member, Survey};
+use crate::skill::keys::misspelt;
 use crate::skill::parse::Node;
 
 pub const RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{Flag, Severity, listed};
-use crate::analysis::audit::keys::SPEC_KEYS;
 use crate::analysis::audit::rule::{Check, Rule, Scope};
 use crate::analysis::survey::{Member, Survey};
+use crate::skill::keys::SPEC_KEYS;
 
 pub const RULE: Rule = Rule {
     id: "key-unknown",

@@ -24,22 +24,20 @@ fn check(survey: &Survey) -> Vec<Flag> {
         let flag = |message: String, fix| {
             Flag::new(first, first.line_of("name"), message, fix).with(&skills[1..]).term(&name)
         };
-        flags.push(
-            if skills.iter().all(|&skill| survey.members[skill].document.text == first.document.text) {
-                // Whichever copy a router keeps, nothing is lost.
-                flag(
-                    format!("{} are copies of one skill, all named `{name}`", listed(ids)),
-                    "keep one and link to it, or exclude the mirror",
-                )
-                .at_most(Severity::Warning)
-                .cause("copies")
-            } else {
-                flag(
-                    format!("{} are all named `{name}`, so a router keeps only one", listed(ids)),
-                    "give each a name of its own",
-                )
-            },
-        );
+        flags.push(if skills.iter().all(|&skill| survey.members[skill].mirror_key == first.mirror_key) {
+            // Whichever copy a router keeps, nothing is lost.
+            flag(
+                format!("{} are copies of one skill, all named `{name}`", listed(ids)),
+                "keep one and link to it, or exclude the mirror",
+            )
+            .at_most(Severity::Warning)
+            .cause("copies")
+        } else {
+            flag(
+                format!("{} are all named `{name}`, so a router keeps only one", listed(ids)),
+                "give each a name of its own",
+            )
+        });
     }
     flags
 }

@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{Flag, Severity};
 use crate::analysis::audit::rule::{Check, Rule, Scope};
 use crate::analysis::survey::Survey;
-use crate::skill::{Reference, Source};
+use crate::skill::{Provenance, Reference};
 
 pub const RULE: Rule = Rule {
     id: "related-not-reciprocal",
@@ -29,7 +29,7 @@ fn check(survey: &Survey) -> Vec<Flag> {
             Flag {
                 fixable: target.in_house_style
                     && target.accepts_links()
-                    && reference.source == Source::Declared,
+                    && reference.source == Provenance::Declared,
                 ..flag(format!("add this skill to the related skills of {}", target.id()))
             }
         } else {

@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{Flag, Severity};
 use crate::analysis::audit::rule::{Check, Rule, Scope};
 use crate::analysis::survey::Survey;
-use crate::skill::Source;
+use crate::skill::Provenance;
 
 pub const RULE: Rule = Rule {
     id: "related-self",
@@ -15,11 +15,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<Flag> {
-    let selves = survey
-        .links
-        .strays
-        .iter()
-        .filter(|stray| stray.candidates == [stray.skill] && stray.reference.source == Source::Declared);
+    let selves =
+        survey.links.strays.iter().filter(|stray| {
+            stray.candidates == [stray.skill] && stray.reference.source == Provenance::Declared
+        });
     selves
         .map(|stray| {
             Flag::on_reference(
