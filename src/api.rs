@@ -1,4 +1,6 @@
 //! The calls that release 0.1 has. Each hands its work to the crate, and keeps its released [`Error`](crate::Error).
+//!
+//! [`Library::open`] is here too, because it takes the released [`Index`].
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -9,8 +11,8 @@ use crate::analysis::config::Config;
 use crate::analysis::survey::Survey;
 use crate::reader::Reader;
 use crate::{
-    Answer, BuildOptions, Details, Error, ExportOptions, Finding, Info, Listener, MergeOptions, Policy,
-    Query, Report, Result, Root, Shard, Summary, indexer,
+    Answer, BuildOptions, Details, Error, ExportOptions, Failure, Finding, Info, Library, LibraryOptions,
+    Listener, MergeOptions, Policy, Query, Report, Result, Root, Shard, Summary, indexer,
 };
 
 /// Indexes the roots and publishes the result as `target`. The listener hears of progress.
@@ -89,6 +91,13 @@ impl Index {
     /// Audits the skills that it holds, the rules that need the ranker included. Findings come in order of rule.
     pub fn audit(&self, policy: &Policy) -> Result<Vec<Finding>> {
         Ok(audit::audit(&Survey::of_index(&self.reader, policy.clone())?, Some(&self.reader))?)
+    }
+}
+
+impl Library {
+    /// Reads the skills below the options' roots or, where there are none, those that the index holds.
+    pub fn open(options: &LibraryOptions, index: Option<&Index>) -> Result<Self, Failure> {
+        Self::with_reader(options.clone(), index.map(|index| index.reader.clone()))
     }
 }
 

@@ -20,8 +20,9 @@
 //! ```
 //!
 //! [`build`] and [`merge`] write a file, [`Index`] reads one, and [`audit_folders`] needs none.
-//! They never print or exit, and fail with an [`Error`]. Option structs start from a constructor,
-//! and their public fields are then set.
+//! They fail with an [`Error`]. A [`Library`] does what maintainers need, from audits to maps, and fails
+//! with a [`Failure`]. No call prints or exits. Option structs start from a constructor, and their public
+//! fields are then set.
 #![deny(unsafe_code, missing_docs)]
 
 // Each module imports only from those above it, which `tests/cli/layout.rs` checks.
@@ -49,7 +50,7 @@ mod indexer;
 
 mod agent;
 
-mod analysis;
+pub mod analysis;
 
 mod api;
 
@@ -57,6 +58,7 @@ mod cli;
 
 pub use analysis::audit::{Finding, Severity};
 pub use analysis::policy::{Policy, Profile};
+pub use analysis::{Library, LibraryOptions};
 pub use api::{Index, audit_folders, build, merge};
 /// The body of the `skilldb` binary, which prints. It is no part of the library's interface.
 #[doc(hidden)]

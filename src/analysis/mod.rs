@@ -1,11 +1,32 @@
-//! What maintainers ask of a library: audits, repairs, drafts of triggers, maps and evaluations.
+//! What maintainers ask of a [`Library`], with the options and the results of each call.
+//!
+//! Every result serialises to the JSON that its command prints.
 
-pub mod audit;
-pub mod config;
-pub mod ecosystem;
-pub mod eval;
-pub mod policy;
-pub mod repair;
-pub mod suggest;
-pub mod survey;
-pub mod triggers;
+pub(crate) mod audit;
+mod budget;
+pub(crate) mod config;
+mod diff;
+pub(crate) mod eval;
+mod library;
+mod map;
+mod markup;
+mod overlap;
+pub(crate) mod policy;
+pub(crate) mod repair;
+mod suggest;
+pub(crate) mod survey;
+mod thresholds;
+mod triggers;
+
+pub use self::audit::{Audit, AuditOptions, AuditSummary, Baseline, RootCause, Rule};
+pub use self::budget::{Budget, BudgetEntry};
+pub use self::diff::{Changes, DiffOptions, Rerouted, SkillChange};
+pub use self::library::{Library, LibraryOptions};
+pub use self::map::{
+    Capability, ClusterMap, LinkChanges, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
+};
+pub use self::overlap::{Matrix, Measure, Pair, PairKind};
+pub use self::policy::{Audience, Layer};
+pub use self::repair::Change;
+pub use self::suggest::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
+pub use crate::text::Tier;

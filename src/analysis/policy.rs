@@ -80,6 +80,7 @@ pub struct SkillPolicy {
 /// One row of an audience map.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Audience {
     /// Who they are.
     pub name: String,
@@ -87,6 +88,12 @@ pub struct Audience {
     pub terms: Vec<String>,
     /// The phrases that they say.
     pub phrases: Vec<String>,
+}
+
+impl Audience {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
 }
 
 /// A finding that is known and accepted.
@@ -106,6 +113,7 @@ pub struct Suppression {
 /// How far into its subject a skill lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Layer {
     /// Core concepts and set-up.
     Foundational,
@@ -117,11 +125,15 @@ pub enum Layer {
 }
 
 impl Layer {
-    /// From the bottom up.
-    pub const ALL: [Self; 3] = [Self::Foundational, Self::Tactical, Self::Advanced];
+    /// The layers from the bottom up.
+    pub(crate) const ALL: [Self; 3] = [Self::Foundational, Self::Tactical, Self::Advanced];
 
     /// Its name in lower case.
     pub fn as_str(self) -> &'static str {
-        ["foundational", "tactical", "advanced"][self as usize]
+        match self {
+            Self::Foundational => "foundational",
+            Self::Tactical => "tactical",
+            Self::Advanced => "advanced",
+        }
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, counted, excerpt};
 use super::{Database, Outcome};
-use crate::analysis::ecosystem::{self, Budget};
+use crate::analysis::Budget;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]
@@ -25,7 +25,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let budget = ecosystem::budget(&self.library.open(database, false)?.survey()?, self.characters);
+        let budget = self.library.open(database, false)?.budget(self.characters);
         if out.json { out.value(&budget) } else { print(&budget, self.limit, out) }?;
         Ok(if budget.cut_to.is_some() { Outcome::Findings } else { Outcome::Done })
     }
@@ -46,19 +46,15 @@ fn print(budget: &Budget, limit: usize, out: &mut Output) -> io::Result<()> {
         ))?,
         None => {}
     }
-    out.say("").and_then(|()| out.line(&[(BOLD, &"Largest spenders")]))?;
-    budget
-        .spenders
-        .iter()
-        .take(limit)
-        .try_for_each(|spender| out.say(format_args!("{:7}  {}", spender.characters, spender.id)))?;
+    out.say("")?;
+    out.line(&[(BOLD, &"Largest spenders")])?;
+    for entry in budget.spenders.iter().take(limit) {
+        out.say(format_args!("{:7}  {}", entry.characters, entry.id))?;
+    }
     if !budget.confused.is_empty() {
-        out.say("").and_then(|()| {
-            out.line(&[(
-                BOLD,
-                &format_args!("Once cut, {} cannot be told apart", counted(budget.confused.len(), "pair")),
-            )])
-        })?;
+        let pairs = counted(budget.confused.len(), "pair");
+        out.say("")?;
+        out.line(&[(BOLD, &format_args!("Once cut, {pairs} cannot be told apart"))])?;
     }
     for (a, b) in budget.confused.iter().take(limit) {
         out.say(format_args!("  {a}  {b}"))?;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
@@ -9,10 +10,8 @@ use clap::{Args, ValueEnum};
 use super::Database;
 use super::output::{counted, note};
 use crate::analysis::config::Config;
-use crate::analysis::policy::{Policy, Profile};
-use crate::analysis::survey::Survey;
 use crate::reader::Reader;
-use crate::skill::discover::Root;
+use crate::{Library, LibraryOptions, Profile};
 
 #[derive(Args)]
 pub struct LibraryFlags {
@@ -41,16 +40,25 @@ enum ProfileFlag {
     TwoTier,
 }
 
-pub struct Library {
-    pub policy: Policy,
-    pub index: Option<Reader>,
-    roots: Vec<Root>,
-    excludes: Vec<String>,
-}
-
 impl LibraryFlags {
-    /// A command that `edits` files needs their folder, and takes it from the settings file if no flag names it.
+    /// Opens the library, and warns of the skills that had to be left out.
     pub fn open(&self, database: &Database, edits: bool) -> Result<Library> {
+        let (options, index) = self.locate(database, edits)?;
+        let library = open_library(options, index)?;
+        let unusable = library.unusable_skills();
+        if let Some(first) = unusable.first() {
+            note(format_args!(
+                "warning: left out {} that cannot be read, such as {first}; `skilldb audit` says why",
+                counted(unusable.len(), "skill")
+            ));
+        }
+        Ok(library)
+    }
+
+    /// Decides between the sources, an index and both.
+    ///
+    /// A command that `edits` files needs their folder, and takes it from the settings file if no flag names it.
+    pub fn locate(&self, database: &Database, edits: bool) -> Result<(LibraryOptions, Option<Reader>)> {
         let config = Config::load(self.config.as_deref())?;
         let no_index = database.named().is_none() && !database.to_write().exists();
         let roots =
@@ -80,7 +88,7 @@ impl LibraryFlags {
             Some(ProfileFlag::TwoTier) => Profile::TwoTier,
             None => policy.profile,
         };
-        Ok(Library { policy, index, roots, excludes })
+        Ok((LibraryOptions { roots, excludes, policy }, index))
     }
 
     /// Whether there is any library to open.
@@ -91,31 +99,19 @@ impl LibraryFlags {
     }
 }
 
-impl Library {
-    /// Reads the library, and warns of the skills that had to be left out.
-    pub fn survey(&self) -> Result<Survey> {
-        let survey = self.read()?;
-        if let Some(first) = survey.unusable().next() {
-            note(format_args!(
-                "warning: left out {} that cannot be read, such as {first}; `skilldb audit` says why",
-                counted(survey.unusable().count(), "skill")
-            ));
-        }
-        Ok(survey)
-    }
+pub fn open_library(options: LibraryOptions, index: Option<Reader>) -> Result<Library> {
+    let library = Library::with_reader(options, index.map(Arc::new))?;
+    warn_if_stale(&library)?;
+    Ok(library)
+}
 
-    /// Reads the library as it is now.
-    pub fn read(&self) -> Result<Survey> {
-        if let Some(index) = self.index.as_ref().filter(|_| self.roots.is_empty()) {
-            return Ok(Survey::of_index(index, self.policy.clone())?);
-        }
-        let survey = Survey::of_sources(&self.roots, &self.excludes, self.policy.clone())?;
-        if let Some(stale @ 1..) = self.index.as_ref().map(|index| survey.stale_in(index)).transpose()? {
-            note(format_args!(
-                "warning: the index is out of date for {}; run `skilldb index` again",
-                counted(stale, "skill")
-            ));
-        }
-        Ok(survey)
+pub fn warn_if_stale(library: &Library) -> Result<()> {
+    let stale = library.stale_skills()?;
+    if stale > 0 {
+        note(format_args!(
+            "warning: the index is out of date for {}; run `skilldb index` again",
+            counted(stale, "skill")
+        ));
     }
+    Ok(())
 }

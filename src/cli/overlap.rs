@@ -8,8 +8,8 @@ use clap::{Args, ValueEnum};
 
 use super::library::LibraryFlags;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
-use super::{Database, Outcome, markup};
-use crate::analysis::ecosystem::{self, Kinship, Matrix, Pair};
+use super::{Database, Outcome};
+use crate::analysis::{Measure, Pair, PairKind};
 
 #[derive(Args)]
 #[command(
@@ -27,14 +27,14 @@ pub struct Command {
     #[arg(long, value_name = "CLUSTER", conflicts_with = "a")]
     matrix: Option<String>,
     /// What the matrix's cells hold
-    #[arg(long, value_enum, default_value_t = Measure::Jaccard)]
-    measure: Measure,
+    #[arg(long, value_enum, default_value_t = MeasureFlag::Jaccard)]
+    measure: MeasureFlag,
     #[command(flatten)]
     library: LibraryFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Measure {
+enum MeasureFlag {
     Jaccard,
     Shared,
     Cosine,
@@ -43,18 +43,20 @@ enum Measure {
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let library = self.library.open(database, false)?;
-        let (survey, index) = (library.survey()?, library.index.as_ref());
-        if let Some(cluster) = self.matrix {
-            if self.measure == Measure::Cosine && index.is_none() {
-                bail!("cosines need an index; name one with --db");
-            }
-            let matrix = ecosystem::matrix(&survey, index, &[cluster])?;
-            if out.json { out.value(&matrix) } else { out.text(&csv(&matrix, self.measure)) }?;
+        if let Some(cluster) = &self.matrix {
+            let measure = match self.measure {
+                MeasureFlag::Jaccard => Measure::Jaccard,
+                MeasureFlag::Shared => Measure::Shared,
+                MeasureFlag::Cosine if library.has_index() => Measure::Cosine,
+                MeasureFlag::Cosine => bail!("cosines need an index; name one with --db"),
+            };
+            let matrix = library.overlap_matrix(cluster)?;
+            if out.json { out.value(&matrix) } else { out.text(&matrix.to_csv(measure)) }?;
             return Ok(Outcome::Done);
         }
         let pairs = match (&self.a, &self.b) {
-            (Some(a), Some(b)) => vec![ecosystem::pair(&survey, index, a, b)?],
-            (a, _) => ecosystem::worst_pairs(&survey, index, a.as_deref(), self.limit.get())?,
+            (Some(a), Some(b)) => vec![library.compare(a, b)?],
+            (skill, _) => library.overlaps(skill.as_deref(), self.limit.get())?,
         };
         match &pairs[..] {
             _ if out.json => out.value(&serde_json::json!({"pairs": pairs}))?,
@@ -68,10 +70,10 @@ impl Command {
 
 fn kind(pair: &Pair) -> &'static str {
     match pair.kind {
-        Kinship::Copies => "copies",
-        Kinship::NearCopies => "near-copies",
-        Kinship::Rivals => "rivals",
-        _ => "distinct",
+        PairKind::Copies => "copies",
+        PairKind::NearCopies => "near-copies",
+        PairKind::Rivals => "rivals",
+        PairKind::Distinct => "distinct",
     }
 }
 
@@ -122,21 +124,4 @@ fn print_pair(pair: &Pair, out: &mut Output) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn csv(matrix: &Matrix, measure: Measure) -> String {
-    let ids: Vec<String> = matrix.skills.iter().map(|id| markup::csv(id)).collect();
-    let cell = |row: usize, column: usize| match measure {
-        Measure::Jaccard => format!("{:.4}", matrix.jaccard[row][column]),
-        Measure::Shared => matrix.shared[row][column].to_string(),
-        Measure::Cosine => matrix.cosine[row][column].map_or(String::new(), |cosine| format!("{cosine:.4}")),
-    };
-    let line = |row: usize| {
-        format!(
-            "{},{}\n",
-            ids[row],
-            (0..ids.len()).map(|column| cell(row, column)).collect::<Vec<_>>().join(",")
-        )
-    };
-    format!("skill,{}\n{}", ids.join(","), (0..ids.len()).map(line).collect::<String>())
 }

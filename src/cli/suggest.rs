@@ -8,9 +8,8 @@ use clap::Args;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, PLAIN, note};
 use super::{Database, Outcome};
-use crate::analysis::policy::{Audience, Policy};
-use crate::analysis::suggest::{self, Brief, Draft};
-use crate::analysis::survey::Survey;
+use crate::Library;
+use crate::analysis::{Draft, SuggestOptions};
 
 /// Overlaps printed before the rest are only counted.
 const MAX_OVERLAPS: usize = 8;
@@ -52,20 +51,14 @@ impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         // The first skill of a library has nothing to be compared with.
         let is_first = self.id.is_none() && !self.library.is_at_hand(database)?;
-        let library = if is_first { None } else { Some(self.library.open(database, self.write)?) };
-        let survey = library
-            .as_ref()
-            .map_or_else(|| Ok(Survey::empty(Policy::default())), |library| library.survey())?;
-        let draft = suggest::suggest(
-            &survey,
-            library.as_ref().and_then(|library| library.index.as_ref()),
-            &self.brief(),
-        )?;
+        let library = if is_first { Library::empty() } else { self.library.open(database, self.write)? };
+        let draft = library.suggest(&self.options())?;
         if self.write && draft.ready {
-            match draft.change(&survey)? {
-                Some(change) => change
-                    .apply()
-                    .map(|()| note(format_args!("Wrote the triggers to {}.", change.path.display())))?,
+            match library.draft_change(&draft)? {
+                Some(change) => {
+                    change.apply()?;
+                    note(format_args!("Wrote the triggers to {}.", change.path.display()));
+                }
                 None => note("The skill has these triggers already."),
             }
         } else if self.write {
@@ -75,15 +68,14 @@ impl Command {
         Ok(if draft.ready { Outcome::Done } else { Outcome::Findings })
     }
 
-    fn brief(&self) -> Brief {
-        let audience = |name: &String| Audience { name: name.clone(), ..Audience::default() };
-        Brief {
+    fn options(&self) -> SuggestOptions {
+        SuggestOptions {
             skill: self.id.clone(),
             name: self.name.clone(),
             terms: self.term.clone(),
             actions: self.action.clone(),
             concerns: self.concern.clone(),
-            audiences: self.audience.iter().map(audience).collect(),
+            audiences: self.audience.clone(),
             phrases: self.phrase.clone(),
         }
     }

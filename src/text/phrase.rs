@@ -55,6 +55,7 @@ const OPENERS: [&str; 9] = ["how", "what", "why", "when", "where", "which", "can
 
 /// The two kinds of trigger that a set needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub enum Tier {
     /// A term that a practitioner types.
     #[serde(rename = "T")]

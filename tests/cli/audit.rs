@@ -263,9 +263,45 @@ fn each_format_locates_a_finding_and_keeps_text_as_text() {
     let result = &serde_json::from_str::<Value>(&output("sarif")).unwrap()["runs"][0]["results"][0];
     assert_eq!(
         result["locations"][0]["physicalLocation"],
-        json!({"artifactLocation": {"uri": "lib/a%20b%2Cc/SKILL.md"}, "region": {"startLine": 4}})
+        json!({
+            "artifactLocation": {"uri": "lib/a%20b%2Cc/SKILL.md"},
+            "region": {"startLine": 4, "startColumn": 1, "endLine": 4, "endColumn": 33},
+        })
     );
     assert!(result["message"]["text"].as_str().unwrap().starts_with("`50% {{x}}"));
+}
+
+#[cfg(unix)]
+#[test]
+fn sarif_has_what_code_scanning_needs_to_show_and_to_follow_an_alert() {
+    let sandbox = Sandbox::new();
+    let sarif = |lines_above: &str| -> Value {
+        sandbox.skill("tea", "Tea.", &format!("{lines_above}triggers: code"), "");
+        let args = ["audit", "--root", "link", "--rule", "trigger-generic", "--format", "sarif"];
+        serde_json::from_str::<Value>(&sandbox.run(&args).out).unwrap()["runs"][0].take()
+    };
+    std::os::unix::fs::symlink("lib", sandbox.path("link")).unwrap();
+    let [before, after] = ["", "license: MIT\n"].map(sarif);
+    let rules = before["tool"]["driver"]["rules"].as_array().unwrap();
+    assert!(rules.iter().all(|rule| rule["help"]["text"].as_str().unwrap().contains("Bad:")));
+    let [before, after] = [&before["results"][0], &after["results"][0]];
+    assert_eq!(before["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "lib/tea/SKILL.md");
+    assert_ne!(before["locations"], after["locations"]);
+    assert!(before["partialFingerprints"]["primaryLocationLineHash"].is_string());
+    assert_eq!(before["partialFingerprints"], after["partialFingerprints"]);
+}
+
+#[test]
+fn annotations_end_with_the_totals_once_github_would_hide_some() {
+    let sandbox = Sandbox::new();
+    let annotations = |links: usize| {
+        let names: Vec<String> = (0..links).map(|number| format!("gone{number}")).collect();
+        sandbox.skill("tea", "Tea.", &format!("related-skills: {}", names.join(", ")), "");
+        sandbox.run(&["audit", "--root", "lib", "--rule", "related-dangling", "--format", "github"]).out
+    };
+    assert_eq!(annotations(10).lines().count(), 10);
+    let totals = "::notice title=skilldb audit::11 findings in total (errors: 11, warnings: 0, notices: 0)";
+    assert!(annotations(11).lines().nth(11).unwrap().starts_with(totals));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs the real binary with the real model and real SQLite, a file for each topic.
 
+mod analysis;
 mod audit;
 mod bundle;
 mod chunks;

@@ -11,12 +11,12 @@ use crate::files::read_text;
 use crate::text::collapse;
 
 /// Accepted findings, known by rule, skills and term. Lines play no part, so edits do not unsettle it.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Baseline {
     findings: BTreeSet<Accepted>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Accepted {
     rule: String,
     skills: BTreeSet<String>,
@@ -36,14 +36,14 @@ impl Baseline {
     }
 
     /// Reads what `to_json` gave, or the JSON report of an audit.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Failure> {
         let path = path.as_ref();
         serde_json::from_str(&read_text(path)?).map_err(|cause| {
             Failure::input(path, format!("it is not a baseline: {cause}")).with_remedy(Remedy::WriteBaseline)
         })
     }
 
-    /// JSON with a finding on each line, in order, so that its changes are easy to review.
+    /// Writes JSON with a finding on each line, in order, so that its changes are easy to review.
     pub fn to_json(&self) -> String {
         let lines: Vec<String> =
             self.findings.iter().map(|accepted| format!("\n{}", serde_json::json!(accepted))).collect();
@@ -51,24 +51,25 @@ impl Baseline {
     }
 
     /// Removes the accepted findings. One that has only lost skills since is still accepted.
-    pub fn filter(&self, findings: &mut Vec<Finding>) {
-        let mut known: HashMap<_, Vec<&BTreeSet<String>>> = HashMap::new();
+    pub(crate) fn filter(&self, findings: &mut Vec<Finding>) {
+        let mut groups: HashMap<_, Vec<&BTreeSet<String>>> = HashMap::new();
         for Accepted { rule, skills, term } in &self.findings {
-            skills.iter().for_each(|skill| {
-                known
-                    .entry((rule.trim(), term.as_deref().map(collapse), skill.as_str()))
-                    .or_default()
-                    .push(skills)
-            });
+            for skill in skills {
+                let key = (rule.trim(), term.as_deref().map(collapse), skill.as_str());
+                groups.entry(key).or_default().push(skills);
+            }
         }
-        findings.retain(|finding| {
-            let groups = finding.skills.first().and_then(|first| {
-                known.get(&(finding.rule, finding.term.as_deref().map(collapse), first.as_str()))
-            });
-            !groups
-                .into_iter()
-                .flatten()
-                .any(|group| finding.skills.iter().all(|skill| group.contains(skill)))
-        });
+        let is_accepted = |finding: &Finding| {
+            let term = finding.term.as_deref().map(collapse);
+            // A group that covers the finding is listed under each of its skills, so the shortest list will do.
+            let lengths = finding
+                .skills
+                .iter()
+                .map(|skill| groups.get(&(finding.rule, term.clone(), skill.as_str())).map_or(0, Vec::len));
+            let Some((_, rarest)) = lengths.zip(&finding.skills).min() else { return false };
+            let mut candidates = groups.get(&(finding.rule, term, rarest.as_str())).into_iter().flatten();
+            candidates.any(|group| finding.skills.iter().all(|skill| group.contains(skill)))
+        };
+        findings.retain(|finding| !is_accepted(finding));
     }
 }

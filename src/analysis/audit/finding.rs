@@ -58,13 +58,13 @@ pub struct Finding {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
+pub enum Target {
     Member(usize),
     Unusable(usize),
 }
 
-pub struct Flag {
-    pub subject: Subject,
+pub struct RawFinding {
+    pub target: Target,
     pub others: Vec<usize>,
     pub line: usize,
     pub message: String,
@@ -75,11 +75,11 @@ pub struct Flag {
     pub ceiling: Severity,
 }
 
-impl Flag {
-    pub fn about(subject: Subject, line: usize, message: impl Display, fix: impl Display) -> Self {
+impl RawFinding {
+    pub fn about(target: Target, line: usize, message: impl Display, fix: impl Display) -> Self {
         let (message, fix) = (message.to_string(), fix.to_string());
         Self {
-            subject,
+            target,
             others: Vec::new(),
             line,
             message,
@@ -92,7 +92,7 @@ impl Flag {
     }
 
     pub fn new(member: &Member, line: usize, message: impl Display, fix: impl Display) -> Self {
-        Self::about(Subject::Member(member.number), line, message, fix)
+        Self::about(Target::Member(member.number), line, message, fix)
     }
 
     /// `predicate` follows the trigger in the message.

@@ -2,17 +2,22 @@
 
 mod baseline;
 mod finding;
+mod report;
 mod rule;
 mod rules;
+
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
 pub use self::baseline::Baseline;
 pub use self::finding::{Finding, Severity};
-use self::finding::{Flag, Subject};
+use self::finding::{RawFinding, Target};
+pub use self::report::{Audit, AuditSummary, RootCause};
 pub use self::rule::Rule;
-use self::rule::{Check, Scope};
+use self::rule::{RuleCheck, Scope};
 use self::rules::RULES;
+use crate::analysis::Library;
 use crate::analysis::policy::Suppression;
 use crate::analysis::repair::can_mend;
 use crate::analysis::survey::Survey;
@@ -20,19 +25,41 @@ use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
 use crate::skill::lies_in;
 
-/// What `strict_spec` makes errors of.
+/// The rules whose findings `strict_spec` makes errors of.
 const SPEC_RULES: [&str; 4] = ["lenient-only", "name-mismatch", "key-unknown", "spec-types"];
-/// Characters of a line that are kept as evidence.
+/// The most characters of a line that are kept as evidence.
 const MAX_EVIDENCE: usize = 2000;
 
+/// What to audit for. The default runs every rule.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AuditOptions {
+    /// The ids of the rules to run. With none, all of them run.
+    pub rules: Vec<String>,
+}
+
+impl Library {
+    /// Finds what will misfire in the selected skills. The rules that use the ranker run only with an index.
+    pub fn audit(&self, options: &AuditOptions) -> Result<Audit, Failure> {
+        for id in &options.rules {
+            Rule::named(id)?;
+        }
+        check_policy(&self.survey)?;
+        let is_wanted =
+            |rule: &Rule| options.rules.is_empty() || options.rules.iter().any(|id| id == rule.id);
+        let findings = run_rules(&self.survey, self.index(), is_wanted)?;
+        Ok(Audit::new(findings, &self.survey, self.index().is_some()))
+    }
+}
+
 impl Rule {
-    /// Every rule.
+    /// Every rule, in the manual's order.
     pub fn all() -> &'static [Self] {
         RULES
     }
 
     /// The rule with this id.
-    pub fn named(id: &str) -> Result<&'static Self> {
+    pub fn named(id: &str) -> Result<&'static Self, Failure> {
         RULES.iter().find(|rule| rule.id == id).ok_or_else(|| {
             let nearest =
                 RULES.iter().min_by_key(|rule| strsim::levenshtein(rule.id, id)).map_or("", |rule| rule.id);
@@ -45,22 +72,35 @@ impl Rule {
 
 /// Every finding that involves a selected skill, by rule. With an index, the rules that need the ranker run too.
 pub fn audit(survey: &Survey, index: Option<&Reader>) -> Result<Vec<Finding>> {
-    check_policy(survey).and_then(|()| run_rules(survey, index))
+    check_policy(survey)?;
+    run_rules(survey, index, |_| true)
 }
 
-/// Without checking the settings, which may be newer than the library.
-pub fn run_rules(survey: &Survey, index: Option<&Reader>) -> Result<Vec<Finding>> {
-    let unranked = |rule: &Rule| match rule.check {
-        Check::Skill(check) => survey.members.iter().flat_map(|member| check(survey, member)).collect(),
-        Check::Library(check) => check(survey),
-        Check::Ranked(_) => Vec::new(),
-    };
+/// Runs the wanted rules without checking the settings, which may be newer than the library.
+pub fn run_rules(
+    survey: &Survey,
+    index: Option<&Reader>,
+    is_wanted: impl Fn(&Rule) -> bool,
+) -> Result<Vec<Finding>> {
+    let rules: Vec<&Rule> = RULES.iter().filter(|rule| is_wanted(rule)).collect();
+    // The rules that use the ranker are parallel within, so they run afterwards and one at a time.
+    let unranked: Vec<Vec<RawFinding>> = rules
+        .par_iter()
+        .map(|rule| match rule.check {
+            RuleCheck::Skill(check) => {
+                survey.members.iter().flat_map(|member| check(survey, member)).collect()
+            }
+            RuleCheck::Library(check) => check(survey),
+            RuleCheck::Ranked(_) => Vec::new(),
+        })
+        .collect();
+    let mut reporter = Reporter { survey, lines: HashMap::new(), mendable: HashMap::new() };
     let mut findings = Vec::new();
-    for (rule, mut flags) in RULES.iter().zip(RULES.par_iter().map(unranked).collect::<Vec<_>>()) {
-        if let (Check::Ranked(check), Some(index)) = (&rule.check, index) {
-            flags = check(survey, index)?;
+    for (rule, mut raised) in rules.into_iter().zip(unranked) {
+        if let (RuleCheck::Ranked(check), Some(index)) = (&rule.check, index) {
+            raised = check(survey, index)?;
         }
-        findings.extend(flags.into_iter().filter_map(|flag| report(survey, rule, flag)));
+        findings.extend(raised.into_iter().filter_map(|raw| reporter.report(rule, raw)));
     }
     findings.retain(|finding| {
         finding.skills.iter().any(|skill| survey.is_selected(skill))
@@ -69,46 +109,62 @@ pub fn run_rules(survey: &Survey, index: Option<&Reader>) -> Result<Vec<Finding>
     Ok(findings)
 }
 
-fn report(survey: &Survey, rule: &Rule, flag: Flag) -> Option<Finding> {
-    let (id, path, text, in_house_style) = match flag.subject {
-        Subject::Member(number) => {
-            let member = &survey.members[number];
-            (member.id(), &member.path, member.document.text.as_str(), member.in_house_style)
-        }
-        Subject::Unusable(at) => (survey.unusable[at].0.id.as_str(), &survey.unusable[at].1, "", true),
-    };
-    let severity = match rule.scope {
-        _ if survey.policy.strict_spec && SPEC_RULES.contains(&rule.id) => Severity::Error,
-        Scope::HouseStyle if !in_house_style => return None,
-        Scope::Advice if !in_house_style => Severity::Info,
-        _ => rule.severity.min(flag.ceiling),
-    };
-    // A finding about one file is only as fixable as its repair proves to be.
-    let fixable = match flag.subject {
-        Subject::Member(number) if flag.fixable && flag.others.is_empty() => {
-            can_mend(&survey.members[number])
-        }
-        _ => flag.fixable,
-    };
-    Some(Finding {
-        rule: rule.id,
-        severity,
-        skills: [id].into_iter().chain(survey.ids(&flag.others)).map(str::to_owned).collect(),
-        file: path.display().to_string(),
-        line: flag.line,
-        evidence: text
-            .lines()
-            .nth(flag.line.saturating_sub(1))
-            .unwrap_or_default()
-            .chars()
-            .take(MAX_EVIDENCE)
-            .collect(),
-        message: flag.message,
-        fix: flag.fix,
-        fixable,
-        term: flag.term,
-        cause: flag.cause,
-    })
+/// Completes raw findings. One file can have thousands, so each fact about a file is worked out once.
+struct Reporter<'a> {
+    survey: &'a Survey,
+    lines: HashMap<usize, Vec<&'a str>>,
+    mendable: HashMap<usize, bool>,
+}
+
+impl Reporter<'_> {
+    /// Returns nothing if the rule's scope spares the skill.
+    fn report(&mut self, rule: &Rule, raw: RawFinding) -> Option<Finding> {
+        let survey = self.survey;
+        let (id, path, member) = match raw.target {
+            Target::Member(number) => {
+                let member = &survey.members[number];
+                (member.id(), &member.path, Some(member))
+            }
+            Target::Unusable(at) => {
+                let (skill, path) = &survey.unusable[at];
+                (skill.id.as_str(), path, None)
+            }
+        };
+        let in_house_style = member.is_none_or(|member| member.in_house_style);
+        let severity = match rule.scope {
+            _ if survey.policy.strict_spec && SPEC_RULES.contains(&rule.id) => Severity::Error,
+            Scope::HouseStyle if !in_house_style => return None,
+            Scope::Advice if !in_house_style => Severity::Info,
+            _ => rule.severity.min(raw.ceiling),
+        };
+        // A finding about one file is only as fixable as its repair proves to be.
+        let fixable = match member {
+            Some(member) if raw.fixable && raw.others.is_empty() => {
+                *self.mendable.entry(member.number).or_insert_with(|| can_mend(member))
+            }
+            _ => raw.fixable,
+        };
+        Some(Finding {
+            rule: rule.id,
+            severity,
+            skills: [id].into_iter().chain(survey.ids(&raw.others)).map(str::to_owned).collect(),
+            file: path.display().to_string(),
+            line: raw.line,
+            evidence: member.map(|member| self.evidence(member.number, raw.line)).unwrap_or_default(),
+            message: raw.message,
+            fix: raw.fix,
+            fixable,
+            term: raw.term,
+            cause: raw.cause,
+        })
+    }
+
+    fn evidence(&mut self, skill: usize, line: usize) -> String {
+        let text = &self.survey.members[skill].document.text;
+        let lines = self.lines.entry(skill).or_insert_with(|| text.lines().collect());
+        let line = lines.get(line.saturating_sub(1)).unwrap_or(&"");
+        line.chars().take(MAX_EVIDENCE).collect()
+    }
 }
 
 fn covers(suppression: &Suppression, finding: &Finding) -> bool {
@@ -119,7 +175,7 @@ fn covers(suppression: &Suppression, finding: &Finding) -> bool {
         })
 }
 
-/// A setting that names nothing would silently do nothing.
+/// Refuses a setting that names no rule or skill, because it would silently do nothing.
 fn check_policy(survey: &Survey) -> Result<()> {
     let invalid = |reason: String| Err(Failure::invalid(format!("in the settings, {reason}")));
     for Suppression { rule, skill, reason, .. } in &survey.policy.suppress {
@@ -136,7 +192,8 @@ fn check_policy(survey: &Survey) -> Result<()> {
             ));
         }
     }
-    match survey.policy.skills.keys().find(|id| !survey.names().any(|(known, _)| known == *id)) {
+    let ids: HashSet<&str> = survey.names().map(|(id, _)| id).collect();
+    match survey.policy.skills.keys().find(|id| !ids.contains(id.as_str())) {
         Some(id) => invalid(format!("`skills` names {id:?}, which is no skill's id")),
         None => Ok(()),
     }

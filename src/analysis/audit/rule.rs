@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::finding::{Flag, Severity};
+use super::finding::{RawFinding, Severity};
 use crate::analysis::survey::{Member, Survey};
 use crate::error::Result;
 use crate::reader::Reader;
@@ -11,6 +11,7 @@ use crate::reader::Reader;
 ///
 /// In the examples `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
 #[derive(Serialize)]
+#[non_exhaustive]
 pub struct Rule {
     /// Its stable name.
     pub id: &'static str,
@@ -27,7 +28,7 @@ pub struct Rule {
     #[serde(skip)]
     pub(super) scope: Scope,
     #[serde(rename = "needs_index", serialize_with = "is_ranked")]
-    pub(super) check: Check,
+    pub(super) check: RuleCheck,
 }
 
 /// What a rule does with a skill that is not in the house style.
@@ -41,25 +42,25 @@ pub enum Scope {
     HouseStyle,
 }
 
-pub enum Check {
-    Skill(fn(&Survey, &Member) -> Vec<Flag>),
-    Library(fn(&Survey) -> Vec<Flag>),
+pub enum RuleCheck {
+    Skill(fn(&Survey, &Member) -> Vec<RawFinding>),
+    Library(fn(&Survey) -> Vec<RawFinding>),
     /// Runs only where there is an index.
-    Ranked(fn(&Survey, &Reader) -> Result<Vec<Flag>>),
+    Ranked(fn(&Survey, &Reader) -> Result<Vec<RawFinding>>),
 }
 
-fn is_ranked<S: Serializer>(check: &Check, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bool(matches!(check, Check::Ranked(_)))
+fn is_ranked<S: Serializer>(check: &RuleCheck, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(matches!(check, RuleCheck::Ranked(_)))
 }
 
 impl Rule {
     /// Whether it runs only where there is an index.
     pub fn needs_index(&self) -> bool {
-        matches!(self.check, Check::Ranked(_))
+        matches!(self.check, RuleCheck::Ranked(_))
     }
 
     /// Which skills it applies to under the `auto` profile, and what it needs, in a sentence or two.
-    pub fn applies_to(&self) -> String {
+    pub(crate) fn applies_to(&self) -> String {
         let skills = match self.scope {
             Scope::All => "Applies to every skill.",
             Scope::Advice => "Applies to skills in the house style; for others it is info.",

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::mining;
-use super::{Brief, Draft};
+use super::{Draft, SuggestOptions};
+use crate::analysis::policy::Audience;
 use crate::analysis::survey::{Member, Survey, is_broad_share};
 use crate::analysis::triggers::{Calibration, Calibrator, MIN_TECHNICAL, Penalty, echoes_slug, variant_key};
 use crate::error::Result;
@@ -17,13 +18,13 @@ const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
 
 #[derive(Clone)]
-pub struct Candidate {
+pub struct TriggerCandidate {
     pub text: String,
     pub origin: &'static str,
     pub calibration: Calibration,
 }
 
-impl Candidate {
+impl TriggerCandidate {
     pub fn term(&self) -> String {
         self.text.to_lowercase()
     }
@@ -39,8 +40,8 @@ pub struct Candidates<'a> {
     member: Option<&'a Member>,
     calibrator: &'a Calibrator<'a>,
     seen: HashSet<String>,
-    pub technical: Vec<Candidate>,
-    pub conversational: Vec<Candidate>,
+    pub technical: Vec<TriggerCandidate>,
+    pub conversational: Vec<TriggerCandidate>,
     /// Mined terms, for replacing shared ones.
     pub mined: Vec<String>,
 }
@@ -52,7 +53,7 @@ impl<'a> Candidates<'a> {
         index: Option<&'a Reader>,
         member: Option<&'a Member>,
         calibrator: &'a Calibrator,
-        brief: &Brief,
+        options: &SuggestOptions,
         draft: &mut Draft,
     ) -> Result<Self> {
         let mut candidates = Self {
@@ -66,9 +67,14 @@ impl<'a> Candidates<'a> {
             mined: Vec::new(),
         };
         let name = draft.name.replace(['-', '_'], " ");
-        candidates.add_technical(brief, &name, draft)?;
-        candidates.add_conversational(brief, &name, draft)?;
+        candidates.add_technical(options, &name, draft)?;
+        candidates.add_conversational(options, &name, draft)?;
         Ok(candidates)
+    }
+
+    /// The audiences that the settings give the skill, each with its own words.
+    fn audiences(&self) -> &'a [Audience] {
+        self.member.map_or(&[], |member| &member.settings.audiences)
     }
 
     fn existing(&self) -> impl Iterator<Item = (&'a str, Tier)> + use<'a> {
@@ -78,8 +84,8 @@ impl<'a> Candidates<'a> {
             .map(|(trigger, calibration)| (trigger.text.as_str(), calibration.tier))
     }
 
-    fn add_technical(&mut self, brief: &Brief, name: &str, draft: &mut Draft) -> Result<()> {
-        for term in brief.terms.iter().chain(brief.audiences.iter().flat_map(|audience| &audience.terms)) {
+    fn add_technical(&mut self, options: &SuggestOptions, name: &str, draft: &mut Draft) -> Result<()> {
+        for term in options.terms.iter().chain(self.audiences().iter().flat_map(|audience| &audience.terms)) {
             self.offer(term, "supplied", draft);
         }
         self.offer(&name.to_lowercase(), "its name", draft);
@@ -120,7 +126,7 @@ impl<'a> Candidates<'a> {
         Ok(())
     }
 
-    fn add_conversational(&mut self, brief: &Brief, name: &str, draft: &mut Draft) -> Result<()> {
+    fn add_conversational(&mut self, options: &SuggestOptions, name: &str, draft: &mut Draft) -> Result<()> {
         for (text, _) in self.existing().filter(|(_, tier)| *tier == Tier::Conversational) {
             self.offer(text, "existing", draft);
         }
@@ -131,12 +137,12 @@ impl<'a> Candidates<'a> {
                 format!("{action} {}", name.to_lowercase())
             }
         };
-        for action in brief.actions.iter().take(MAX_ACTIONS) {
+        for action in options.actions.iter().take(MAX_ACTIONS) {
             self.offer(&format!("how do I {}", with_object(action)), "supplied", draft);
         }
         for action in self
             .member
-            .filter(|_| brief.actions.is_empty())
+            .filter(|_| options.actions.is_empty())
             .map(mining::actions)
             .unwrap_or_default()
             .iter()
@@ -150,7 +156,7 @@ impl<'a> Candidates<'a> {
                 self.offer(&phrase, "its description", draft);
             }
         }
-        let subject = match self.member.filter(|_| brief.name.is_none()) {
+        let subject = match self.member.filter(|_| options.name.is_none()) {
             Some(member) => mining::subject(self.survey, member),
             None => Some(name.to_owned()).filter(|name| !name.is_empty()),
         };
@@ -160,7 +166,7 @@ impl<'a> Candidates<'a> {
         };
         let first = if subject.as_ref().is_some_and(is_plural) { "help with" } else { "what is" };
         for (at, opener) in [first, "best practices for"].into_iter().enumerate() {
-            if let Some(concern) = brief.concerns.get(at) {
+            if let Some(concern) = options.concerns.get(at) {
                 self.offer(&format!("help with {concern}"), "supplied", draft);
             }
             if let Some(subject) = &subject {
@@ -168,7 +174,7 @@ impl<'a> Candidates<'a> {
             }
         }
         for phrase in
-            brief.phrases.iter().chain(brief.audiences.iter().flat_map(|audience| &audience.phrases))
+            options.phrases.iter().chain(self.audiences().iter().flat_map(|audience| &audience.phrases))
         {
             if phrase.split_whitespace().count() < 2 {
                 draft.reject(phrase, "a phrase needs two words");
@@ -176,7 +182,8 @@ impl<'a> Candidates<'a> {
                 self.consider(phrase, "supplied", self.calibrator.score_as(phrase, true), draft);
             }
         }
-        let unused = brief.actions.iter().skip(MAX_ACTIONS).chain(brief.concerns.iter().skip(MAX_CONCERNS));
+        let unused =
+            options.actions.iter().skip(MAX_ACTIONS).chain(options.concerns.iter().skip(MAX_CONCERNS));
         unused.for_each(|extra| draft.reject(extra, "only two actions and two concerns are used"));
         Ok(())
     }
@@ -186,10 +193,10 @@ impl<'a> Candidates<'a> {
     }
 
     /// Whether mined text says something that no other skill's trigger, and no candidate in `among`, already does.
-    fn is_new(&self, text: &str, among: &[Candidate]) -> bool {
+    fn is_new(&self, text: &str, among: &[TriggerCandidate]) -> bool {
         let own_words = content_words(text);
         // A phrase that only adds a word to another fires on nothing more.
-        let repeats = |candidate: &Candidate| {
+        let repeats = |candidate: &TriggerCandidate| {
             let theirs = content_words(&candidate.text);
             let (short, long) =
                 if theirs.len() < own_words.len() { (&theirs, &own_words) } else { (&own_words, &theirs) };
@@ -232,7 +239,7 @@ impl<'a> Candidates<'a> {
             } else {
                 &mut self.conversational
             };
-            tier.push(Candidate { text, origin, calibration });
+            tier.push(TriggerCandidate { text, origin, calibration });
             return true;
         };
         draft.reject(&text, &fault);

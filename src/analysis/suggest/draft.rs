@@ -7,7 +7,8 @@ use crate::text::Tier;
 
 /// What is known about the skill to draft triggers for. An existing skill needs nothing but `skill`.
 #[derive(Clone, Debug, Default)]
-pub struct Brief {
+#[non_exhaustive]
+pub struct SuggestOptions {
     /// An existing skill's id, name or folder.
     pub skill: Option<String>,
     /// Its name as people write it.
@@ -18,27 +19,28 @@ pub struct Brief {
     pub actions: Vec<String>,
     /// What people want help with.
     pub concerns: Vec<String>,
-    /// Who asks for it.
-    pub audiences: Vec<Audience>,
+    /// The names of those who ask for it.
+    pub audiences: Vec<String>,
     /// Phrases for its business value, or for an adjacent task.
     pub phrases: Vec<String>,
 }
 
 /// A calibrated set of triggers.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Draft {
     /// The skill's id, unless it is new.
     pub skill: Option<String>,
     /// Its name.
     pub name: String,
     /// The set, technical triggers first.
-    pub triggers: Vec<Drafted>,
+    pub triggers: Vec<DraftTrigger>,
     /// Its overlap with every linked skill and any other that was over the limit, highest first.
     pub overlaps: Vec<DraftOverlap>,
     /// The share of the set that passes calibration.
     pub pass_rate: f64,
     /// Candidates that were turned down.
-    pub rejected: Vec<Rejected>,
+    pub rejected: Vec<RejectedTrigger>,
     /// Good candidates that there was no room for.
     pub overflow: Vec<String>,
     /// Triggers that the skill declares now, and that the draft leaves out.
@@ -61,10 +63,11 @@ pub struct Draft {
 
 /// One trigger of a draft.
 #[derive(Clone, Debug, Serialize)]
-pub struct Drafted {
-    /// As it is to be written.
+#[non_exhaustive]
+pub struct DraftTrigger {
+    /// The trigger as it is to be written.
     pub text: String,
-    /// Its kind.
+    /// Whether it is technical or conversational.
     pub tier: Tier,
     /// Its calibration score, from 0 to 1; 0.5 passes.
     pub score: f64,
@@ -78,6 +81,7 @@ pub struct Drafted {
 
 /// A draft's overlap with one other skill.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct DraftOverlap {
     /// The other skill's id.
     pub skill: String,
@@ -99,15 +103,17 @@ pub struct DraftOverlap {
 
 /// A candidate that was turned down.
 #[derive(Clone, Debug, Serialize)]
-pub struct Rejected {
+#[non_exhaustive]
+pub struct RejectedTrigger {
     /// The candidate.
     pub text: String,
-    /// Why.
+    /// Why it was turned down.
     pub reason: String,
 }
 
 /// One of the skill's related skills.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct DraftLink {
     /// Its id.
     pub skill: String,
@@ -117,6 +123,6 @@ pub struct DraftLink {
 
 impl Draft {
     pub(super) fn reject(&mut self, text: &str, reason: &str) {
-        self.rejected.push(Rejected { text: text.to_owned(), reason: reason.to_owned() });
+        self.rejected.push(RejectedTrigger { text: text.to_owned(), reason: reason.to_owned() });
     }
 }

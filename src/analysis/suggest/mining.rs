@@ -1,4 +1,4 @@
-//! Candidate triggers from a skill's own text: terms from its body, and actions from its description.
+//! TriggerCandidate triggers from a skill's own text: terms from its body, and actions from its description.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;

@@ -7,9 +7,10 @@ mod selection;
 
 use std::collections::BTreeSet;
 
-use self::candidates::{Candidate, Candidates};
-pub use self::draft::{Brief, Draft, DraftLink, DraftOverlap, Drafted};
-use self::selection::{Selection, Separator};
+use self::candidates::{Candidates, TriggerCandidate};
+pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
+use self::selection::{OverlapReducer, Selection};
+use crate::analysis::Library;
 use crate::analysis::policy::Audience;
 use crate::analysis::repair::{self, Change};
 use crate::analysis::survey::{Member, Survey};
@@ -21,36 +22,51 @@ use crate::math::Jaccard;
 use crate::reader::Reader;
 use crate::text::Tier;
 
-/// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
-pub fn suggest(survey: &Survey, index: Option<&Reader>, brief: &Brief) -> Result<Draft> {
-    let member = brief.skill.as_deref().map(|skill| survey.member(skill)).transpose()?;
-    let name = brief.name.clone().or_else(|| Some(member?.skill.name.clone())).unwrap_or_default();
+impl Library {
+    /// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
+    pub fn suggest(&self, options: &SuggestOptions) -> Result<Draft, Failure> {
+        suggest(&self.survey, self.index(), options)
+    }
+
+    /// The change that writes a ready draft into its skill's file, or `None` if it is there already.
+    pub fn draft_change(&self, draft: &Draft) -> Result<Option<Change>, Failure> {
+        let survey = &self.survey;
+        match &draft.skill {
+            Some(skill) if draft.ready => repair::set_triggers(survey, survey.member(skill)?, &draft.texts()),
+            _ => Err(Failure::invalid("only a ready draft for an existing skill can be written")),
+        }
+    }
+}
+
+fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) -> Result<Draft> {
+    let member = options.skill.as_deref().map(|skill| survey.member(skill)).transpose()?;
+    let name = options.name.clone().or_else(|| Some(member?.skill.name.clone())).unwrap_or_default();
     let calibrator = member.map_or(
         Calibrator { policy: &survey.policy, vocabulary: &[], own_names: [&name, &name] },
         |member| member.calibrator(&survey.policy),
     );
-    let mut brief = brief.clone();
-    brief.audiences.extend(member.into_iter().flat_map(|member| member.settings.audiences.clone()));
+    let mut audiences: Vec<Audience> = options.audiences.iter().map(|name| Audience::named(name)).collect();
+    audiences.extend(member.into_iter().flat_map(|member| member.settings.audiences.clone()));
     let mut draft =
         Draft { skill: member.map(|member| member.id().to_owned()), name: name.clone(), ..Draft::default() };
 
     let Candidates { technical, conversational, mined, .. } =
-        Candidates::gather(survey, index, member, &calibrator, &brief, &mut draft)?;
+        Candidates::gather(survey, index, member, &calibrator, options, &mut draft)?;
     let mut selection = Selection::new(technical, conversational);
     let supplied = [
-        brief.terms.clone(),
+        options.terms.clone(),
         member.map_or_else(|| survey.policy.vocabulary.clone(), |member| member.known_terms(&survey.policy)),
     ]
     .concat();
     let vocabulary = if supplied.is_empty() { mined } else { supplied };
-    let separator = Separator {
+    let reducer = OverlapReducer {
         calibrator: &calibrator,
         vocabulary: &vocabulary,
         holders: &|term| survey.holder_count(term),
     };
-    draft.overlaps = resolve_overlaps(survey, member, &separator, &mut selection);
+    draft.overlaps = resolve_overlaps(survey, member, &reducer, &mut selection);
 
-    for Candidate { text, origin, calibration } in &selection.chosen {
+    for TriggerCandidate { text, origin, calibration } in &selection.chosen {
         let routes_to = match index
             .zip(member)
             .map(|(index, member)| index.route_trigger(text, member.id(), 1))
@@ -60,7 +76,7 @@ pub fn suggest(survey: &Survey, index: Option<&Reader>, brief: &Brief) -> Result
             route => route.and_then(|(_, winner)| winner),
         };
         let (score, reasons) = (f64::from(calibration.score) / 100.0, calibration.reasons());
-        draft.triggers.push(Drafted {
+        draft.triggers.push(DraftTrigger {
             text: text.clone(),
             tier: calibration.tier,
             score,
@@ -84,20 +100,12 @@ pub fn suggest(survey: &Survey, index: Option<&Reader>, brief: &Brief) -> Result
         };
         draft.links = survey.links.outgoing[member.number].iter().map(link).collect();
     }
-    draft.audiences = audience_map(&brief.audiences, &draft);
-    judge(&mut draft, &selection, &brief, &calibrator);
+    draft.audiences = audience_map(&audiences, &draft);
+    judge(&mut draft, &selection, options, &calibrator);
     Ok(draft)
 }
 
 impl Draft {
-    /// The change that writes a ready draft into its skill's file. `None` if it is there already.
-    pub fn change(&self, survey: &Survey) -> Result<Option<Change>> {
-        match &self.skill {
-            Some(skill) if self.ready => repair::set_triggers(survey, survey.member(skill)?, &self.texts()),
-            _ => Err(Failure::invalid("only a ready draft for an existing skill can be written")),
-        }
-    }
-
     fn texts(&self) -> Vec<String> {
         self.triggers.iter().map(|trigger| trigger.text.clone()).collect()
     }
@@ -107,7 +115,7 @@ impl Draft {
 fn resolve_overlaps(
     survey: &Survey,
     member: Option<&Member>,
-    separator: &Separator,
+    reducer: &OverlapReducer,
     selection: &mut Selection,
 ) -> Vec<DraftOverlap> {
     let (limit, first_terms) = (survey.policy.jaccard_limit, selection.terms());
@@ -125,7 +133,7 @@ fn resolve_overlaps(
             .map(|other| (other, Jaccard::of(&terms, &survey.members[other].terms())))
             .filter(|(_, jaccard)| jaccard.exceeds(limit));
         let Some((worst, _)) = over.min_by(|a, b| b.1.value().total_cmp(&a.1.value())) else { break };
-        handled.insert(worst, separator.separate(selection, &survey.members[worst].terms()));
+        handled.insert(worst, reducer.separate(selection, &survey.members[worst].terms()));
     }
     linked.iter().for_each(|&other| _ = handled.entry(other).or_default());
     let report = |(other, replacements): (usize, _)| {
@@ -150,8 +158,7 @@ fn resolve_overlaps(
 
 /// Where an audience brings no words of its own, the first gets the draft's terms and the others its phrases.
 fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
-    let defaults =
-        ["practitioner", "non-specialist"].map(|name| Audience { name: name.into(), ..Audience::default() });
+    let defaults = ["practitioner", "non-specialist"].map(Audience::named);
     let mut rows = if given.is_empty() { defaults.to_vec() } else { given.to_vec() };
     let of_tier = |tier| {
         draft
@@ -173,7 +180,7 @@ fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
     rows
 }
 
-fn judge(draft: &mut Draft, selection: &Selection, brief: &Brief, calibrator: &Calibrator) {
+fn judge(draft: &mut Draft, selection: &Selection, options: &SuggestOptions, calibrator: &Calibrator) {
     let (technical, templates) = (
         selection.count(Tier::Technical),
         selection.chosen.iter().filter(|candidate| candidate.is_template()).count(),
@@ -184,7 +191,7 @@ fn judge(draft: &mut Draft, selection: &Selection, brief: &Brief, calibrator: &C
     let is_new = draft.skill.is_none();
     let lacks = [
         (is_new && draft.name.is_empty(), "a name".to_owned()),
-        (is_new && brief.actions.is_empty(), "an action: a verb and its object".to_owned()),
+        (is_new && options.actions.is_empty(), "an action: a verb and its object".to_owned()),
         (technical < MIN_TECHNICAL, format!("technical terms: it has {technical} of {MIN_TECHNICAL}")),
         (
             templates < MIN_CONVERSATIONAL,

@@ -1,13 +1,13 @@
 //! Picks a set from the candidates, and brings its overlap with each rival under the limit.
 
-use super::candidates::Candidate;
+use super::candidates::TriggerCandidate;
 use crate::analysis::triggers::{Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_TECHNICAL, replacement};
 use crate::math::Jaccard;
 use crate::text::{Tier, words};
 
 pub struct Selection {
-    pub chosen: Vec<Candidate>,
-    pub overflow: Vec<Candidate>,
+    pub chosen: Vec<TriggerCandidate>,
+    pub overflow: Vec<TriggerCandidate>,
 }
 
 /// A trigger that gave way, and what took its place.
@@ -15,13 +15,13 @@ pub type Swap = (String, Option<String>);
 
 impl Selection {
     /// Three technical and two template phrases, then one of each in turn.
-    pub fn new(technical: Vec<Candidate>, conversational: Vec<Candidate>) -> Self {
+    pub fn new(technical: Vec<TriggerCandidate>, conversational: Vec<TriggerCandidate>) -> Self {
         let (templates, others): (Vec<_>, Vec<_>) =
-            conversational.into_iter().partition(Candidate::is_template);
+            conversational.into_iter().partition(TriggerCandidate::is_template);
         let first_templates = templates.len().min(MIN_CONVERSATIONAL);
         let (mut technical, mut conversational) =
             (technical.into_iter(), templates.into_iter().chain(others));
-        let mut chosen: Vec<Candidate> = technical
+        let mut chosen: Vec<TriggerCandidate> = technical
             .by_ref()
             .take(MIN_TECHNICAL)
             .chain(conversational.by_ref().take(first_templates))
@@ -36,7 +36,7 @@ impl Selection {
     }
 
     pub fn terms(&self) -> Vec<String> {
-        self.chosen.iter().map(Candidate::term).collect()
+        self.chosen.iter().map(TriggerCandidate::term).collect()
     }
 
     pub fn count(&self, tier: Tier) -> usize {
@@ -44,14 +44,14 @@ impl Selection {
     }
 }
 
-pub struct Separator<'a> {
+pub struct OverlapReducer<'a> {
     pub calibrator: &'a Calibrator<'a>,
     pub vocabulary: &'a [String],
     /// How many other skills hold a term.
     pub holders: &'a dyn Fn(&str) -> usize,
 }
 
-impl Separator<'_> {
+impl OverlapReducer<'_> {
     /// Narrows shared terms while the overlap is over the limit, then drops the most widely held.
     pub fn separate(&self, selection: &mut Selection, theirs: &[&str]) -> Vec<Swap> {
         let is_over = |selection: &Selection| {
@@ -59,7 +59,7 @@ impl Separator<'_> {
         };
         let mut swaps = Vec::new();
         for term in self.negotiable(selection, theirs) {
-            let narrower = replacement(&term, self.vocabulary, theirs).map(|text| Candidate {
+            let narrower = replacement(&term, self.vocabulary, theirs).map(|text| TriggerCandidate {
                 text: text.clone(),
                 origin: "a replacement",
                 calibration: self.calibrator.score(text),
@@ -150,19 +150,19 @@ mod tests {
         ] {
             let calibrator =
                 Calibrator { policy: &Policy::default(), vocabulary: &[], own_names: [name, name] };
-            let chosen = own.map(|text| Candidate {
+            let chosen = own.map(|text| TriggerCandidate {
                 text: text.into(),
                 origin: "",
                 calibration: calibrator.score(text),
             });
             let mut selection = Selection { chosen: chosen.into(), overflow: Vec::new() };
             assert_eq!(Jaccard::of(&selection.terms(), &theirs), Jaccard { shared: 5, union: 10 });
-            let separator = Separator {
+            let reducer = OverlapReducer {
                 calibrator: &calibrator,
                 vocabulary: &vocabulary,
                 holders: &|term| 1 + usize::from(term == "kubernetes"),
             };
-            let swaps = separator
+            let swaps = reducer
                 .separate(&mut selection, &theirs)
                 .into_iter()
                 .map(|(old, new)| format!("{old} > {}", new.unwrap_or_default()));

@@ -1,6 +1,6 @@
-//! What an index adds to a survey: meaning.
+//! What an index adds to a survey: the vector of each skill's card, which stands for its meaning.
 
-use super::{Member, Survey};
+use super::Survey;
 use crate::error::Result;
 use crate::math::simd::cosine;
 use crate::math::{Vector, Workers, nearest_pairs};
@@ -8,45 +8,45 @@ use crate::model::{CosineScale, ModelOptions};
 use crate::reader::Reader;
 
 /// The card vectors of a survey's skills, so far as an index has them.
-pub struct Cards {
-    vectors: Vec<Option<Vector>>,
+pub struct CardVectors {
+    vectors: foldhash::HashMap<usize, Vector>,
     scale: Option<CosineScale>,
 }
 
-impl Cards {
+impl CardVectors {
     pub fn new(survey: &Survey, index: Option<&Reader>) -> Result<Self> {
-        Self::only(survey, index, |_| true)
+        Self::of(survey, index, 0..survey.members.len())
     }
 
-    /// Reads only the wanted skills' vectors.
-    pub fn only(survey: &Survey, index: Option<&Reader>, is_wanted: impl Fn(usize) -> bool) -> Result<Self> {
-        let read = |member: &Member| {
-            index.filter(|_| is_wanted(member.number)).map_or(Ok(None), |index| index.card(member.id()))
-        };
-        let vectors = survey.members.iter().map(read);
-        Ok(Self {
-            vectors: vectors.collect::<Result<_>>()?,
-            scale: index.map(|index| index.store.settings.cosine_scale),
-        })
+    /// Reads only these skills' vectors.
+    pub fn of(
+        survey: &Survey,
+        index: Option<&Reader>,
+        skills: impl IntoIterator<Item = usize>,
+    ) -> Result<Self> {
+        let mut vectors = foldhash::HashMap::default();
+        if let Some(index) = index {
+            for skill in skills {
+                vectors.extend(index.card(survey.members[skill].id())?.map(|vector| (skill, vector)));
+            }
+        }
+        Ok(Self { vectors, scale: index.map(|index| index.store.settings.cosine_scale) })
     }
 
     pub fn cosine(&self, a: usize, b: usize) -> Option<f32> {
-        Some(cosine(self.vectors[a].as_ref()?, self.vectors[b].as_ref()?))
+        Some(cosine(self.vectors.get(&a)?, self.vectors.get(&b)?))
     }
 
-    /// The cosine on the model's own scale.
-    pub fn likeness(&self, a: usize, b: usize) -> Option<f32> {
+    /// The cosine on the scale that all models share, which `thresholds.rs` describes.
+    pub fn calibrated_cosine(&self, a: usize, b: usize) -> Option<f32> {
         Some(self.scale?.likeness(self.cosine(a, b)?))
     }
 
     /// Each skill with each of its nearest others, nearest first.
     pub fn nearest(&self) -> Result<Vec<(usize, usize)>> {
-        let (skills, vectors): (Vec<usize>, Vec<Vector>) = self
-            .vectors
-            .iter()
-            .enumerate()
-            .filter_map(|(skill, vector)| Some((skill, vector.clone()?)))
-            .unzip();
+        let mut skills: Vec<usize> = self.vectors.keys().copied().collect();
+        skills.sort_unstable();
+        let vectors: Vec<Vector> = skills.iter().map(|skill| self.vectors[skill].clone()).collect();
         let pairs = nearest_pairs(&vectors, &Workers::new(ModelOptions::default().thread_count())?)?;
         Ok(pairs.into_iter().map(|(a, b)| (skills[a as usize], skills[b as usize])).collect())
     }

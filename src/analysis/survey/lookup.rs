@@ -1,5 +1,7 @@
 //! Finding the skills that a user names.
 
+use std::collections::HashSet;
+
 use super::{Member, Survey};
 use crate::error::{Failure, Remedy, Result};
 use crate::skill::find_skill;
@@ -20,20 +22,23 @@ impl Survey {
         self.members.iter().filter(|member| !member.in_house_style && self.is_selected(member.id())).count()
     }
 
-    /// Narrows findings and repairs to those that involve these skills. The whole library is still compared.
-    ///
-    /// Each is an id, a name or folder that only one skill has, or a domain, family or folder of skills.
+    /// Makes these the skills that are reported on. See `Library::select`.
     pub fn select(&mut self, skills: &[String]) -> Result<()> {
+        let names: Vec<_> = self.names().collect();
+        let mut selected = HashSet::new();
         for wanted in skills {
-            let names: Vec<_> = self.names().collect();
-            let ids = match (find_skill(wanted, &names), self.cluster(wanted)) {
-                (Ok(at), _) => vec![names[at].0],
-                (Err(_), cluster) if !cluster.is_empty() => self.ids(&cluster),
-                (Err(unknown), _) => return Err(unknown),
-            };
-            let ids: Vec<String> = ids.into_iter().map(str::to_owned).collect();
-            self.selected.extend(ids);
+            match find_skill(wanted, &names) {
+                Ok(at) => selected.extend([names[at].0.to_owned()]),
+                Err(unknown) => {
+                    let cluster = self.cluster(wanted);
+                    if cluster.is_empty() {
+                        return Err(unknown);
+                    }
+                    selected.extend(self.owned_ids(&cluster));
+                }
+            }
         }
+        self.selected = selected;
         Ok(())
     }
 
@@ -62,6 +67,10 @@ impl Survey {
 
     pub fn ids(&self, skills: &[usize]) -> Vec<&str> {
         skills.iter().map(|&skill| self.members[skill].id()).collect()
+    }
+
+    pub fn owned_ids(&self, skills: &[usize]) -> Vec<String> {
+        skills.iter().map(|&skill| self.members[skill].id().to_owned()).collect()
     }
 
     pub fn number_of(&self, id: &str) -> Option<usize> {

@@ -101,6 +101,10 @@ impl Member {
         self.document.body()
     }
 
+    pub fn has_body(&self) -> bool {
+        !self.body().trim().is_empty()
+    }
+
     /// Its body as `spaced_words`.
     pub fn body_words(&self) -> &str {
         self.body_words.get_or_init(|| spaced_words(self.body()))

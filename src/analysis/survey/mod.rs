@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use self::bodies::is_broad_share;
-pub use self::cards::Cards;
+pub use self::cards::CardVectors;
 pub use self::concepts::{BRIDGE_TRIGGERS, Concepts};
 pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
 pub use self::member::Member;
@@ -159,10 +159,14 @@ impl Survey {
         Jaccard::of(&self.members[a].terms(), &self.members[b].terms())
     }
 
+    pub fn overlap_too_much(&self, a: usize, b: usize) -> bool {
+        self.jaccard(a, b).exceeds(self.policy.jaccard_limit)
+    }
+
     /// The number of pairs that declare a link and overlap by more than the limit.
     pub fn linked_overlaps(&self) -> usize {
         let declared = self.links.pairs().filter(|&(a, b, _)| self.links.declared_between(a, b));
-        declared.filter(|&(a, b, _)| self.jaccard(a, b).exceeds(self.policy.jaccard_limit)).count()
+        declared.filter(|&(a, b, _)| self.overlap_too_much(a, b)).count()
     }
 
     /// The triggers that both hold, and those that only `a` does.

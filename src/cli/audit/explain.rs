@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::analysis::audit::Rule;
+use crate::analysis::Rule;
 use crate::cli::output::Output;
 
 const PREFACE: &str = "# Rules
@@ -16,20 +16,18 @@ pub fn print(wanted: Option<&str>, out: &mut Output) -> Result<()> {
         Some(rule) if out.json => out.value(rule)?,
         Some(rule) => out.text(&page(rule))?,
         None if out.json => out.value(&Rule::all())?,
-        None => out.text(
-            &[PREFACE.to_owned()]
-                .into_iter()
-                .chain(Rule::all().iter().map(page))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )?,
+        None => {
+            let pages: Vec<String> = Rule::all().iter().map(page).collect();
+            out.text(&format!("{PREFACE}\n{}", pages.join("\n")))?;
+        }
     }
     Ok(())
 }
 
 fn page(rule: &Rule) -> String {
     let Rule { id, summary, reason, bad, good, .. } = rule;
-    let (severity, scope) = (rule.severity.as_str(), rule.applies_to());
+    let severity = rule.severity.as_str();
+    let scope = rule.applies_to();
     format!(
         "## {id}\n\n{summary} {reason}\n\nSeverity: {severity}. {scope}\n\nBad:\n```yaml\n{bad}\n```\nGood:\n```yaml\n{good}\n```\n"
     )

@@ -1,7 +1,6 @@
 //! `skilldb audit`
 
 mod explain;
-mod machine;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -9,13 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-use super::library::{Library, LibraryFlags};
+use super::library::{LibraryFlags, open_library, warn_if_stale};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::analysis::audit::{self, Baseline, Rule, Severity};
-use crate::analysis::repair::{Change, repairs};
-use crate::analysis::survey::Survey;
-use crate::error::{FailureKind, Subject};
+use crate::analysis::{AuditOptions, Baseline, Change, Rule};
+use crate::{FailureKind, Library, Severity, Subject};
 
 #[derive(Args)]
 #[command(
@@ -40,8 +37,8 @@ pub struct Command {
     #[arg(long)]
     all: bool,
     /// How to print the findings
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = AuditFormat::Text)]
+    format: AuditFormat,
     /// Leave out the findings that this file accepts
     #[arg(long, value_name = "F")]
     baseline: Option<PathBuf>,
@@ -60,7 +57,7 @@ pub struct Command {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+enum AuditFormat {
     Text,
     Json,
     /// SARIF 2.1.0, for code scanning
@@ -78,52 +75,47 @@ enum SeverityFlag {
 
 impl Command {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        out.json |= self.format == Format::Json;
+        out.json |= self.format == AuditFormat::Json;
         if let Some(rule) = &self.explain {
             explain::print(rule.as_deref(), out)?;
             return Ok(Outcome::Done);
         }
-        self.rule.iter().try_for_each(|rule| Rule::named(rule).map(drop))?;
+        // A mistake in a flag is reported before the library is read or repaired.
+        for rule in &self.rule {
+            Rule::named(rule)?;
+        }
         let mut baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
-        let mut library = self.library.open(database, self.fix || self.diff)?;
-        library.policy.strict_spec |= self.strict_spec;
-        let mut survey = self.survey(&library)?;
+        let mut library = self.open(database)?;
         if self.diff {
-            return preview(&repairs(&survey)?, out);
+            return preview(&library.repairs()?, out);
         }
         if self.fix {
-            survey = self.repair(&library, &survey)?;
+            repair(&mut library)?;
         }
 
-        let wants_ranker = self.rule.is_empty()
-            || self.rule.iter().any(|rule| Rule::named(rule).is_ok_and(Rule::needs_index));
-        let mut findings = audit::audit(&survey, library.index.as_ref().filter(|_| wants_ranker))?;
-        findings.retain(|finding| self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule));
+        let mut audit = library.audit(&AuditOptions { rules: self.rule.clone() })?;
         if let Some(path) = &self.write_baseline {
-            save(path, &baseline.insert(Baseline::of(&findings)).to_json())?;
-            note(format_args!("Accepted {} in {}.", counted(findings.len(), "finding"), path.display()));
+            save(path, &baseline.insert(Baseline::of(&audit.findings)).to_json())?;
+            note(format_args!(
+                "Accepted {} in {}.",
+                counted(audit.findings.len(), "finding"),
+                path.display()
+            ));
         }
-        let found = findings.len();
-        if let Some(baseline) = baseline {
-            baseline.filter(&mut findings);
+        if let Some(baseline) = &baseline {
+            audit.accept(baseline);
         }
-        let failed = findings.iter().any(|finding| finding.severity == Severity::Error);
-        let summary = text::Summary::new(&findings, &survey, found - findings.len(), library.index.is_some());
-        findings.retain(|finding| finding.severity >= self.least_severity(out));
+        audit.findings.retain(|finding| finding.severity >= self.least_severity(out));
         match self.format {
-            _ if out.json => out.value(&serde_json::json!({"summary": summary, "findings": findings}))?,
-            Format::Sarif => out.value(&machine::sarif(&findings))?,
-            Format::Github => {
-                findings.iter().try_for_each(|finding| out.say(machine::annotation(finding)))?
+            _ if out.json => out.value(&audit)?,
+            AuditFormat::Sarif => out.value(&library.sarif(&audit))?,
+            AuditFormat::Github => audit.github_annotations().iter().try_for_each(|line| out.say(line))?,
+            AuditFormat::Text | AuditFormat::Json => {
+                let lists_each = self.all || !self.rule.is_empty() || audit.summary.skills == 1;
+                text::print(&audit, lists_each, out)?;
             }
-            _ => text::print(
-                &findings,
-                &summary,
-                self.all || !self.rule.is_empty() || survey.selected_count() == 1,
-                out,
-            )?,
         }
-        Ok(if failed { Outcome::Findings } else { Outcome::Done })
+        Ok(if audit.passes() { Outcome::Done } else { Outcome::Findings })
     }
 
     fn least_severity(&self, out: &Output) -> Severity {
@@ -135,9 +127,11 @@ impl Command {
         }
     }
 
-    fn survey(&self, library: &Library) -> Result<Survey> {
-        let mut survey = library.read()?;
-        survey.select(&self.skills).map_err(|cause| match cause.subject() {
+    fn open(&self, database: &Database) -> Result<Library> {
+        let (mut options, index) = self.library.locate(database, self.fix || self.diff)?;
+        options.policy.strict_spec |= self.strict_spec;
+        let mut library = open_library(options, index)?;
+        library.select(&self.skills).map_err(|cause| match cause.subject() {
             Subject::Skill(wanted)
                 if cause.kind() == FailureKind::UnknownSkill && Path::new(wanted).is_dir() =>
             {
@@ -145,25 +139,27 @@ impl Command {
             }
             _ => cause.into(),
         })?;
-        Ok(survey)
+        Ok(library)
     }
+}
 
-    fn repair(&self, library: &Library, survey: &Survey) -> Result<Survey> {
-        let (before, changes) = (survey.linked_overlaps(), repairs(survey)?);
-        for change in &changes {
-            change.apply()?;
-            note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
-        }
-        note(format_args!("Repaired {}.", counted(changes.len(), "file")));
-        let survey = self.survey(library)?;
-        let after = survey.linked_overlaps();
-        if after > before {
-            note(format_args!(
-                "The restored links expose overlaps that were already there: {before} linked pairs over the limit are now {after}."
-            ));
-        }
-        Ok(survey)
+fn repair(library: &mut Library) -> Result<()> {
+    let before = library.linked_overlaps();
+    let changes = library.repairs()?;
+    for change in &changes {
+        change.apply()?;
+        note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
     }
+    note(format_args!("Repaired {}.", counted(changes.len(), "file")));
+    library.reload()?;
+    warn_if_stale(library)?;
+    let after = library.linked_overlaps();
+    if after > before {
+        note(format_args!(
+            "The restored links expose overlaps that were already there: {before} linked pairs over the limit are now {after}."
+        ));
+    }
+    Ok(())
 }
 
 /// Something to repair counts as a finding, so that a hook can fail on it.

@@ -1,0 +1,40 @@
+use crate::analysis::audit::finding::{RawFinding, Severity};
+use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::survey::{Member, Survey};
+use crate::skill::parse::{Node, Value};
+
+pub const RULE: Rule = Rule {
+    id: "spec-types",
+    severity: Severity::Info,
+    scope: Scope::All,
+    summary: "`metadata` is not a map of strings, or `allowed-tools` is not a string.",
+    reason: "The Agent Skills specification asks for strings. Most clients accept more.",
+    bad: "# tea\nallowed-tools: [Read, Grep]",
+    good: "# tea\nallowed-tools: Read Grep",
+    check: RuleCheck::Skill(check),
+};
+
+fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
+    let metadata = member.root.get("metadata");
+    let values = metadata
+        .into_iter()
+        .flat_map(Node::entries)
+        .map(|entry| (format!("metadata.{}", entry.key), &entry.node));
+    let tools = member.root.get("allowed-tools").map(|node| ("allowed-tools".to_owned(), node));
+    let nested = values.chain(tools).filter(|(_, node)| matches!(node.value, Value::List(_) | Value::Map(_)));
+    let mut flags: Vec<RawFinding> = nested
+        .map(|(key, node)| {
+            RawFinding::new(member, node.line, format!("`{key}` is not a string"), "write it as one string")
+                .term(&key)
+        })
+        .collect();
+    if let Some(node) = metadata.filter(|node| !matches!(node.value, Value::Map(_))) {
+        flags.push(RawFinding::new(
+            member,
+            node.line,
+            "`metadata` is not a mapping",
+            "put `key: value` lines below it",
+        ));
+    }
+    flags
+}

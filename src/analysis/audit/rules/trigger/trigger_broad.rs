@@ -1,0 +1,33 @@
+use crate::analysis::audit::finding::{RawFinding, Severity};
+use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::survey::{Member, Survey};
+
+pub const RULE: Rule = Rule {
+    id: "trigger-broad",
+    severity: Severity::Info,
+    scope: Scope::All,
+    summary: "A one-word trigger occurs in over a fifth of the library's bodies.",
+    reason: "A word that so many skills use cannot pick out one. The rule needs 20 distinct bodies.",
+    bad: "# tea\nmetadata:\n  triggers: oolong, example",
+    good: "# tea\nmetadata:\n  triggers: oolong, sencha, gaiwan, how do i brew tea, help with bitter tea",
+    check: RuleCheck::Skill(check),
+};
+
+fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
+    let is_broad = |term: &str| {
+        !survey.policy.is_generic(term)
+            && !term.eq_ignore_ascii_case(member.folder())
+            && survey.is_broad(term)
+    };
+    let broad = member.skill.triggers.iter().filter(|trigger| is_broad(&trigger.term));
+    broad
+        .map(|trigger| {
+            RawFinding::on_trigger(
+                member,
+                trigger,
+                "occurs in over a fifth of the library's skills",
+                "add a word that narrows it, or drop it",
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,57 @@
+use crate::analysis::audit::finding::{RawFinding, Severity, listed};
+use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    id: "trigger-crowded",
+    severity: Severity::Warning,
+    scope: Scope::All,
+    summary: "Over 3 skills hold one trigger.",
+    reason: "It fires them all, so it chooses none.",
+    bad: "\
+# assam
+metadata:
+  triggers: tea
+# matcha
+metadata:
+  triggers: tea
+# oolong
+metadata:
+  triggers: tea
+# sencha
+metadata:
+  triggers: tea",
+    good: "\
+# assam
+metadata:
+  triggers: assam tea
+# matcha
+metadata:
+  triggers: matcha tea
+# oolong
+metadata:
+  triggers: oolong tea
+# sencha
+metadata:
+  triggers: sencha tea",
+    check: RuleCheck::Library(check),
+};
+
+fn check(survey: &Survey) -> Vec<RawFinding> {
+    let crowded = survey.holders.iter().filter(|(term, _)| survey.is_crowded(term));
+    let flag = |(term, holders): (&String, &Vec<usize>)| {
+        let first = &survey.members[holders[0]];
+        let message = format!("is held by {} skills: {}", holders.len(), listed(survey.ids(holders)));
+        let trigger = first.skill.triggers.iter().find(|trigger| trigger.term == *term)?;
+        Some(
+            RawFinding::on_trigger(
+                first,
+                trigger,
+                message,
+                "leave it to the one skill that it fits best, and narrow it in the others",
+            )
+            .with(&holders[1..]),
+        )
+    };
+    crowded.filter_map(flag).collect()
+}

@@ -1,0 +1,93 @@
+use std::collections::BTreeSet;
+
+use crate::analysis::audit::finding::{RawFinding, Severity};
+use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::survey::{CardVectors, Survey};
+use crate::analysis::thresholds::{RELATED_CARDS, SYNONYMOUS_TRIGGERS};
+use crate::analysis::triggers::echoes_slug;
+use crate::error::Result;
+use crate::math::simd::cosine;
+use crate::math::{Vector, nearest_pairs, quantise};
+use crate::model::{ModelOptions, Role};
+use crate::reader::Reader;
+use crate::text::{template_subject, terms};
+
+pub const RULE: Rule = Rule {
+    id: "trigger-synonym",
+    severity: Severity::Warning,
+    scope: Scope::All,
+    summary: "A trigger means the same as another skill's, in other words.",
+    reason: "Jaccard overlap sees only equal text, but a router that embeds requests confuses these just \
+        as much. It is a warning if the skills are otherwise alike and unlinked, and else info.",
+    bad: "\
+# photos
+metadata:
+  triggers: how do i resize a photo
+# media
+metadata:
+  triggers: how do i resize an image",
+    good: "\
+# photos
+metadata:
+  triggers: how do i resize a photo
+# media
+metadata:
+  triggers: how do i crop a video",
+    check: RuleCheck::Ranked(check),
+};
+
+fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
+    let triggers = survey
+        .members
+        .iter()
+        .flat_map(|member| member.skill.triggers.iter().map(move |trigger| (member, trigger)));
+    let triggers: Vec<_> = triggers
+        .filter(|(member, trigger)| {
+            survey.holder_count(&trigger.term) == 1 && !echoes_slug(&trigger.term, member.folder())
+        })
+        .collect();
+    let subjects: Vec<&str> = triggers
+        .iter()
+        .map(|(_, trigger)| template_subject(&trigger.term).unwrap_or(&trigger.term))
+        .collect();
+    let embedder = index.embedder(&ModelOptions::default())?;
+    let vectors: Vec<Vector> = embedder
+        .embed(&subjects, Role::Query)?
+        .iter()
+        .map(|embedding| quantise(&embedding.vector).0)
+        .collect();
+    let words: Vec<BTreeSet<String>> =
+        subjects.iter().map(|subject| terms(subject).into_iter().collect()).collect();
+
+    let pairs: BTreeSet<_> = nearest_pairs(&vectors, &embedder.workers)?
+        .into_iter()
+        .map(|(a, b)| (a.min(b) as usize, a.max(b) as usize))
+        .collect();
+    let (mut flags, scale) = (Vec::new(), index.store.settings.cosine_scale);
+    let cards = CardVectors::new(survey, Some(index))?;
+    for (a, b) in pairs {
+        let ((member, trigger), (rival, theirs)) = (triggers[a], triggers[b]);
+        // A trigger that adds a word to another is narrower, not the same.
+        let in_other_words = !words[a].is_subset(&words[b]) && !words[b].is_subset(&words[a]);
+        if member.number != rival.number
+            && in_other_words
+            && scale.likeness(cosine(&vectors[a], &vectors[b])) >= SYNONYMOUS_TRIGGERS
+        {
+            let compete = !survey.links.linked(member.number, rival.number)
+                && cards.calibrated_cosine(member.number, rival.number) >= Some(RELATED_CARDS);
+            let message = format!("means much the same as `{}` of {}", theirs.text, rival.id());
+            let flag = RawFinding::on_trigger(
+                member,
+                trigger,
+                message,
+                "reword one to say what sets its skill apart",
+            )
+            .with(&[rival.number]);
+            flags.push(if compete { flag } else { flag.at_most(Severity::Info) });
+        }
+    }
+    // One pair of triggers is enough to send the reader to a pair of skills.
+    let mut seen = BTreeSet::new();
+    flags.retain(|flag| seen.insert((flag.target, flag.others.clone())));
+    Ok(flags)
+}

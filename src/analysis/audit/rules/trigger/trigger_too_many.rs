@@ -1,0 +1,31 @@
+use crate::analysis::audit::finding::{RawFinding, Severity};
+use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::survey::{Member, Survey};
+use crate::analysis::triggers::MAX_TRIGGERS;
+
+pub const RULE: Rule = Rule {
+    id: "trigger-too-many",
+    severity: Severity::Warning,
+    scope: Scope::Advice,
+    summary: "The skill has over 8 triggers.",
+    reason: "Each one more is another chance to fire wrongly, and a long list often means two skills in \
+        one.",
+    bad: "\
+# tea
+metadata:
+  triggers: oolong, sencha, gaiwan, how do i brew tea, help with bitter tea, assam, matcha, rooibos, puer",
+    good: "# tea\nmetadata:\n  triggers: oolong, sencha, gaiwan, how do i brew tea, help with bitter tea",
+    check: RuleCheck::Skill(check),
+};
+
+fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
+    let count = member.skill.triggers.len();
+    let flag = || {
+        RawFinding::on_triggers(
+            member,
+            format!("the skill has {count} triggers, over {MAX_TRIGGERS}"),
+            "keep the most telling ones, or split the skill",
+        )
+    };
+    (count > MAX_TRIGGERS).then(flag).into_iter().collect()
+}
