@@ -11,16 +11,17 @@ use foldhash::HashMap;
 use super::workspace::Workspace;
 use crate::error::{Failure, Result};
 use crate::math::hash_of;
-use crate::store::{Array, Origin, Store, StoredVector, VectorKey, Vectors};
+use crate::store::keys::VectorKey;
+use crate::store::{Provenance, Store, StoredVector, VectorTable};
 
 /// A journal record is an origin, a vector, and a hash of both that exposes a torn write.
-const ORIGIN_BYTES: usize = size_of::<Origin>();
+const ORIGIN_BYTES: usize = size_of::<Provenance>();
 const HASH_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Shelf {
     /// With the file's place in `earlier`.
-    Earlier(u16, Vectors),
+    Earlier(u16, VectorTable),
     Journal,
 }
 
@@ -60,10 +61,8 @@ impl<'a> VectorCache<'a> {
             reused: 0,
         };
         for (file, store) in (0..=u16::MAX).zip(earlier) {
-            for (array, vectors) in
-                [(Array::CardOrigins, Vectors::Cards), (Array::ChunkOrigins, Vectors::Chunks)]
-            {
-                for (row, origin) in (0..).zip(store.array(array)?) {
+            for vectors in VectorTable::ALL {
+                for (row, origin) in (0..).zip(store.array(vectors.provenance())?) {
                     cache.shelve(origin, Shelf::Earlier(file, vectors), row, true);
                 }
             }
@@ -75,7 +74,7 @@ impl<'a> VectorCache<'a> {
         Ok(cache)
     }
 
-    fn shelve(&mut self, Origin { key, on_gpu }: Origin, shelf: Shelf, row: u32, unclaimed: bool) {
+    fn shelve(&mut self, Provenance { key, on_gpu }: Provenance, shelf: Shelf, row: u32, unclaimed: bool) {
         self.places.insert(key, Place { shelf, row, on_gpu, unclaimed });
     }
 
@@ -102,7 +101,7 @@ impl<'a> VectorCache<'a> {
 
     pub fn add(&mut self, vectors: &[StoredVector]) -> Result<()> {
         let (start, mut records) = (self.offset(self.journal_rows), Vec::new());
-        for StoredVector { origin, values } in vectors {
+        for StoredVector { provenance: origin, values } in vectors {
             let content = [bytemuck::bytes_of(origin), bytemuck::cast_slice(values)].concat();
             records.extend(content.iter().chain(&hash_of(&[&content])));
             self.shelve(*origin, Shelf::Journal, self.journal_rows, false);
@@ -117,7 +116,7 @@ impl<'a> VectorCache<'a> {
     pub fn get(&mut self, key: &VectorKey) -> Result<StoredVector> {
         let place = self.places.get_mut(key).expect("every key is embedded before it is read");
         self.reused += usize::from(std::mem::take(&mut place.unclaimed));
-        let (origin, shelf, row) = (Origin { key: *key, on_gpu: place.on_gpu }, place.shelf, place.row);
+        let (origin, shelf, row) = (Provenance { key: *key, on_gpu: place.on_gpu }, place.shelf, place.row);
         let values = match shelf {
             Shelf::Earlier(file, vectors) => {
                 self.earlier[usize::from(file)].vectors(vectors, row as usize..row as usize + 1)?
@@ -132,7 +131,7 @@ impl<'a> VectorCache<'a> {
                 bytemuck::cast_vec(bytes)
             }
         };
-        Ok(StoredVector { origin, values })
+        Ok(StoredVector { provenance: origin, values })
     }
 
     fn offset(&self, row: u32) -> u64 {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::math::{Vector, Workers};
 use crate::skill::identity::MirrorKey;
 use crate::skill::{Reference, Resolver, Unusable, folder_domain, folder_of, shared_prefix};
-use crate::store::{Link, NewSkill, StoredVector, Writer};
+use crate::store::{LinkRow, NewSkill, StoredVector, Writer};
 
 struct Member {
     id: String,
@@ -63,13 +63,13 @@ impl Library {
     }
 
     pub fn add(&mut self, prepared: Prepared, vectors: &[StoredVector]) -> Result<()> {
-        let Prepared { skill, files, bundle, analysis, content, .. } = prepared;
+        let Prepared { skill, files, bundle, postings, content, .. } = prepared;
         let original = *self.originals.entry(content).or_insert(self.members.len() as u32);
         self.writer.add_skill(NewSkill {
             skill: &skill,
             files: &files,
             bundle: &bundle,
-            analysis,
+            postings,
             vectors,
             original,
         })?;
@@ -104,7 +104,7 @@ impl Library {
         self.writer.finish()
     }
 
-    fn links(&self) -> Vec<Link<'_>> {
+    fn links(&self) -> Vec<LinkRow<'_>> {
         let resolver =
             Resolver::new(self.members.iter().map(|member| (member.id.as_str(), member.name.as_str())));
         let mut links = Vec::new();
@@ -115,7 +115,7 @@ impl Library {
                     _ => None,
                 };
                 if !reference.tentative || target.is_some_and(|target| target != skill) {
-                    links.push(Link { skill, reference, target });
+                    links.push(LinkRow { skill, reference, target });
                 }
             }
         }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::math::simd::cosine;
 use crate::math::{TriggerSets, Vector, Workers, nearest_pairs};
-use crate::store::Overlap;
+use crate::store::OverlapRow;
 
 pub struct Overlaps<'a> {
     sets: TriggerSets,
@@ -35,8 +35,8 @@ impl<'a> Overlaps<'a> {
     }
 
     /// In order of `a`, then `b`.
-    pub fn iter(&self) -> impl Iterator<Item = Overlap> {
-        self.pairs.iter().map(|&(a, b)| Overlap {
+    pub fn iter(&self) -> impl Iterator<Item = OverlapRow> {
+        self.pairs.iter().map(|&(a, b)| OverlapRow {
             a,
             b,
             jaccard: self.sets.compare(a, b),

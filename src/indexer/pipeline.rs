@@ -17,12 +17,13 @@ use super::prepare::{Prepared, Preparer};
 use super::source::Source;
 use super::workspace::Workspace;
 use crate::error::{Failure, Result};
-use crate::math::{quantise, thread_pool};
+use crate::math::thread_pool;
 use crate::model::{Embedder, Role, Tokens};
 use crate::progress::{Listener, Progress};
 use crate::skill::Problems;
 use crate::skill::chunk::Window;
-use crate::store::{Origin, Settings, Store, StoredVector, VectorKey, Writer};
+use crate::store::keys::VectorKey;
+use crate::store::{Provenance, Settings, Store, StoredVector, Writer};
 
 /// Markdown in a batch, for each of the embedder's lanes: several seconds' work for a core.
 const BATCH_BYTES: u64 = 256 << 10;
@@ -178,9 +179,8 @@ impl Pipeline<'_> {
                     .embedder
                     .run(&texts.iter().map(|(_, tokens)| tokens).collect::<Vec<_>>(), &advance)?;
                 report.embed_seconds += start.elapsed().as_secs_f64();
-                let stored = texts.iter().zip(embeddings).map(|(&(key, _), embedding)| StoredVector {
-                    origin: Origin { key, on_gpu },
-                    values: quantise(&embedding.vector).0,
+                let stored = texts.iter().zip(embeddings).map(|(&(key, _), embedding)| {
+                    StoredVector::new(Provenance { key, on_gpu }, &embedding.vector)
                 });
                 if queue.send(ToWrite::Vectors(stored.collect())).is_err() {
                     return Ok(());

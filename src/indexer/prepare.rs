@@ -5,18 +5,18 @@ use std::ops::Range;
 
 use super::source::Loaded;
 use crate::error::Result;
-use crate::math::hash_of;
-use crate::skill::chunk::{self, CUTS_VERSION, Card, Window};
+use crate::skill::chunk::{self, Card, Window};
 use crate::skill::identity::MirrorKey;
 use crate::skill::{BundledFile, Document, Skill};
-use crate::store::postings::{Analysis, analyse};
-use crate::store::{ChunkedFile, CutsKey, EmbedLevel, Settings, VectorKey};
+use crate::store::keys::{self, CutsKey, VectorKey};
+use crate::store::postings::SkillPostings;
+use crate::store::{ChunkedFile, EmbedLevel, Format, Settings};
 
 pub struct Prepared {
     pub skill: Skill,
     pub files: Vec<ChunkedFile>,
     pub bundle: Vec<BundledFile>,
-    pub analysis: Analysis,
+    pub postings: SkillPostings,
     /// What to embed: the card, then the chunks that the level covers.
     pub texts: Vec<(VectorKey, String)>,
     /// Equal for copies of one skill.
@@ -37,7 +37,7 @@ impl Preparer<'_> {
 
         let card = Card::of(&skill);
         let passages = files.iter().flat_map(|file| &file.chunks).map(|chunk| chunk.passage.as_str());
-        let analysis = analyse(&card, passages);
+        let postings = SkillPostings::new(Format::CURRENT, &card, passages);
 
         let embedded_files = match self.settings.embed {
             EmbedLevel::Cards => 0,
@@ -51,14 +51,15 @@ impl Preparer<'_> {
         let texts = [card.text()]
             .into_iter()
             .chain(passages)
-            .map(|text| (self.settings.vector_key(&text), text))
+            .map(|text| {
+                (keys::vector_key(&self.settings.model.fingerprint, self.settings.precision, &text), text)
+            })
             .collect();
-        Ok(Prepared { skill, files, bundle, analysis, texts, content })
+        Ok(Prepared { skill, files, bundle, postings, texts, content })
     }
 
     fn chunk(&self, document: Document) -> Result<ChunkedFile> {
-        let (model, text) = (self.settings.model.fingerprint.as_bytes(), document.text.as_bytes());
-        let cuts_key = hash_of(&[model, &[CUTS_VERSION], &(document.body_start as u64).to_le_bytes(), text]);
+        let cuts_key = keys::cuts_key(&self.settings.model.fingerprint, document.body_start, &document.text);
         let known =
             self.known_cuts.get(&cuts_key).and_then(|ranges| chunk::label(&document, ranges, &self.window));
         let chunks = match known {

@@ -23,6 +23,10 @@ use crate::error::{Failure, Result};
 use crate::math::{Workers, thread_pool};
 use crate::progress::Listener;
 
+/// Raise this whenever the same weights would give a text another vector, as after retuning GELU, softmax or
+/// the quantising of activations. A vector's key covers it, so old and new vectors never mix in one file.
+pub const ENCODER_VERSION: u8 = 1;
+
 /// A GPU is handed as much at a time as this many cores, or more.
 const GPU_LANES: usize = 16;
 

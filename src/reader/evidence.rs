@@ -10,7 +10,7 @@ use crate::search::Query;
 use crate::skill::Document;
 use crate::skill::identity::ContentKey;
 use crate::skill::parse::{self, Parsed};
-use crate::store::{Array, Layout, Passage, StoredFile, Vectors};
+use crate::store::{Array, Passage, SkillRows, StoredFile, VectorTable};
 use crate::text::{is_negative_heading, template_subject, terms};
 
 /// Chunks of each skill that are compared when looking for the most alike.
@@ -67,7 +67,7 @@ impl Reader {
     /// The card vector of the skill with this id, if the index has it.
     pub(crate) fn card(&self, id: &str) -> Result<Option<Vector>> {
         let row = self.store.skill_by_id(id)?.map(|number| number as usize);
-        row.map(|row| self.store.vectors(Vectors::Cards, row..row + 1)).transpose()
+        row.map(|row| self.store.vectors(VectorTable::Cards, row..row + 1)).transpose()
     }
 
     /// The passage of each skill that is most like one of the other's: by meaning where both have vectors, else by words.
@@ -88,12 +88,12 @@ impl Reader {
 
     /// A skill's chunks, less those that say what it is not for.
     fn comparable(&self, id: &str) -> Result<Vec<Comparable>> {
-        let layouts: Vec<Layout> = self.store.array(Array::Layouts)?;
+        let layouts: Vec<SkillRows> = self.store.array(Array::SkillRows)?;
         let Some(layout) = self.store.skill_by_id(id)?.and_then(|number| layouts.get(number as usize)) else {
             return Ok(Vec::new());
         };
         let first = layout.first_vector as usize;
-        let vectors = self.store.vectors(Vectors::Chunks, first..first + layout.vectors as usize)?;
+        let vectors = self.store.vectors(VectorTable::Chunks, first..first + layout.vectors as usize)?;
         let mut vectors = vectors.chunks(self.store.settings.model.dimensions).map(<[i8]>::to_vec);
         let chunk = |passage: Passage| Comparable {
             terms: Vec::from_iter(BTreeSet::from_iter(terms(&passage.text))),

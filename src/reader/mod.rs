@@ -14,7 +14,7 @@ use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{Embedder, ModelOptions};
 use crate::search::{Answer, Firing, Query, Ranker, probe};
 use crate::skill::find_skill;
-use crate::store::{Array, Counts, FORMAT_VERSION, Origin, Settings, Store, StoredFile, Summary};
+use crate::store::{Array, Counts, Provenance, Settings, Store, StoredFile, Summary};
 use crate::text::decode;
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
@@ -101,12 +101,12 @@ impl Reader {
     /// What the file is and holds.
     pub fn info(&self) -> Result<Info> {
         let Store { bytes, settings, .. } = &*self.store;
-        let origins: Vec<Origin> =
-            [self.store.array(Array::CardOrigins)?, self.store.array(Array::ChunkOrigins)?].concat();
+        let origins: Vec<Provenance> =
+            [self.store.array(Array::CardProvenance)?, self.store.array(Array::ChunkProvenance)?].concat();
         let cuda = origins.iter().filter(|origin| origin.on_gpu != 0).count();
         Ok(Info {
             devices: Devices { cpu: origins.len() - cuda, cuda },
-            format: FORMAT_VERSION,
+            format: self.store.format.version(),
             bytes: *bytes,
             counts: self.store.counts()?,
             settings: settings.clone(),

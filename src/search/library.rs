@@ -1,10 +1,10 @@
 //! What ranking needs in memory about every skill. It is loaded once, and checked as it is loaded.
 
 use crate::error::Result;
-use crate::store::{Array, Layout, Store};
+use crate::store::{Array, SkillRows, Store};
 
 pub struct Library {
-    pub layouts: Vec<Layout>,
+    pub layouts: Vec<SkillRows>,
     pub chunk_lengths: Vec<u16>,
     pub chunk_vectors: usize,
     pub mean_card_length: f32,
@@ -15,17 +15,17 @@ pub struct Library {
 /// A term on the card counts as this many in the body.
 pub const CARD_BOOST: f32 = 3.0;
 
-pub fn card_length(layout: &Layout) -> f32 {
+pub fn card_length(layout: &SkillRows) -> f32 {
     layout.card_terms as f32
 }
 
-pub fn skill_length(layout: &Layout) -> f32 {
+pub fn skill_length(layout: &SkillRows) -> f32 {
     CARD_BOOST * card_length(layout) + layout.body_terms as f32
 }
 
 impl Library {
     pub fn load(store: &Store) -> Result<Self> {
-        let layouts: Vec<Layout> = store.array(Array::Layouts)?;
+        let layouts: Vec<SkillRows> = store.array(Array::SkillRows)?;
         let chunk_lengths: Vec<u16> = store.array(Array::ChunkLengths)?;
         let (mut chunks, mut vectors) = (0u64, 0u64);
         let in_order = layouts.iter().enumerate().all(|(skill, layout)| {
@@ -38,7 +38,7 @@ impl Library {
             return Err(store.damaged("its list of skills does not match its chunks"));
         }
         let mean = |sum: f64, count: usize| (sum / count.max(1) as f64).max(1.0) as f32;
-        let mean_of = |length: fn(&Layout) -> f32| {
+        let mean_of = |length: fn(&SkillRows) -> f32| {
             mean(layouts.iter().map(|layout| f64::from(length(layout))).sum(), layouts.len())
         };
         Ok(Self {

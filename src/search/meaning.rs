@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::math::simd::{cosines, hamming_distances};
 use crate::math::{Vector, keep_first, quantise};
 use crate::model::CosineScale;
-use crate::store::{Array, BLOCK_VECTORS, Store, Vectors, sketch};
+use crate::store::{Array, BLOCK_VECTORS, Store, VectorTable, sign_bits};
 
 /// All that is scanned, held in memory. For a single search, reading it in blocks is quicker.
 pub struct Resident {
@@ -19,8 +19,8 @@ pub struct Resident {
 impl Resident {
     pub fn load(store: &Store, library: &Library) -> Result<Self> {
         Ok(Self {
-            cards: store.vectors(Vectors::Cards, 0..library.layouts.len())?,
-            sketches: store.array(Array::ChunkSketches)?,
+            cards: store.vectors(VectorTable::Cards, 0..library.layouts.len())?,
+            sketches: store.array(Array::ChunkSignBits)?,
         })
     }
 }
@@ -45,7 +45,7 @@ impl<'a> Meaning<'a> {
         let (request, skills) = (quantise(request).0, library.layouts.len());
         let score = |cards: &[i8]| likenesses(&request, cards, store.settings.cosine_scale);
         let read = |first: usize| {
-            Ok(score(&store.vectors(Vectors::Cards, first..skills.min(first + BLOCK_VECTORS))?))
+            Ok(score(&store.vectors(VectorTable::Cards, first..skills.min(first + BLOCK_VECTORS))?))
         };
         let cards = match resident {
             Some(resident) => score(&resident.cards),
@@ -56,11 +56,11 @@ impl<'a> Meaning<'a> {
 
     /// The `count` of `skills` whose chunks' sketches come nearest to the request's.
     pub fn nearest_by_sketch(&self, skills: &[usize], count: usize) -> Result<Vec<usize>> {
-        let (request, mut distances) = (sketch(&self.request), Vec::new());
+        let (request, mut distances) = (sign_bits(&self.request), Vec::new());
         let mut measure = |sketches: &[u8]| hamming_distances(&request, sketches, &mut distances);
         match self.resident {
             Some(resident) => measure(&resident.sketches),
-            None => self.store.scan_array(Array::ChunkSketches, measure)?,
+            None => self.store.scan_array(Array::ChunkSignBits, measure)?,
         }
         if distances.len() != self.library.chunk_vectors {
             return Err(self.store.damaged("its sketches do not match its vectors"));
@@ -78,7 +78,7 @@ impl<'a> Meaning<'a> {
     pub fn chunks(&self, skill: usize) -> Result<Vec<f32>> {
         let layout = &self.library.layouts[skill];
         let first = layout.first_vector as usize;
-        let vectors = self.store.vectors(Vectors::Chunks, first..first + layout.vectors as usize)?;
+        let vectors = self.store.vectors(VectorTable::Chunks, first..first + layout.vectors as usize)?;
         Ok(likenesses(&self.request, &vectors, self.store.settings.cosine_scale))
     }
 }

@@ -26,7 +26,6 @@ use self::words::Words;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};
 use crate::store::Store;
-use crate::text::terms;
 
 /// Bytes read from each end of a longer request, for its words and for its meaning.
 /// The middle of a long request is mostly pasted code or logs.
@@ -97,7 +96,7 @@ impl Ranker {
     fn answer<'a>(&'a self, query: &Query, meaning: impl FnOnce() -> Result<Meaning<'a>>) -> Result<Answer> {
         let (store, library) = (&*self.store, self.library()?);
         let allowed = self.allowed(query, library.layouts.len())?;
-        let lookup = Lookup::new(&terms(&ends(&query.text, WORD_BYTES)), store)?;
+        let lookup = Lookup::new(&store.format.terms(&ends(&query.text, WORD_BYTES)), store)?;
         let words = Words::score(&lookup, library, query.is_trigger);
         let meaning = match meaning() {
             // The model worked when the file was written.

@@ -4,7 +4,7 @@
 
 use super::library::{CARD_BOOST, Library, card_length, skill_length};
 use super::lookup::{Lists, Lookup};
-use crate::store::postings::{Entries, FIRST_CHUNK, holders};
+use crate::store::postings::{Entries, FIRST_CHUNK, read_list};
 
 /// BM25's two parameters: how soon repeats stop counting, and how much length is held against a text.
 #[derive(Clone, Copy)]
@@ -123,7 +123,7 @@ impl<'a> Words<'a> {
         let skills = self.library.layouts.len();
         lists
             .iter()
-            .flat_map(|list| holders(list))
+            .flat_map(|list| read_list(list))
             .map(|(skill, entries)| (skill as usize, entries))
             .filter(move |(skill, _)| *skill < skills)
     }

@@ -1,15 +1,15 @@
 //! Reading a bundle's files.
 
 use super::Store;
+use super::keys::{ContentHash, content_hash};
 use crate::error::Result;
-use crate::math::hash_of;
 use crate::skill::{BundledFile, MAX_BUNDLED_SKILL_BYTES};
 
 pub struct BundleEntry {
     pub path: String,
     pub executable: bool,
     pub bytes: u64,
-    pub hash: Option<[u8; 16]>,
+    pub hash: Option<ContentHash>,
     content: Option<u32>,
 }
 
@@ -38,7 +38,7 @@ impl Store {
     ) -> Result<BundledFile> {
         let read = |number: u32| {
             let data: Vec<u8> = self.row("bundled_content", [number], |row| row.get(0))?;
-            if Some(hash_of(&[&data])) == hash {
+            if Some(content_hash(&data)) == hash {
                 Ok(data)
             } else {
                 Err(self.damaged(format!("{path:?} has changed")))

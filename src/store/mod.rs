@@ -1,33 +1,31 @@
 //! The SQLite file. Nothing outside this module knows its tables.
 //!
-//! A file is written once, by `Writer`, and never changed; `Store` only reads.
+//! A file is written once, by `Writer`, and never changed; `Store` only reads. `format` defines
+//! what its bytes mean.
 
 mod arrays;
 mod bundle;
-mod checksum;
 mod format;
 mod open;
 mod read;
-mod schema;
+mod sqlite_vec;
+mod types;
 mod vectors;
+mod verify;
 mod write;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub use arrays::Array;
-pub use bundle::BundleEntry;
-pub use format::{
-    ChunkedFile, CutsKey, EmbedLevel, Layout, Origin, Overlap, Passage, Settings, Shard, StoredVector,
-    Summary, VectorKey, postings, sketch,
+pub use self::bundle::BundleEntry;
+pub use self::format::{
+    Array, BLOCK_VECTORS, Format, Provenance, Shard, SkillRows, StoredVector, VectorTable, keys, postings,
+    sign_bits,
 };
-pub use open::{FORMAT_VERSION, Store};
-pub use read::{Counts, StoredFile};
-pub use vectors::{BLOCK_VECTORS, Vectors};
-pub use write::{Link, NewSkill, Writer};
-
-#[cfg(target_endian = "big")]
-compile_error!("the file's arrays are little-endian, and are read without conversion");
+pub use self::open::Store;
+pub use self::read::StoredFile;
+pub use self::types::{Counts, EmbedLevel, Passage, Settings, Summary};
+pub use self::write::{ChunkedFile, LinkRow, NewSkill, OverlapRow, Writer};
 
 static STATEMENTS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let named = include_str!("../../sql/queries.sql").split("-- name: ").skip(1);

@@ -9,17 +9,15 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
-use super::checksum::TABLES;
-use super::{schema, sql};
+use super::format::{APPLICATION_ID, settings};
+use super::{Format, Settings, sql};
 use crate::error::{Failure, FailureKind, Remedy, Result};
-use crate::store::Settings;
 
-/// "SKDB".
-pub(super) const APPLICATION_ID: u32 = crate::files::INDEX_APPLICATION_ID;
-/// The version of the file format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
-
-/// How many times the file's size one statement may return. Joins repeat a little; a crafted file, without end.
+/// The size of SQLite's header, and the places of two of its big-endian fields.
+const HEADER_BYTES: u64 = 100;
+const USER_VERSION_AT: usize = 60;
+const APPLICATION_ID_AT: usize = 68;
+/// How many times the file's size one statement may return. A join in a crafted file could repeat rows without end.
 const MAX_GROWTH: u64 = 4;
 /// No statement, here or in the schema, comes near this many bytes.
 const MAX_STATEMENT_BYTES: i32 = 1 << 14;
@@ -27,30 +25,29 @@ const MAX_STATEMENT_BYTES: i32 = 1 << 14;
 /// An open index. It keeps reading the file that it opened, even after a new one takes its name.
 pub struct Store {
     pub path: PathBuf,
+    pub format: Format,
     pub settings: Settings,
+    /// The file's size.
     pub bytes: u64,
     connection: Mutex<Connection>,
 }
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = check_header(path)?;
+        let bytes = file_size(path)?;
+        let format = read_format(path)?;
         let failed = |cause| read_error(path, cause);
         let connection = connect(path).map_err(failed)?;
-        // Queries read only our own tables, so other strangers are left for `verify` to report.
-        let is_ours = |name: &String| TABLES.iter().any(|table| table.eq_ignore_ascii_case(name));
-        if let Some(name) = schema::strangers(&connection).map_err(failed)?.into_iter().find(is_ours) {
-            return Err(Failure::damaged(path, format!("its table {name} is not as skilldb defines it")));
+        // Statements read only skilldb's own tables, so any other unexpected object can wait for `verify`.
+        for name in unexpected_objects(&connection, format).map_err(failed)? {
+            if format.schema().tables.iter().any(|table| table.eq_ignore_ascii_case(&name)) {
+                return Err(Failure::damaged(path, format!("its table {name} is not as skilldb defines it")));
+            }
         }
-        let settings: String =
-            connection.query_row(sql("meta"), ["settings"], |row| row.get(0)).map_err(failed)?;
-        let settings: Settings = serde_json::from_str(&settings)
-            .map_err(|cause| Failure::damaged(path, format!("its settings: {cause}")))?;
-        settings
-            .model
-            .check_shape()
-            .map_err(|reason| Failure::damaged(path, format!("its model: {reason}")))?;
-        Ok(Self { path: path.to_owned(), settings, bytes, connection: Mutex::new(connection) })
+        let json: String =
+            connection.query_row(sql("meta"), [settings::META_KEY], |row| row.get(0)).map_err(failed)?;
+        let settings = settings::from_json(&json).map_err(|reason| Failure::damaged(path, reason))?;
+        Ok(Self { path: path.to_owned(), format, settings, bytes, connection: Mutex::new(connection) })
     }
 
     pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
@@ -59,6 +56,7 @@ impl Store {
             .map_err(|cause| read_error(&self.path, cause))
     }
 
+    /// Runs the statement with this name, and converts each of its rows.
     pub(super) fn rows<T>(
         &self,
         name: &str,
@@ -78,6 +76,7 @@ impl Store {
         self.read(|connection| connection.prepare_cached(sql(name))?.query_map(params, bounded)?.collect())
     }
 
+    /// Runs the statement with this name, and converts its first row. Having none is damage.
     pub(super) fn row<T>(
         &self,
         name: &str,
@@ -113,8 +112,14 @@ pub(super) fn plain(path: &Path) -> PathBuf {
     Path::new(".").join(path)
 }
 
-/// Tells our files from others by their bytes, before SQLite sees them. Returns the file's size.
-fn check_header(path: &Path) -> Result<u64> {
+/// The names of the tables and indexes that the format does not have.
+pub(super) fn unexpected_objects(connection: &Connection, format: Format) -> rusqlite::Result<Vec<String>> {
+    let mut statement = connection.prepare(sql("definitions"))?;
+    let objects = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    Ok(format.schema().unexpected_objects(objects.collect::<rusqlite::Result<_>>()?))
+}
+
+fn file_size(path: &Path) -> Result<u64> {
     let metadata = path.metadata().map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Failure::input(path, "there is no index here")
             .of_kind(FailureKind::NoIndex)
@@ -124,22 +129,31 @@ fn check_header(path: &Path) -> Result<u64> {
     if !metadata.is_file() {
         return Err(Failure::input(path, "it is not a file"));
     }
+    Ok(metadata.len())
+}
+
+/// Tells an index from other files by its header, before SQLite sees it.
+fn read_format(path: &Path) -> Result<Format> {
     let mut header = Vec::new();
-    File::open(path).and_then(|file| file.take(100).read_to_end(&mut header)).map_err(Failure::io(path))?;
-    let field =
-        |at: usize| header.get(at..).and_then(<[u8]>::first_chunk).map(|bytes| u32::from_be_bytes(*bytes));
-    match (field(68), field(60)) {
-        _ if header.is_empty() => Err(Failure::damaged(path, "it is empty")),
-        (Some(APPLICATION_ID), Some(FORMAT_VERSION)) => Ok(metadata.len()),
-        (Some(APPLICATION_ID), Some(version)) if version > FORMAT_VERSION => Err(Failure::input(
-            path,
-            format!("it is in format {version} and this skilldb knows format {FORMAT_VERSION}"),
-        )
-        .of_kind(FailureKind::NewerFormat)
-        .with_remedy(Remedy::Upgrade)),
-        (Some(APPLICATION_ID), _) => Err(Failure::damaged(path, "it has no format version")),
-        _ => Err(Failure::input(path, "it is not a skilldb index").with_remedy(Remedy::ChooseIndex)),
+    File::open(path)
+        .and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header))
+        .map_err(Failure::io(path))?;
+    if header.is_empty() {
+        return Err(Failure::damaged(path, "it is empty"));
     }
+    let field = |at: usize| Some(u32::from_be_bytes(*header.get(at..)?.first_chunk()?));
+    if field(APPLICATION_ID_AT) != Some(APPLICATION_ID) {
+        return Err(Failure::input(path, "it is not a skilldb index").with_remedy(Remedy::ChooseIndex));
+    }
+    let version = field(USER_VERSION_AT).unwrap_or(0);
+    let newest = Format::CURRENT.version();
+    if version > newest {
+        let reason = format!("it is in format {version} and this skilldb knows format {newest}");
+        return Err(Failure::input(path, reason)
+            .of_kind(FailureKind::NewerFormat)
+            .with_remedy(Remedy::Upgrade));
+    }
+    Format::from_version(version).ok_or_else(|| Failure::damaged(path, "it has no format version"))
 }
 
 fn read_error(path: &Path, cause: rusqlite::Error) -> Failure {
@@ -151,29 +165,5 @@ fn read_error(path: &Path, cause: rusqlite::Error) -> Failure {
             | ErrorCode::OutOfMemory,
         ) => Failure::input(path, cause),
         _ => Failure::damaged(path, cause),
-    }
-}
-
-/// Makes sqlite-vec's functions and tables available on this one connection.
-#[allow(unsafe_code)]
-pub(super) fn load_sqlite_vec(connection: &Connection) -> rusqlite::Result<()> {
-    type Init = unsafe extern "C" fn(
-        *mut ffi::sqlite3,
-        *mut *mut std::ffi::c_char,
-        *const ffi::sqlite3_api_routines,
-    ) -> std::ffi::c_int;
-    let mut message = std::ptr::null_mut();
-    // SAFETY: the crate declares its entry point without arguments, but it is an ordinary extension's.
-    // It is compiled into the same SQLite, so it ignores the table of routines. Freeing null is allowed.
-    let status = unsafe {
-        let init = std::mem::transmute::<*const (), Init>(sqlite_vec::sqlite3_vec_init as *const ());
-        let status = init(connection.handle(), &raw mut message, std::ptr::null());
-        ffi::sqlite3_free(message.cast());
-        status
-    };
-    if status == ffi::SQLITE_OK {
-        Ok(())
-    } else {
-        Err(rusqlite::Error::SqliteFailure(ffi::Error::new(status), None))
     }
 }

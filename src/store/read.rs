@@ -4,39 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use rusqlite::{Row, params};
-use serde::Serialize;
 
-use super::Store;
+use super::keys::CutsKey;
+use super::{Counts, Passage, Store, Summary};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{ModelParts, QuantisedModel};
 use crate::skill::Unusable;
-use crate::store::{CutsKey, Passage, Summary};
-
-/// How much an index holds.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Skills.
-    pub skills: u32,
-    /// Distinct domains.
-    pub domains: u32,
-    /// Markdown files.
-    pub files: u32,
-    /// Files of any kind that `export` can write back byte for byte.
-    pub bundled_files: u32,
-    /// Chunks of the Markdown files.
-    pub chunks: u32,
-    /// Vectors of cards and chunks.
-    pub vectors: u32,
-    /// Triggers, declared or found in prose.
-    pub triggers: u32,
-    /// References to related skills, resolved or not.
-    pub links: u32,
-    /// Pairs in the overlap matrices.
-    pub overlaps: u32,
-    /// Skills that have more pairs over the Jaccard limit than are stored.
-    pub overlaps_cut: u32,
-}
 
 pub struct StoredFile {
     pub path: String,

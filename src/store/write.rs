@@ -5,48 +5,65 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Params, params};
 
-use super::open::{APPLICATION_ID, FORMAT_VERSION, load_sqlite_vec, plain};
-use super::schema::schema;
-use super::{Array, checksum, sql};
+use super::format::{APPLICATION_ID, ARRAY_BLOCK_BYTES, checksum, settings};
+use super::keys::{ContentHash, CutsKey, content_hash};
+use super::open::plain;
+use super::postings::{FIRST_CHUNK, Segment, SkillPostings};
+use super::{Array, Format, Settings, SkillRows, StoredVector, sign_bits, sql, sqlite_vec};
 use crate::error::{Failure, Result};
-use crate::math::hash_of;
+use crate::math::Jaccard;
 use crate::model::QuantisedModel;
-use crate::skill::{BundledFile, Reference, Skill, Unusable, folder_of};
-use crate::store::postings::{Analysis, FIRST_CHUNK, Segment};
-use crate::store::{ChunkedFile, Layout, Overlap, Settings, StoredVector, sketch};
+use crate::skill::{BundledFile, Chunk, Document, Reference, Skill, Unusable, folder_of};
 use crate::text::tier;
 
 /// Postings held in memory before they are written as a segment.
 const SEGMENT_BYTES: usize = 48 << 20;
-/// The size at which an array's block is written. Smaller than this, the allocator reuses SQLite's buffer.
-const ARRAY_BLOCK_BYTES: usize = 96 << 10;
 
+/// A Markdown file, cut into chunks.
+pub struct ChunkedFile {
+    pub document: Document,
+    pub cuts_key: CutsKey,
+    pub chunks: Vec<Chunk>,
+}
+
+/// All that is written for one skill before the other skills are known.
 pub struct NewSkill<'a> {
     pub skill: &'a Skill,
     /// `SKILL.md` first.
     pub files: &'a [ChunkedFile],
     pub bundle: &'a [BundledFile],
-    pub analysis: Analysis,
+    pub postings: SkillPostings,
     /// The card's, then one for each embedded chunk.
     pub vectors: &'a [StoredVector],
     /// The number of the first skill that this is a copy of, or its own.
     pub original: u32,
 }
 
-pub struct Link<'a> {
+/// A pair of skills in the overlap matrices, with `a < b`.
+pub struct OverlapRow {
+    pub a: u32,
+    pub b: u32,
+    pub jaccard: Jaccard,
+    pub cosine: f32,
+}
+
+/// A skill's mention of another, with the skill that it resolves to, if any.
+pub struct LinkRow<'a> {
     pub skill: u32,
     pub reference: &'a Reference,
     pub target: Option<u32>,
 }
 
-/// Skills go in by id, and are numbered from 0 as they come.
+/// A new file in [`Format::CURRENT`]. Skills go in by id, and are numbered from 0 as they come.
 pub struct Writer {
     path: PathBuf,
     connection: Connection,
+    /// The unwritten block of each array.
     arrays: BTreeMap<Array, Vec<u8>>,
     postings: Segment,
     /// The number of each bundled content, by its hash.
-    contents: HashMap<[u8; 16], u32>,
+    contents: HashMap<ContentHash, u32>,
+    // The rows written so far, which are also the next numbers.
     segments: u32,
     skills: u32,
     files: u32,
@@ -55,15 +72,15 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// `path` must be empty or not exist.
+    /// Starts the file, with its settings and model. `path` must be empty or not exist.
     pub fn create(path: &Path, settings: &Settings, model: &QuantisedModel) -> Result<Self> {
         let create = || -> rusqlite::Result<Connection> {
             let connection = Connection::open(plain(path))?;
-            load_sqlite_vec(&connection)?;
+            sqlite_vec::load(&connection)?;
             connection.execute_batch(sql("begin_build"))?;
             connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-            connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            connection.execute_batch(&schema(model.info.dimensions))?;
+            connection.pragma_update(None, "user_version", Format::CURRENT.version())?;
+            connection.execute_batch(&Format::CURRENT.schema().create(model.info.dimensions))?;
             Ok(connection)
         };
         let writer = Self {
@@ -78,42 +95,20 @@ impl Writer {
             chunks: 0,
             vectors: 0,
         };
-        writer.run("insert_meta", ["settings", &serde_json::json!(settings).to_string()])?;
-        model
-            .parts
-            .iter()
-            .try_for_each(|(name, data)| writer.run("insert_encoder_part", params![name, data]))?;
-        (0u32..)
-            .zip(&model.words)
-            .try_for_each(|(token, data)| writer.run("insert_encoder_word", params![token, data]))?;
+        writer.run("insert_meta", [settings::META_KEY, &settings::to_json(settings)])?;
+        for (name, data) in &model.parts {
+            writer.run("insert_encoder_part", params![name, data])?;
+        }
+        for (token, data) in (0u32..).zip(&model.words) {
+            writer.run("insert_encoder_word", params![token, data])?;
+        }
         Ok(writer)
     }
 
     pub fn add_skill(&mut self, new: NewSkill) -> Result<()> {
-        let (number, skill) = (self.skills, new.skill);
-        let frontmatter = skill.frontmatter.to_string();
-        self.run(
-            "insert_skill",
-            params![
-                number,
-                skill.id,
-                skill.name,
-                skill.declared_domain,
-                skill.description,
-                skill.model_invocable,
-                frontmatter
-            ],
-        )?;
-        for trigger in &skill.triggers {
-            let tier = tier(&trigger.term, [folder_of(&skill.id), &skill.name]).as_str();
-            self.run(
-                "insert_trigger",
-                params![number, trigger.term, tier, trigger.source.as_str(), trigger.line as u32],
-            )?;
-        }
-
-        let (card_lengths, chunk_lengths) = new.analysis.lengths.split_at(FIRST_CHUNK as usize);
-        let layout = Layout {
+        self.add_skill_row(new.skill)?;
+        let (card_lengths, chunk_lengths) = new.postings.lengths.split_at(FIRST_CHUNK as usize);
+        let rows = SkillRows {
             first_chunk: self.chunks,
             chunks: chunk_lengths.len() as u32,
             first_vector: self.vectors,
@@ -122,15 +117,15 @@ impl Writer {
             card_terms: card_lengths.iter().sum(),
             body_terms: chunk_lengths.iter().sum(),
         };
-        self.append(Array::Layouts, bytemuck::bytes_of(&layout))?;
+        self.append(Array::SkillRows, bytemuck::bytes_of(&rows))?;
         for &length in chunk_lengths {
             self.append(Array::ChunkLengths, &u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes())?;
         }
-        new.files.iter().try_for_each(|file| self.add_file(file, &layout))?;
+        new.files.iter().try_for_each(|file| self.add_file(file, &rows))?;
         new.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
         self.add_vectors(new.vectors)?;
 
-        self.postings.add(number, new.analysis);
+        self.postings.add(self.skills, new.postings);
         if self.postings.bytes() > SEGMENT_BYTES {
             self.flush_postings()?;
         }
@@ -138,68 +133,84 @@ impl Writer {
         Ok(())
     }
 
-    fn add_file(&mut self, file: &ChunkedFile, layout: &Layout) -> Result<()> {
-        let (document, first_chunk) = (&file.document, self.chunks);
-        let (text, mut done) = (&document.text, document.body_start);
-        for chunk in &file.chunks {
-            let place = self.chunks - layout.first_chunk;
-            let vector = (place < layout.vectors).then_some(layout.first_vector + place);
-            let (gap, lines) =
-                (&text[done..chunk.range.start], [chunk.start_line as u32, chunk.end_line as u32]);
+    fn add_skill_row(&self, skill: &Skill) -> Result<()> {
+        let Skill { id, name, declared_domain, description, model_invocable, .. } = skill;
+        let frontmatter = skill.frontmatter.to_string();
+        self.run(
+            "insert_skill",
+            params![self.skills, id, name, declared_domain, description, model_invocable, frontmatter],
+        )?;
+        for trigger in &skill.triggers {
+            let tier = tier(&trigger.term, [folder_of(id), name]).as_str();
+            self.run(
+                "insert_trigger",
+                params![self.skills, trigger.term, tier, trigger.source.as_str(), trigger.line as u32],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, file: &ChunkedFile, rows: &SkillRows) -> Result<()> {
+        let Document { path, text, encoding, body_start, .. } = &file.document;
+        let first_chunk = self.chunks;
+        let mut stored_to = *body_start;
+        for Chunk { range, heading, start_line, end_line, .. } in &file.chunks {
+            let place = self.chunks - rows.first_chunk;
+            let vector = (place < rows.vectors).then_some(rows.first_vector + place);
+            let gap = &text[stored_to..range.start];
+            let content = &text[range.clone()];
             self.run(
                 "insert_chunk",
                 params![
                     self.chunks,
                     self.files,
                     vector,
-                    lines[0],
-                    lines[1],
-                    chunk.heading,
+                    *start_line as u32,
+                    *end_line as u32,
+                    heading,
                     gap,
-                    &text[chunk.range.clone()]
+                    content
                 ],
             )?;
-            done = chunk.range.end;
+            stored_to = range.end;
             self.chunks += 1;
         }
-        let (head, tail, count) = (&text[..document.body_start], &text[done..], self.chunks - first_chunk);
+        let head = &text[..*body_start];
+        let tail = &text[stored_to..];
+        let count = self.chunks - first_chunk;
         self.run(
             "insert_file",
-            params![
-                self.files,
-                self.skills,
-                document.path,
-                document.encoding,
-                file.cuts_key,
-                first_chunk,
-                count,
-                head,
-                tail
-            ],
+            params![self.files, self.skills, path, encoding, file.cuts_key, first_chunk, count, head, tail],
         )?;
         self.files += 1;
         Ok(())
     }
 
-    fn add_bundled(&mut self, BundledFile { path, executable, content }: &BundledFile) -> Result<()> {
-        let mut number = None;
-        if let Some(data) = content {
-            let (hash, next) = (hash_of(&[data]), self.contents.len() as u32);
-            if *number.insert(*self.contents.entry(hash).or_insert(next)) == next {
-                self.run("insert_bundled_content", params![next, hash, data])?;
-            }
+    fn add_bundled(&mut self, file: &BundledFile) -> Result<()> {
+        let content = file.content.as_ref().map(|data| self.add_content(data)).transpose()?;
+        self.run("insert_bundled_file", params![self.skills, file.path, file.executable, content])
+    }
+
+    /// Stores equal contents once, and returns the content's number.
+    fn add_content(&mut self, data: &[u8]) -> Result<u32> {
+        let hash = content_hash(data);
+        if let Some(&number) = self.contents.get(&hash) {
+            return Ok(number);
         }
-        self.run("insert_bundled_file", params![self.skills, path, executable, number])
+        let number = self.contents.len() as u32;
+        self.run("insert_bundled_content", params![number, hash, data])?;
+        self.contents.insert(hash, number);
+        Ok(number)
     }
 
     fn add_vectors(&mut self, vectors: &[StoredVector]) -> Result<()> {
-        let StoredVector { origin, values } = &vectors[0];
-        self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(values)])?;
-        self.append(Array::CardOrigins, bytemuck::bytes_of(origin))?;
-        for StoredVector { origin, values } in &vectors[1..] {
+        let card = &vectors[0];
+        self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(&card.values)])?;
+        self.append(Array::CardProvenance, bytemuck::bytes_of(&card.provenance))?;
+        for StoredVector { provenance, values } in &vectors[1..] {
             self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(values)])?;
-            self.append(Array::ChunkOrigins, bytemuck::bytes_of(origin))?;
-            self.append(Array::ChunkSketches, &sketch(values))?;
+            self.append(Array::ChunkProvenance, bytemuck::bytes_of(provenance))?;
+            self.append(Array::ChunkSignBits, &sign_bits(values))?;
             self.vectors += 1;
         }
         Ok(())
@@ -213,14 +224,14 @@ impl Writer {
         self.run("set_domain", params![skill, domain])
     }
 
-    pub fn add_link(&self, Link { skill, reference, target }: &Link) -> Result<()> {
+    pub fn add_link(&self, LinkRow { skill, reference, target }: &LinkRow) -> Result<()> {
         self.run(
             "insert_link",
             params![skill, reference.text, target, reference.source.as_str(), reference.line as u32],
         )
     }
 
-    pub fn add_overlap(&self, overlap: &Overlap) -> Result<()> {
+    pub fn add_overlap(&self, overlap: &OverlapRow) -> Result<()> {
         // Vectors of bytes are good to about three places.
         let cosine = (f64::from(overlap.cosine) * 1e4).round() / 1e4;
         self.run(
@@ -237,11 +248,11 @@ impl Writer {
     pub fn finish(mut self) -> Result<()> {
         self.flush_postings()?;
         for (array, block) in &self.arrays {
-            self.run("insert_array_block", params![array.name(), block])?;
+            self.run("insert_array_block", params![array.stored_name(), block])?;
         }
-        let checksums =
-            checksum::checksums(&self.connection).map_err(|cause| Failure::unwritten(&self.path, cause))?;
-        self.run("insert_meta", ["checksums", &serde_json::json!(checksums).to_string()])?;
+        let checksums = checksum::of_all_tables(&self.connection, Format::CURRENT)
+            .map_err(|cause| Failure::unwritten(&self.path, cause))?;
+        self.run("insert_meta", [checksum::META_KEY, &serde_json::json!(checksums).to_string()])?;
         let closed = self
             .connection
             .execute_batch("COMMIT")
@@ -264,7 +275,7 @@ impl Writer {
             return Ok(());
         }
         let block = std::mem::take(block);
-        self.run("insert_array_block", params![array.name(), block])
+        self.run("insert_array_block", params![array.stored_name(), block])
     }
 
     fn run(&self, name: &str, params: impl Params) -> Result<()> {

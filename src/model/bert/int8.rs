@@ -55,14 +55,14 @@ impl Int8Bert {
     /// Reads each layer as it is needed, into the same memory: for one text, fresh pages cost more than the sums.
     pub fn streaming(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
         let loader = Loader { info, parts: &*parts };
-        let (positions, norm) = (loader.positions()?, loader.norm("norm")?);
+        let (positions, norm) = (loader.positions()?, loader.embedding_norm()?);
         Ok(Self { info: info.clone(), parts, positions, norm, layers: Vec::new() })
     }
 
     /// The last hidden states, a row for each token. `tokens` must fit the window.
     pub fn forward(&self, tokens: &[u32]) -> Result<Tensor> {
         let (loader, width) = (Loader { info: &self.info, parts: &*self.parts }, self.info.dimensions);
-        let mut hidden = loader.words(tokens.iter().copied())?;
+        let mut hidden = loader.token_embeddings(tokens.iter().copied())?;
         self.norm.add_and_apply(&mut hidden, &self.positions);
         let failed = |cause| Failure::model(&self.info.name, cause);
         let hidden = Tensor::from_vec(hidden, (tokens.len(), width), &Device::Cpu).map_err(failed)?;
@@ -109,12 +109,12 @@ impl Layer {
         for (rows, context) in hidden.chunks_mut(block).zip(context.chunks(block)) {
             let mixed = sized(mixed, rows.len());
             let inner = sized(inner, rows.len() / self.width * self.intermediate);
-            weights.mix.forward(context, mixed, quantised);
-            weights.mix_norm.add_and_apply(mixed, rows);
-            weights.up.forward(mixed, inner, quantised);
+            weights.attention_output.forward(context, mixed, quantised);
+            weights.attention_norm.add_and_apply(mixed, rows);
+            weights.ffn_in.forward(mixed, inner, quantised);
             gelu(inner);
-            weights.down.forward(inner, rows, quantised);
-            weights.down_norm.add_and_apply(rows, mixed);
+            weights.ffn_out.forward(inner, rows, quantised);
+            weights.ffn_norm.add_and_apply(rows, mixed);
         }
     }
 }

@@ -1,17 +1,67 @@
-//! Reading a quantised model's parts. Each one's size is checked, since the file may come from anywhere.
+//! The parts of a quantised model: their stored names, which the file format fixes, and reading them.
+//!
+//! A part is little-endian floats, or signed bytes for a linear layer's weights. Each one's size is checked,
+//! since the file may come from anywhere.
 
 use crate::error::{Failure, Result};
+use crate::math::quantise;
 use crate::math::simd::LayerNorm;
 use crate::model::{ModelInfo, ModelParts};
 
+/// The position embeddings, with the first token type's embedding added in.
+pub const POSITIONS: &str = "positions";
+/// The layer norm that follows the embeddings.
+pub const EMBEDDING_NORM: &str = "norm";
+
 /// One BERT layer, in whatever form an encoder runs it.
 pub struct LayerOf<Linear, Norm> {
+    /// The query, key and value projections, as one.
     pub qkv: Linear,
-    pub mix: Linear,
-    pub mix_norm: Norm,
-    pub up: Linear,
-    pub down: Linear,
-    pub down_norm: Norm,
+    pub attention_output: Linear,
+    pub attention_norm: Norm,
+    pub ffn_in: Linear,
+    pub ffn_out: Linear,
+    pub ffn_norm: Norm,
+}
+
+/// The stored name of each module in a layer.
+pub fn layer_names(layer: usize) -> LayerOf<String, String> {
+    LayerOf {
+        qkv: format!("{layer}.qkv"),
+        attention_output: format!("{layer}.mix"),
+        attention_norm: format!("{layer}.mix_norm"),
+        ffn_in: format!("{layer}.up"),
+        ffn_out: format!("{layer}.down"),
+        ffn_norm: format!("{layer}.down_norm"),
+    }
+}
+
+/// One of a module's tensors. A layer norm has only the first two.
+#[derive(Clone, Copy)]
+pub enum Parameter {
+    Weight,
+    Bias,
+    InputScale,
+    OutputScale,
+}
+
+impl Parameter {
+    /// The stored name of this tensor of `module`.
+    pub fn of(self, module: &str) -> String {
+        let suffix = match self {
+            Self::Weight => "weight",
+            Self::Bias => "bias",
+            Self::InputScale => "input_scale",
+            Self::OutputScale => "output_scale",
+        };
+        format!("{module}.{suffix}")
+    }
+}
+
+/// A token's embedding as it is stored: the value of one step, then a signed byte for each dimension.
+pub fn token_embedding(values: &[f32]) -> Vec<u8> {
+    let (bytes, step) = quantise(values);
+    [&step.to_le_bytes(), bytemuck::cast_slice(&bytes)].concat()
 }
 
 /// A weight's true value is its byte times its input's scale and its output's.
@@ -23,6 +73,7 @@ pub struct LinearParts {
     pub bias: Vec<f32>,
 }
 
+/// Reads a model's parts as numbers.
 pub struct Loader<'a> {
     pub info: &'a ModelInfo,
     pub parts: &'a dyn ModelParts,
@@ -35,28 +86,25 @@ impl Loader<'_> {
         linear: impl Fn(LinearParts) -> Result<L>,
         norm: impl Fn(LayerNorm) -> Result<N>,
     ) -> Result<LayerOf<L, N>> {
-        let (width, intermediate) = (self.info.dimensions, self.info.intermediate);
-        let linear = |part: &str, inputs, outputs| {
-            linear(self.linear(&format!("{number}.{part}"), inputs, outputs)?)
-        };
-        let norm = |part: &str| norm(self.norm(&format!("{number}.{part}"))?);
+        let ModelInfo { dimensions: width, intermediate, .. } = *self.info;
+        let names = layer_names(number);
         Ok(LayerOf {
-            qkv: linear("qkv", width, 3 * width)?,
-            mix: linear("mix", width, width)?,
-            mix_norm: norm("mix_norm")?,
-            up: linear("up", width, intermediate)?,
-            down: linear("down", intermediate, width)?,
-            down_norm: norm("down_norm")?,
+            qkv: linear(self.linear(&names.qkv, width, 3 * width)?)?,
+            attention_output: linear(self.linear(&names.attention_output, width, width)?)?,
+            attention_norm: norm(self.norm(&names.attention_norm)?)?,
+            ffn_in: linear(self.linear(&names.ffn_in, width, intermediate)?)?,
+            ffn_out: linear(self.linear(&names.ffn_out, intermediate, width)?)?,
+            ffn_norm: norm(self.norm(&names.ffn_norm)?)?,
         })
     }
 
     /// A row for each place in the window.
     pub fn positions(&self) -> Result<Vec<f32>> {
-        self.floats("positions", self.info.window * self.info.dimensions)
+        self.floats(POSITIONS, self.info.window * self.info.dimensions)
     }
 
     /// The embeddings of these tokens, end to end.
-    pub fn words(&self, tokens: impl Iterator<Item = u32>) -> Result<Vec<f32>> {
+    pub fn token_embeddings(&self, tokens: impl Iterator<Item = u32>) -> Result<Vec<f32>> {
         let mut values = Vec::new();
         for token in tokens {
             let word = self.parts.word(token)?;
@@ -73,20 +121,24 @@ impl Loader<'_> {
         Ok(values)
     }
 
-    pub fn norm(&self, name: &str) -> Result<LayerNorm> {
+    pub fn embedding_norm(&self) -> Result<LayerNorm> {
+        self.norm(EMBEDDING_NORM)
+    }
+
+    fn norm(&self, name: &str) -> Result<LayerNorm> {
         Ok(LayerNorm {
-            weight: self.floats(&format!("{name}.weight"), self.info.dimensions)?,
-            bias: self.floats(&format!("{name}.bias"), self.info.dimensions)?,
+            weight: self.floats(&Parameter::Weight.of(name), self.info.dimensions)?,
+            bias: self.floats(&Parameter::Bias.of(name), self.info.dimensions)?,
             epsilon: self.info.epsilon,
         })
     }
 
     fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<LinearParts> {
         Ok(LinearParts {
-            weights: bytemuck::cast_vec(self.bytes(&format!("{name}.weight"), inputs * outputs)?),
-            input_scales: self.floats(&format!("{name}.input_scale"), inputs)?,
-            output_scales: self.floats(&format!("{name}.output_scale"), outputs)?,
-            bias: self.floats(&format!("{name}.bias"), outputs)?,
+            weights: bytemuck::cast_vec(self.bytes(&Parameter::Weight.of(name), inputs * outputs)?),
+            input_scales: self.floats(&Parameter::InputScale.of(name), inputs)?,
+            output_scales: self.floats(&Parameter::OutputScale.of(name), outputs)?,
+            bias: self.floats(&Parameter::Bias.of(name), outputs)?,
         })
     }
 

@@ -9,8 +9,8 @@ use candle_core::{DType, Device};
 use candle_nn::VarBuilder;
 use rayon::prelude::*;
 
+use super::parts::{EMBEDDING_NORM, POSITIONS, Parameter, layer_names, token_embedding};
 use crate::error::{Failure, Result};
-use crate::math::quantise;
 use crate::math::simd::quantise_weight_row;
 use crate::model::fetch::ModelSource;
 use crate::model::{ModelInfo, QuantisedModel, tokenizer};
@@ -43,41 +43,38 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Fills `parts` and returns the word embeddings.
+    /// Fills `parts` and returns the token embeddings.
     fn build(&mut self, source: &ModelSource) -> candle_core::Result<Vec<Vec<u8>>> {
-        let (config, width) = (&source.config, self.width);
+        let config = &source.config;
+        let width = self.width;
         let positions =
             self.read("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?;
         // Every text is of the first token type, so its embedding folds into the positions.
         let types = self.read("embeddings.token_type_embeddings.weight", &[config.type_vocab_size, width])?;
         let first_type = types.iter().take(width).cycle();
         let positions = positions.iter().zip(first_type).map(|(a, b)| a + b).take(source.info.window * width);
-        self.put("positions", &positions.collect::<Vec<_>>());
+        self.put(POSITIONS, &positions.collect::<Vec<_>>());
 
-        let mut peaks = self.norm("embeddings.LayerNorm", "norm")?;
+        let mut peaks = self.norm("embeddings.LayerNorm", EMBEDDING_NORM)?;
         for layer in 0..config.num_hidden_layers {
             let from = |name: &str| format!("encoder.layer.{layer}.{name}");
-            let to = |name: &str| format!("{layer}.{name}");
+            let to = layer_names(layer);
             let qkv = ["query", "key", "value"].map(|name| from(&format!("attention.self.{name}")));
-            self.linear(&qkv, &to("qkv"), [width, width], Some(&peaks))?;
-            self.linear(&[from("attention.output.dense")], &to("mix"), [width, width], None)?;
-            peaks = self.norm(&from("attention.output.LayerNorm"), &to("mix_norm"))?;
+            self.linear(&qkv, &to.qkv, [width, width], Some(&peaks))?;
+            self.linear(&[from("attention.output.dense")], &to.attention_output, [width, width], None)?;
+            peaks = self.norm(&from("attention.output.LayerNorm"), &to.attention_norm)?;
             self.linear(
                 &[from("intermediate.dense")],
-                &to("up"),
+                &to.ffn_in,
                 [config.intermediate_size, width],
                 Some(&peaks),
             )?;
-            self.linear(&[from("output.dense")], &to("down"), [width, config.intermediate_size], None)?;
-            peaks = self.norm(&from("output.LayerNorm"), &to("down_norm"))?;
+            self.linear(&[from("output.dense")], &to.ffn_out, [width, config.intermediate_size], None)?;
+            peaks = self.norm(&from("output.LayerNorm"), &to.ffn_norm)?;
         }
 
         let words = self.read("embeddings.word_embeddings.weight", &[config.vocab_size, width])?;
-        let word = |row: &[f32]| {
-            let (bytes, step) = quantise(row);
-            [&step.to_le_bytes(), bytemuck::cast_slice(&bytes)].concat()
-        };
-        Ok(words.par_chunks(width).map(word).collect())
+        Ok(words.par_chunks(width).map(token_embedding).collect())
     }
 
     /// Stores a layer norm, and returns how large each channel of its output tends to get.
@@ -87,8 +84,8 @@ impl Builder<'_> {
             read(name).or_else(|missing| read(older).map_err(|_| missing))
         };
         let (weight, bias) = (read("weight", "gamma")?, read("bias", "beta")?);
-        self.put(&format!("{to}.weight"), &weight);
-        self.put(&format!("{to}.bias"), &bias);
+        self.put(&Parameter::Weight.of(to), &weight);
+        self.put(&Parameter::Bias.of(to), &bias);
         Ok(weight.iter().zip(&bias).map(|(weight, bias)| 3.0 * weight.abs() + bias.abs()).collect())
     }
 
@@ -100,7 +97,9 @@ impl Builder<'_> {
         shape: [usize; 2],
         peaks: Option<&[f32]>,
     ) -> candle_core::Result<()> {
-        let (mut weights, mut bias, inputs) = (Vec::new(), Vec::new(), shape[1]);
+        let inputs = shape[1];
+        let mut weights = Vec::new();
+        let mut bias = Vec::new();
         for name in from {
             weights.extend(self.read(&format!("{name}.weight"), &shape)?);
             bias.extend(self.read(&format!("{name}.bias"), &shape[..1])?);
@@ -110,13 +109,13 @@ impl Builder<'_> {
         let mut bytes = vec![0; weights.len()];
         let rows = weights.par_chunks(inputs).zip(bytes.par_chunks_mut(inputs));
         let scales: Vec<f32> = rows.map(|(row, out)| quantise_weight_row(row, out)).collect();
-        self.parts.insert(format!("{to}.weight"), bytemuck::cast_vec(bytes));
+        self.parts.insert(Parameter::Weight.of(to), bytemuck::cast_vec(bytes));
         self.put(
-            &format!("{to}.input_scale"),
+            &Parameter::InputScale.of(to),
             &smoothing.iter().map(|factor| factor.recip()).collect::<Vec<_>>(),
         );
-        self.put(&format!("{to}.output_scale"), &scales);
-        self.put(&format!("{to}.bias"), &bias);
+        self.put(&Parameter::OutputScale.of(to), &scales);
+        self.put(&Parameter::Bias.of(to), &bias);
         Ok(())
     }
 

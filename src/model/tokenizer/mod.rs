@@ -206,7 +206,7 @@ mod tests {
         assert!(tokenizer.by_word);
         let awkward =
             "a[SEP]b [[MASK] [x] [ don't Cafe\u{301} 数据库x\u{b}y\u{a0}z -\u{301}a 🍵 ΟΔΟΣ. snake_case\r\n";
-        for text in [awkward, include_str!("../../../sql/schema.sql"), &"long".repeat(40)] {
+        for text in [awkward, include_str!("../../../sql/v1/schema.sql"), &"long".repeat(40)] {
             assert_eq!(tokenizer.tokens(text).unwrap(), tokenizer.encode(text).unwrap());
         }
     }

@@ -1,36 +1,67 @@
-//! Vectors as they are stored.
+//! Vectors as they are stored: a signed byte for each dimension, in sqlite-vec's blocks.
 
-use bytemuck::{Pod, Zeroable};
+use super::{Array, Provenance};
+use crate::math::{Vector, quantise};
 
-use crate::math::Vector;
+/// The vectors in one of sqlite-vec's blocks. The schema takes its `chunk_size` from here.
+pub const BLOCK_VECTORS: usize = 128;
 
-/// A hash of a text with the model and precision that embed it.
-pub type VectorKey = [u8; 16];
+/// One of a file's two tables of vectors.
+#[derive(Clone, Copy)]
+pub enum VectorTable {
+    /// A row for each skill.
+    Cards,
+    /// A row for each chunk that the level of embedding covers.
+    Chunks,
+}
 
-/// What a vector was made from, and where.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Origin {
-    pub key: VectorKey,
-    /// 1 for a GPU. Both run the same weights, so the key does not tell them apart.
-    pub on_gpu: u8,
+impl VectorTable {
+    pub const ALL: [Self; 2] = [Self::Cards, Self::Chunks];
+
+    pub fn stored_name(self) -> &'static str {
+        match self {
+            Self::Cards => "card_vectors",
+            Self::Chunks => "chunk_vectors",
+        }
+    }
+
+    /// The table in which sqlite-vec keeps the blocks. Their rowids count from 1.
+    pub fn blocks_name(self) -> &'static str {
+        match self {
+            Self::Cards => "card_vectors_vector_chunks00",
+            Self::Chunks => "chunk_vectors_vector_chunks00",
+        }
+    }
+
+    /// The array that has a record for each of the table's rows.
+    pub fn provenance(self) -> Array {
+        match self {
+            Self::Cards => Array::CardProvenance,
+            Self::Chunks => Array::ChunkProvenance,
+        }
+    }
 }
 
 pub struct StoredVector {
-    pub origin: Origin,
+    pub provenance: Provenance,
     pub values: Vector,
 }
 
-/// The bytes in a vector's sketch.
-fn sketch_len(dimensions: usize) -> usize {
-    dimensions.div_ceil(64) * 8
+impl StoredVector {
+    /// Quantises an embedding. Its scale is dropped, since vectors are only compared by cosine.
+    pub fn new(provenance: Provenance, embedding: &[f32]) -> Self {
+        let (values, _scale) = quantise(embedding);
+        Self { provenance, values }
+    }
 }
 
-/// One bit for each dimension's sign: an eighth of the size, and enough to shortlist neighbours.
-pub fn sketch(vector: &[i8]) -> Vec<u8> {
-    let mut bits = vec![0; sketch_len(vector.len())];
-    for (at, &value) in vector.iter().enumerate() {
-        bits[at / 8] |= u8::from(value > 0) << (at % 8);
+/// One bit for each dimension's sign, padded to whole 64-bit words.
+///
+/// They take an eighth of the vector's size, and are enough to shortlist its neighbours.
+pub fn sign_bits(vector: &[i8]) -> Vec<u8> {
+    let mut bits = vec![0; vector.len().div_ceil(64) * 8];
+    for (dimension, &value) in vector.iter().enumerate() {
+        bits[dimension / 8] |= u8::from(value > 0) << (dimension % 8);
     }
     bits
 }

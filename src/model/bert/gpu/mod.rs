@@ -61,9 +61,9 @@ impl HalfBert {
             Ok(LayerNorm::new(half(weight, &[width])?, half(bias, &[width])?, epsilon.into()))
         };
         Ok(Self {
-            words: half(loader.words(0..info.vocabulary as u32)?, &[info.vocabulary, width])?,
+            words: half(loader.token_embeddings(0..info.vocabulary as u32)?, &[info.vocabulary, width])?,
             positions: half(loader.positions()?, &[info.window, width])?,
-            norm: norm(loader.norm("norm")?)?,
+            norm: norm(loader.embedding_norm()?)?,
             layers: (0..info.layers).map(|layer| loader.layer(layer, linear, norm)).collect::<Result<_>>()?,
             fused: cfg!(feature = "flash-attn") && (width / info.heads).is_multiple_of(8),
             batch_rows: BATCH_ROWS,
@@ -105,9 +105,10 @@ impl HalfBert {
         let mut hidden = self.norm.forward(&embedded?)?;
         for layer in &self.layers {
             let context = attention::apply(&layer.qkv.forward(&hidden)?, self.info.heads, batch)?;
-            let mixed = layer.mix_norm.forward(&(layer.mix.forward(&context)? + hidden)?)?;
-            let inner = layer.up.forward(&mixed)?.gelu_erf()?;
-            hidden = layer.down_norm.forward(&(layer.down.forward(&inner)? + mixed)?)?;
+            let mixed =
+                layer.attention_norm.forward(&(layer.attention_output.forward(&context)? + hidden)?)?;
+            let inner = layer.ffn_in.forward(&mixed)?.gelu_erf()?;
+            hidden = layer.ffn_norm.forward(&(layer.ffn_out.forward(&inner)? + mixed)?)?;
         }
         let by_text =
             hidden.index_select(&batch.pooled_rows, 0)?.reshape((batch.texts, batch.longest, ()))?;

@@ -2,14 +2,15 @@
 //!
 //! A term's list is, for each skill in order: the skill's distance from the one before (from 0 for the
 //! first), the byte length of its entries, and the entries. An entry is the unit's distance from the
-//! one before, a count, and that many positions of one byte each. All else is a LEB128 number.
+//! one before, a count, and that many positions of one byte each. Positions wrap at 256, and
+//! all else is a LEB128 number.
 //! A skill's units are its name, its purpose and its keywords, then its chunks.
 
 mod read;
 mod write;
 
-pub use read::{Entries, holders};
-pub use write::{Analysis, Segment, analyse};
+pub use self::read::{Entries, read_list};
+pub use self::write::{Segment, SkillPostings};
 
 /// The unit of a skill's first chunk.
 pub const FIRST_CHUNK: u32 = 3;

@@ -1,7 +1,7 @@
 //! Reading posting lists. A malformed list just ends early.
 
 /// The skills in a list, each with its entries.
-pub fn holders(mut list: &[u8]) -> impl Iterator<Item = (u32, Entries<'_>)> {
+pub fn read_list(mut list: &[u8]) -> impl Iterator<Item = (u32, Entries<'_>)> {
     let mut skill = 0u32;
     std::iter::from_fn(move || {
         skill = skill.checked_add(take_number(&mut list)?)?;

@@ -4,68 +4,74 @@ use foldhash::{HashMap, HashSet};
 
 use super::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
 use crate::skill::chunk::Card;
-use crate::text::{each_term, terms};
+use crate::store::Format;
 
 /// What a term costs in memory beside its list.
 const TERM_OVERHEAD_BYTES: usize = 100;
+/// The most positions that an entry holds. Its count then fits one byte, and scores have long since levelled off.
+const MAX_POSITIONS: u8 = 127;
 
 /// One skill's share of the text index.
 #[derive(Default)]
-pub struct Analysis {
+pub struct SkillPostings {
     /// The number of terms in each unit.
     pub lengths: Vec<u32>,
-    entries: HashMap<String, Entries>,
+    entries: HashMap<String, EntryBuffer>,
 }
 
+/// One term's entries for one skill, as they are written.
 #[derive(Default)]
-struct Entries {
+struct EntryBuffer {
     bytes: Vec<u8>,
+    /// The unit of the newest entry.
     unit: u32,
-    /// Where the newest entry's count is.
+    /// The place of the newest entry's count in `bytes`.
     count_at: usize,
 }
 
-pub fn analyse<'a>(card: &'a Card, passages: impl Iterator<Item = &'a str>) -> Analysis {
-    let mut analysis = Analysis::default();
-    for (unit, text) in
-        (0..).zip([card.name.as_str(), &card.purpose, &card.keywords].into_iter().chain(passages))
-    {
-        let mut length = 0;
-        each_term(text, |term| {
-            analysis.add(term, unit, length as u8);
-            length += 1;
+impl SkillPostings {
+    /// Reads a skill's card and chunks by the format's term rules.
+    pub fn new<'a>(format: Format, card: &'a Card, passages: impl Iterator<Item = &'a str>) -> Self {
+        let mut postings = Self::default();
+        let units = [card.name.as_str(), &card.purpose, &card.keywords].into_iter().chain(passages);
+        for (unit, text) in (0..).zip(units) {
+            let mut length = 0;
+            format.each_term(text, |term| {
+                postings.add(term, unit, length as u8);
+                length += 1;
+            });
+            postings.lengths.push(length);
+        }
+        for trigger in &card.triggers {
+            let terms = format.terms(trigger);
+            if (1..=MAX_PHRASE_TERMS).contains(&terms.len()) {
+                postings.add(&phrase_key(&terms), 0, 0);
+            }
+        }
+        // "Not for green tea" on a tea skill refuses `green`, not `tea`.
+        let own: HashSet<String> = format.terms(&card.text()).into_iter().collect();
+        format.each_term(&card.refused, |term| {
+            if !own.contains(term) {
+                postings.add(&refusal_key(term), 0, 0);
+            }
         });
-        analysis.lengths.push(length);
+        postings
     }
-    for terms in card.triggers.iter().map(|trigger| terms(trigger)) {
-        if (1..=MAX_PHRASE_TERMS).contains(&terms.len()) {
-            analysis.add(&phrase_key(&terms), 0, 0);
-        }
-    }
-    // "Not for green tea" on a tea skill refuses `green`, not `tea`.
-    let own: HashSet<String> = terms(&card.text()).into_iter().collect();
-    each_term(&card.refused, |term| {
-        if !own.contains(term) {
-            analysis.add(&refusal_key(term), 0, 0);
-        }
-    });
-    analysis
-}
 
-impl Analysis {
-    /// Units must come in order.
+    /// Adds one use of a term. Units must come in order.
     fn add(&mut self, term: &str, unit: u32, position: u8) {
+        // Looking first spares a known term the copy that `entry` needs.
         let entries = match self.entries.get_mut(term) {
             Some(entries) => entries,
             None => self.entries.entry(term.to_owned()).or_default(),
         };
         if entries.bytes.is_empty() || entries.unit != unit {
             push_number(&mut entries.bytes, unit - entries.unit);
-            (entries.unit, entries.count_at) = (unit, entries.bytes.len());
+            entries.unit = unit;
+            entries.count_at = entries.bytes.len();
             entries.bytes.push(0);
         }
-        // Stopping here keeps the count to one byte, and scores have long since levelled off.
-        if entries.bytes[entries.count_at] < 127 {
+        if entries.bytes[entries.count_at] < MAX_POSITIONS {
             entries.bytes[entries.count_at] += 1;
             entries.bytes.push(position);
         }
@@ -81,9 +87,9 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Skills must come in order.
-    pub fn add(&mut self, skill: u32, analysis: Analysis) {
-        for (term, entries) in analysis.entries {
+    /// Adds a skill. Skills must come in order.
+    pub fn add(&mut self, skill: u32, postings: SkillPostings) {
+        for (term, entries) in postings.entries {
             let (list, last) = self.lists.entry(term).or_default();
             self.bytes += entries.bytes.len() + 2 + if list.is_empty() { TERM_OVERHEAD_BYTES } else { 0 };
             push_number(list, skill - *last);

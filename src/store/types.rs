@@ -1,12 +1,9 @@
-//! What the index holds about a skill, on its way in and on its way out.
+//! What callers learn from an index. These types are public, and none of them is a stored record.
 
-use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::{Shard, VectorKey};
-use crate::math::{Jaccard, hash_of};
+use super::Shard;
 use crate::model::{CosineScale, ModelInfo, Precision};
-use crate::skill::{Chunk, Document};
 
 /// Which text gets vectors. Text search covers everything at each level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,56 +38,47 @@ pub struct Settings {
     pub(crate) shard_of: Option<[u8; 16]>,
     /// The labels of its roots, in order.
     pub(crate) labels: Vec<String>,
+    /// The cosines that its model typically gives.
     pub(crate) cosine_scale: CosineScale,
 }
 
 impl Settings {
+    /// Puts labels in the form that they are stored in: sorted, distinct and not empty.
     pub(crate) fn tidy_labels(mut labels: Vec<String>) -> Vec<String> {
         labels.retain(|label| !label.is_empty());
         labels.sort();
         labels.dedup();
         labels
     }
-
-    /// Names the vector that this model and precision give a passage.
-    pub(crate) fn vector_key(&self, text: &str) -> VectorKey {
-        hash_of(&[self.model.fingerprint.as_bytes(), &[self.precision as u8], text.as_bytes()])
-    }
 }
 
-/// A hash of a file's text and of all else that decides where it is cut.
-pub type CutsKey = [u8; 16];
-
-pub struct ChunkedFile {
-    pub document: Document,
-    pub cuts_key: CutsKey,
-    pub chunks: Vec<Chunk>,
-}
-
-/// Where a skill's rows are, and what ranking needs to know of every skill.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Layout {
-    pub first_chunk: u32,
+/// How much an index holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Skills.
+    pub skills: u32,
+    /// Distinct domains.
+    pub domains: u32,
+    /// Markdown files.
+    pub files: u32,
+    /// Files of any kind that `export` can write back byte for byte.
+    pub bundled_files: u32,
+    /// Chunks of the Markdown files.
     pub chunks: u32,
-    pub first_vector: u32,
-    /// The embedded chunks, which come first.
+    /// Vectors of cards and chunks.
     pub vectors: u32,
-    /// The first skill with the same name, description and body: itself, unless it is a copy.
-    pub original: u32,
-    /// Search terms on its card, and in all its chunks.
-    pub card_terms: u32,
-    pub body_terms: u32,
+    /// Triggers, declared or found in prose.
+    pub triggers: u32,
+    /// References to related skills, resolved or not.
+    pub links: u32,
+    /// Pairs in the overlap matrices.
+    pub overlaps: u32,
+    /// Skills that have more pairs over the Jaccard limit than are stored.
+    pub overlaps_cut: u32,
 }
 
-pub struct Overlap {
-    pub a: u32,
-    pub b: u32,
-    pub jaccard: Jaccard,
-    pub cosine: f32,
-}
-
-/// Who a skill is.
+/// A skill's identity and purpose.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {

@@ -1,8 +1,10 @@
--- The layout of skills.db. `skills` and the four views are the public interface, and any SQLite
+-- The layout of skills.db in format 1.
+-- `skills` and the four views are the public interface, and any SQLite
 -- client can read them. Rows refer to each other by `number`, which counts from 0 in the order of
 -- the ids and so changes from one build to the next.
 --
--- A reader refuses any table or index that is not written exactly as here, so a change is a new format.
+-- A reader refuses any table or index that is not written exactly as here, so the statements are frozen:
+-- a change is a new format, in a folder of its own.
 
 -- `settings` (the model, precision and level) and `checksums` (one for each table), as JSON.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -87,11 +89,11 @@ CREATE TABLE stored_overlaps (
 -- Skills that have more pairs over the Jaccard limit than are kept, and how many more.
 CREATE TABLE overlap_cuts (skill INTEGER PRIMARY KEY, omitted INTEGER NOT NULL);
 
--- The text index. A segment covers a run of skills; src/postings describes `list`.
+-- The text index. A segment covers a run of skills; src/store/format/postings describes `list`.
 CREATE TABLE postings (segment INTEGER NOT NULL, term TEXT NOT NULL, list BLOB NOT NULL);
 CREATE UNIQUE INDEX postings_by_term ON postings (term, segment);
 
--- Arrays that are always read whole, in blocks; src/store/arrays.rs lists them.
+-- Arrays that are always read whole, in blocks; src/store/format/arrays.rs lists them.
 CREATE TABLE arrays (name TEXT NOT NULL, data BLOB NOT NULL);
 CREATE INDEX arrays_by_name ON arrays (name);
 
@@ -101,8 +103,8 @@ CREATE TABLE encoder_parts (name TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE encoder_words (token INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 -- These two need the sqlite-vec extension. A card's rowid is its skill's number.
-CREATE VIRTUAL TABLE card_vectors USING vec0(vector int8[{dimensions}] distance_metric=cosine, chunk_size=128);
-CREATE VIRTUAL TABLE chunk_vectors USING vec0(vector int8[{dimensions}] distance_metric=cosine, chunk_size=128);
+CREATE VIRTUAL TABLE card_vectors USING vec0(vector int8[{dimensions}] distance_metric=cosine, chunk_size={block_vectors});
+CREATE VIRTUAL TABLE chunk_vectors USING vec0(vector int8[{dimensions}] distance_metric=cosine, chunk_size={block_vectors});
 
 CREATE VIEW chunks AS
 SELECT s.id AS skill, f.path AS file, c.heading, c.start_line, c.end_line, c.text, c.vector
