@@ -8,7 +8,7 @@ const FORMAT_1: &[u8] = include_bytes!("../frozen/format-1.db");
 const WIDTH: usize = 32;
 
 /// The one-layer BERT of random weights that the samples were built with, as the folder `tiny`.
-fn write_tiny_model(sandbox: &Sandbox) {
+pub fn write_tiny_model(sandbox: &Sandbox) {
     let letters = ('a'..='z').flat_map(|letter| [letter.to_string(), format!("##{letter}")]);
     let tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"].map(String::from).into_iter().chain(letters);
     let vocabulary: Map<_, _> = tokens.zip(0..).map(|(token, id)| (token, json!(id))).collect();

@@ -21,6 +21,7 @@ mod overlap;
 mod query;
 mod reading;
 mod sandbox;
+mod sentence_settings;
 mod serve;
 mod shards;
 mod stranger;

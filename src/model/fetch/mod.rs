@@ -1,7 +1,11 @@
 //! Finding a published model: by name in the manifest, on Hugging Face, or in a folder.
 
+mod client;
+mod environment;
+mod files;
 mod hub;
 pub mod manifest;
+mod sentence;
 mod source;
 
 pub use source::ModelSource;
