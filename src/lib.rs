@@ -54,13 +54,17 @@ pub mod analysis;
 
 mod api;
 
+#[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(feature = "mcp")]
+pub use agent::mcp::McpServer;
 pub use analysis::audit::{Finding, Severity};
 pub use analysis::policy::{Policy, Profile};
 pub use analysis::{Library, LibraryOptions};
 pub use api::{Index, audit_folders, build, merge};
 /// The body of the `skilldb` binary, which prints. It is no part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::{Error, Failure, FailureKind, ReleasedResult as Result, Remedy, Subject};

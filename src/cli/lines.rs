@@ -6,7 +6,7 @@ use std::sync::mpsc::sync_channel;
 use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
-use crate::text::decode;
+use crate::text::{decode, without_lone_surrogates};
 
 /// The most lines handed over at once.
 const BATCH_LINES: usize = 512;
@@ -65,7 +65,7 @@ fn parse<T: DeserializeOwned>(line: &str) -> Result<Option<T>> {
     match line.trim() {
         "" => Ok(None),
         // The position that serde appends would always say line 1.
-        json => serde_json::from_str(json)
+        json => serde_json::from_str(&without_lone_surrogates(json))
             .map(Some)
             .map_err(|cause| anyhow!(cause.to_string().replace(" line 1", ""))),
     }

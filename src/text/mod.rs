@@ -1,11 +1,13 @@
 //! How text is read as words. Writing and querying share these definitions.
 
 mod decode;
+mod json;
 mod negation;
 mod phrase;
 mod terms;
 
 pub use decode::{Decoded, Form, decode, decode_exactly};
+pub use json::without_lone_surrogates;
 pub use negation::{is_negative_heading, split_body, split_description};
 pub use phrase::{
     Tier, clipped, collapse, content_words, is_stop, spaced_words, template_subject, tier, words,

@@ -1,5 +1,6 @@
-//! `serve`, in raw JSON-RPC. `scripts/test_mcp.py` drives it with the official client.
+//! `serve`, in raw JSON-RPC. `scripts/test_clients.py` drives it with the official client.
 
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -17,8 +18,17 @@ fn request(id: usize, tool: &str, arguments: Value) -> String {
 
 impl Client {
     fn start(sandbox: &Sandbox) -> Self {
-        let mut child =
-            sandbox.offline(&["serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::start_with_log(sandbox, Stdio::inherit())
+    }
+
+    fn start_with_log(sandbox: &Sandbox, log: Stdio) -> Self {
+        let mut child = sandbox
+            .offline(&["serve"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let mut client = Self(child, stdout);
         client.exchange(HELLO);
@@ -119,11 +129,7 @@ fn a_long_file_is_read_in_pages_that_join_up() {
 #[test]
 fn bad_calls_get_errors_and_every_call_before_the_end_is_answered() {
     let sandbox = Sandbox::with_examples();
-    let mut lines = vec![
-        r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into(),
-        HELLO.into(),
-        "{not json".into(),
-    ];
+    let mut lines = vec![r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into(), HELLO.into()];
     lines.extend([
         request(1, "no_such_tool", json!({})),
         request(2, "search_skills", json!({"query": 7})),
@@ -135,9 +141,17 @@ fn bad_calls_get_errors_and_every_call_before_the_end_is_answered() {
     lines.extend((7..300).map(|id| request(id, "search_skills", json!({"query": "rebase", "limit": 1}))));
     let replies = Run::of(&mut sandbox.command(&["serve"]), &(lines.join("\n") + "\n")).lines();
     assert!(replies.len() == 300 && replies.iter().enumerate().all(|(id, reply)| reply["id"] == id));
-    assert!(replies[1..5].iter().all(|reply| reply["error"]["code"] == -32602));
-    assert!(replies[5..7].iter().all(|reply| reply["result"]["isError"] == true));
-    assert!(replies[5].to_string().contains("did you mean: engineering/git-rebase"));
+    assert_eq!(replies[1]["error"]["code"], -32602);
+    let causes = [
+        "query: invalid type",
+        "limit: invalid value",
+        "at least 200",
+        "did you mean: engineering/git-rebase",
+        "no file",
+    ];
+    for (reply, cause) in replies[2..].iter().zip(causes) {
+        assert!(reply["result"]["isError"] == true && reply.to_string().contains(cause), "{reply}");
+    }
     assert_eq!(sandbox.run(&["serve"]).code, 0);
     sandbox.run(&["serve", "--db", "absent.db"]).fails_with(&["absent.db", "no index"]);
 }
@@ -166,6 +180,90 @@ fn the_next_call_uses_a_replaced_file_and_offers_no_user_only_skill() {
         client.json("search_skills", json!({"query": "an urn", "include_user_only": true}))["results"][0]["id"],
         "urn"
     );
-    std::fs::rename(sandbox.write("junk", "not an index").path("junk"), sandbox.path("skills.db")).unwrap();
+    fs::rename(sandbox.write("junk", "not an index").path("junk"), sandbox.path("skills.db")).unwrap();
     assert_eq!(client.json("list_skills", json!({}))["total"], 1);
+}
+
+#[test]
+fn a_failed_reload_is_tried_again_and_reported_once() {
+    let sandbox = Sandbox::with_examples();
+    let index = include_bytes!("../frozen/format-1.db");
+    let mut client = Client::start_with_log(&sandbox, File::create(sandbox.path("log")).unwrap().into());
+    fs::rename(sandbox.write("next", vec![0; index.len()]).path("next"), sandbox.path("skills.db")).unwrap();
+    for _ in 0..2 {
+        assert_eq!(client.json("list_skills", json!({}))["total"], 18);
+    }
+
+    // The file becomes usable with no change to its identity, size or time.
+    let mut file = File::options().write(true).open(sandbox.path("skills.db")).unwrap();
+    let modified = file.metadata().unwrap().modified().unwrap();
+    file.write_all(index).unwrap();
+    file.set_modified(modified).unwrap();
+    assert_eq!(
+        client.json("list_skills", json!({"include_user_only": true}))["total"],
+        sandbox.json(&["info"])["skills"]
+    );
+    let log = String::from_utf8(sandbox.read("log")).unwrap();
+    assert_eq!(log.matches("still serving the previous index").count(), 1, "{log}");
+}
+
+#[test]
+fn every_malformed_request_is_answered_with_its_id_where_it_has_one() {
+    let sandbox = Sandbox::with_examples();
+    let id_last =
+        |params: &str| format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":9}}"#);
+    let cases = [
+        ("not json".to_owned(), json!(null), -32700),
+        (r#"{"jsonrpc":"2.0","id":"cut","method":"pi"#.into(), json!("cut"), -32700),
+        (id_last(&("[".repeat(500) + &"]".repeat(500))), json!(9), -32700),
+        (id_last("1e999"), json!(9), -32700),
+        (id_last(&format!("\"{}\"", "x".repeat(17 << 20))), json!(9), -32600),
+        ("7".into(), json!(null), -32600),
+        ("[]".into(), json!(null), -32600),
+        (r#"{"jsonrpc":"2.0","id":9}"#.into(), json!(9), -32600),
+        (r#"{"id":9,"method":"ping"}"#.into(), json!(9), -32600),
+        (r#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#.into(), json!(1.5), -32600),
+        (r#"{"jsonrpc":"2.0","id":{},"method":"ping"}"#.into(), json!(null), -32600),
+        (r#"{"jsonrpc":"2.0","id":9,"method":"brew"}"#.into(), json!(9), -32601),
+        (id_last("7"), json!(9), -32602),
+        (id_last("{}"), json!(9), -32602),
+        (id_last(r#"{"name":"list_skills","arguments":[1]}"#), json!(9), -32602),
+    ];
+    let mut client = Client::start(&sandbox);
+    for (line, id, code) in cases {
+        let reply = client.exchange(&line);
+        assert_eq!((&reply["id"], &reply["error"]["code"]), (&id, &json!(code)), "{line:.80}: {reply}");
+    }
+
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let batch = client.exchange(&json!([ping, notification, {"id": 2}]).to_string());
+    assert_eq!(batch.as_array().unwrap().len(), 2);
+    assert_eq!((&batch[0]["result"], &batch[1]["id"]), (&json!({}), &json!(2)));
+
+    // A stray response and a blank line get no reply and end nothing, and the last line needs no line break.
+    let input = format!("{{\"jsonrpc\":\"2.0\",\"id\":5,\"result\":{{}}}}\n\n\u{feff}{HELLO}\r\n{ping}");
+    let replies = Run::of(&mut sandbox.command(&["serve"]), &input).lines();
+    assert_eq!(replies.iter().map(|reply| &reply["id"]).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
+fn a_cut_emoji_and_a_whole_float_are_accepted() {
+    let sandbox = Sandbox::with_examples();
+    let mut client = Client::start(&sandbox);
+    let call = request(1, "search_skills", json!({"query": "my pods keep crashing HALF", "limit": 2.0}));
+    let reply = client.exchange(&call.replace("HALF", r"\ud83d"));
+    let answer: Value =
+        serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap();
+    let ids = strings(&answer["results"], "id");
+    assert_eq!((ids.len(), ids[0].as_str()), (2, "operations/k8s-crash-loops"));
+    assert_eq!(client.call("list_skills", json!({"limit": 2.5}))["result"]["isError"], true);
+
+    for (command, field) in [(&["hook"][..], "prompt"), (&["query", "--batch"], "query")] {
+        let input = format!(r#"{{"{field}": "my pods keep crashing \ud83d"}}"#);
+        assert!(
+            Run::of(&mut sandbox.command(command), &input).out.contains("k8s-crash-loops"),
+            "{command:?}"
+        );
+    }
 }

@@ -18,7 +18,7 @@ use super::{Database, Filters, Outcome};
 use crate::agent::hook::prompt;
 use crate::reader::Reader;
 use crate::search::{Answer, Hit, Query, WORD_BYTES, ends};
-use crate::text::decode;
+use crate::text::{decode, without_lone_surrogates};
 
 /// The client turns a longer answer into a file. It counts UTF-16 units, of which a byte makes at most one.
 const MAX_BYTES: usize = 9500;
@@ -85,7 +85,8 @@ fn read_event() -> Result<Event> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
     let text = decode(&bytes).map_err(anyhow::Error::msg)?.text;
-    serde_json::from_str(&text).context(r#"the input is not JSON like {"prompt": "..."}"#)
+    serde_json::from_str(&without_lone_surrogates(&text))
+        .context(r#"the input is not JSON like {"prompt": "..."}"#)
 }
 
 /// This program with its index, in words that work from any folder and with any `PATH`.
