@@ -75,6 +75,9 @@ SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL AND sql NOT LIKE 'CREA
 -- name: meta
 SELECT value FROM meta WHERE key = ?;
 
+-- name: overlap_pairs
+SELECT a, b FROM stored_overlaps;
+
 -- name: skill_count
 SELECT count(*) FROM skills;
 

@@ -50,7 +50,7 @@ impl Config {
             let line = text[..start].split('\n').count();
             Failure::input(path, format!("it is not valid TOML at line {line}: {}", cause.message()))
         })?;
-        let table = respelt(table, false).map_err(|reason| Failure::input(path, reason))?;
+        let table = normalised(table, false).map_err(|reason| Failure::input(path, reason))?;
         let (own, policy): (Table, Table) =
             table.into_iter().partition(|(key, _)| INDEX_KEYS.contains(&key.as_str()));
         Ok(Self {
@@ -81,13 +81,13 @@ impl Config {
 }
 
 /// Keys and choices match in any letter case and with `-` or `_`, as frontmatter keys do.
-fn respelt(table: Table, holds_names: bool) -> Result<Table, String> {
+fn normalised(table: Table, holds_names: bool) -> Result<Table, String> {
     let mut tidy = Table::new();
     for (key, value) in table {
         let key = if holds_names { key } else { key.to_lowercase().replace('-', "_") };
         let is = |keys: &[&str]| !holds_names && keys.contains(&key.as_str());
         let within = |value| match value {
-            Value::Table(inner) => respelt(inner, is(&NAMED)).map(Value::Table),
+            Value::Table(inner) => normalised(inner, is(&NAMED)).map(Value::Table),
             Value::String(word) if is(&CHOICES) => Ok(word.trim().to_lowercase().replace('_', "-").into()),
             other => Ok(other),
         };

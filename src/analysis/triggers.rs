@@ -7,13 +7,16 @@ use regex::Regex;
 use super::policy::Policy;
 use crate::text::{Tier, spaced_words, template_subject, tier};
 
+// The sizes, the pass marks and the penalties are those of the trigger method, which `docs/audit.md` states.
 pub const MIN_TRIGGERS: usize = 5;
 pub const MAX_TRIGGERS: usize = 8;
 pub const MIN_TECHNICAL: usize = 3;
 pub const MIN_CONVERSATIONAL: usize = 2;
 pub const MIN_PASS_RATE: f64 = 0.75;
 const MAX_TOKENS: usize = 6;
+/// The lowest score that passes, in hundredths.
 const PASS: u8 = 50;
+/// The highest score of a trigger with a disqualifying penalty, which keeps it from passing.
 const VETOED: i32 = 40;
 
 const GENERIC: [&str; 11] =
@@ -71,7 +74,7 @@ impl Penalty {
 #[derive(Clone, Debug)]
 pub struct Calibration {
     pub tier: Tier,
-    /// In hundredths.
+    /// The score in hundredths.
     pub score: u8,
     pub penalties: Vec<Penalty>,
     known: bool,
@@ -107,14 +110,16 @@ impl Calibrator<'_> {
         self.score_as(trigger, false)
     }
 
-    /// For a business or adjacent-task phrase from the user, which is conversational whatever its grammar.
+    /// A free phrase is one that the user supplied, and is conversational whatever its grammar.
     pub fn score_as(&self, trigger: &str, is_free_phrase: bool) -> Calibration {
-        let (term, tokens) = (trigger.to_lowercase(), trigger.split_whitespace().count());
+        let term = trigger.to_lowercase();
+        let tokens = trigger.split_whitespace().count();
         let tier = if is_free_phrase { Tier::Conversational } else { tier(&term, self.own_names) };
         let is_in = |list: &[String]| list.iter().any(|entry| entry.to_lowercase() == term);
         let is_known = is_in(&self.policy.vocabulary) || is_in(self.vocabulary);
         let is_compound = COMPOUNDS.contains(&term.as_str()) || is_in(&self.policy.compounds);
-        let (is_template, is_technical) = (template_subject(&term).is_some(), tier == Tier::Technical);
+        let is_template = template_subject(&term).is_some();
+        let is_technical = tier == Tier::Technical;
         let tests = [
             (Penalty::Identifier, !is_known && trigger.split_whitespace().any(is_identifier)),
             (Penalty::Generic, self.policy.is_generic(&term)),
@@ -162,13 +167,13 @@ fn is_identifier(token: &str) -> bool {
     is_dotted_path || IDENTIFIER.is_match(token)
 }
 
-/// 0 for an empty set.
+/// The share of a set that passes, which is 0 for an empty one.
 pub fn pass_rate<'a>(set: impl ExactSizeIterator<Item = &'a Calibration>) -> f64 {
     let count = set.len().max(1) as f64;
     set.filter(|calibration| calibration.passes()).count() as f64 / count
 }
 
-/// Equal for two spellings of one trigger.
+/// A key that is equal for two spellings of one trigger.
 pub fn variant_key(trigger: &str) -> String {
     trigger.to_lowercase().replace(['-', '_'], " ")
 }

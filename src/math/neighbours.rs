@@ -3,7 +3,7 @@
 use candle_core::{Device, Result, Tensor};
 
 use super::NEIGHBOURS;
-use crate::math::{Vector, Workers};
+use crate::math::{Vector, Workers, keep_first};
 
 /// Cards a side in one block of the product.
 const BLOCK: usize = 512;
@@ -14,6 +14,28 @@ pub fn nearest_pairs(vectors: &[Vector], workers: &Workers) -> crate::error::Res
         .map_err(|cause| crate::error::Failure::invalid(format!("could not compare vectors: {cause}")))
 }
 
+/// Gives the answer of [`nearest_pairs`] in linear time, from unordered pairs that are known to include it.
+pub fn nearest_among(vectors: &[Vector], pairs: &[(u32, u32)]) -> Vec<(u32, u32)> {
+    let scales: Vec<f32> = vectors.iter().map(inverse_length).collect();
+    let mut partners = vec![Vec::new(); vectors.len()];
+    for &(a, b) in pairs {
+        let (Some(own), Some(other)) = (vectors.get(a as usize), vectors.get(b as usize)) else { continue };
+        let product: i32 = own.iter().zip(other).map(|(&x, &y)| i32::from(x) * i32::from(y)).sum();
+        partners[a as usize].push((product as f32 * scales[b as usize], b));
+        partners[b as usize].push((product as f32 * scales[a as usize], a));
+    }
+    let mut nearest = Vec::new();
+    for (number, mut partners) in (0..).zip(partners) {
+        keep_first(&mut partners, NEIGHBOURS, |x, y| y.0.total_cmp(&x.0).then(x.1.cmp(&y.1)));
+        nearest.extend(partners.into_iter().map(|(_, other)| (number, other)));
+    }
+    nearest
+}
+
+fn inverse_length(vector: &Vector) -> f32 {
+    vector.iter().map(|&value| f32::from(value).powi(2)).sum::<f32>().sqrt().recip()
+}
+
 fn multiply(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
     // Whole numbers this small add up exactly as floats, so no CPU ranks them differently.
     let matrix = |block: &[Vector]| {
@@ -21,8 +43,7 @@ fn multiply(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
         Tensor::from_iter(values, &Device::Cpu)?.reshape((block.len(), ()))
     };
     let blocks: Vec<Tensor> = cards.chunks(BLOCK).map(matrix).collect::<Result<_>>()?;
-    let length = |card: &Vector| card.iter().map(|&value| f32::from(value).powi(2)).sum::<f32>().sqrt();
-    let scales: Vec<f32> = cards.iter().map(|card| length(card).recip()).collect();
+    let scales: Vec<f32> = cards.iter().map(inverse_length).collect();
     let numbers: Vec<usize> = (0..blocks.len()).collect();
     let found = workers.map(&numbers, |&number| block_neighbours(number, &blocks, &scales));
     Ok(found.into_iter().collect::<Result<Vec<_>>>()?.concat())

@@ -40,6 +40,11 @@ impl Store {
         self.row("skill_count", [], first)
     }
 
+    /// The pairs in the overlap matrices, which include each card's nearest neighbours.
+    pub fn overlap_pairs(&self) -> Result<Vec<(u32, u32)>> {
+        self.rows("overlap_pairs", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     pub fn counts(&self) -> Result<Counts> {
         let skills = self.skill_count()?;
         self.row("counts", [], |row| {

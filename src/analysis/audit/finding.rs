@@ -5,9 +5,10 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::survey::Member;
+use crate::analysis::triggers::Penalty;
 use crate::skill::{Provenance, Reference, Trigger};
 
-/// Items named in a message before the rest are only counted.
+/// The most items that a message names. The rest are only counted.
 const MAX_LISTED: usize = 8;
 
 /// How much a finding matters.
@@ -25,7 +26,11 @@ pub enum Severity {
 impl Severity {
     /// Its name in lower case.
     pub fn as_str(self) -> &'static str {
-        ["info", "warning", "error"][self as usize]
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
     }
 }
 
@@ -57,12 +62,14 @@ pub struct Finding {
     pub cause: Option<String>,
 }
 
+/// The skill that a finding is about, by its place in one of the survey's two lists.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     Member(usize),
     Unusable(usize),
 }
 
+/// A finding as a rule raises it, before the profile and the settings have had their say.
 pub struct RawFinding {
     pub target: Target,
     pub others: Vec<usize>,
@@ -72,18 +79,18 @@ pub struct RawFinding {
     pub fixable: bool,
     pub term: Option<String>,
     pub cause: Option<String>,
+    /// The most severe that it may be, whatever its rule allows.
     pub ceiling: Severity,
 }
 
 impl RawFinding {
     pub fn about(target: Target, line: usize, message: impl Display, fix: impl Display) -> Self {
-        let (message, fix) = (message.to_string(), fix.to_string());
         Self {
             target,
             others: Vec::new(),
             line,
-            message,
-            fix,
+            message: message.to_string(),
+            fix: fix.to_string(),
             fixable: false,
             term: None,
             cause: None,
@@ -107,6 +114,12 @@ impl RawFinding {
             .resting_on(trigger.source)
     }
 
+    /// One finding for each trigger whose calibration has the penalty.
+    pub fn on_each_penalty(member: &Member, penalty: Penalty, predicate: &str, fix: &str) -> Vec<Self> {
+        let penalised = member.scored().filter(|(_, calibration)| calibration.has(penalty));
+        penalised.map(|(trigger, _)| Self::on_trigger(member, trigger, predicate, fix)).collect()
+    }
+
     pub fn on_triggers(member: &Member, message: impl Display, fix: impl Display) -> Self {
         let source = if member.has_prose_triggers() { Provenance::Prose } else { Provenance::Declared };
         Self::new(member, member.trigger_line(), message, fix).resting_on(source)
@@ -124,7 +137,7 @@ impl RawFinding {
             .resting_on(reference.source)
     }
 
-    /// About how many links it has, which stranded ones would explain.
+    /// A finding about how many links a skill has. Links that stand below the frontmatter would explain it.
     pub fn on_links(member: &Member, message: impl Display, fix: impl Display) -> Self {
         match member.stranded().into_iter().find(|(_, text)| text.trim_start().starts_with("related-skills:"))
         {
@@ -165,9 +178,14 @@ impl RawFinding {
 
 /// The first few items in backticks, and a count of the rest.
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items = items.into_iter();
-    let named: Vec<String> = items.by_ref().take(MAX_LISTED).map(|item| format!("`{item}`")).collect();
-    match items.count() {
+    let items: Vec<_> = items.into_iter().collect();
+    listed_of(items.iter(), items.len())
+}
+
+/// Does the same as [`listed`], and reads no more of the `total` items than it names.
+pub fn listed_of(items: impl Iterator<Item = impl Display>, total: usize) -> String {
+    let named: Vec<String> = items.take(MAX_LISTED).map(|item| format!("`{item}`")).collect();
+    match total.saturating_sub(named.len()) {
         0 if named.is_empty() => "none".to_owned(),
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

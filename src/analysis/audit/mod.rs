@@ -5,6 +5,7 @@ mod finding;
 mod report;
 mod rule;
 mod rules;
+mod spelling;
 
 use std::collections::{HashMap, HashSet};
 

@@ -42,10 +42,13 @@ pub enum Scope {
     HouseStyle,
 }
 
+/// The function that applies a rule.
 pub enum RuleCheck {
+    /// It is called for each skill.
     Skill(fn(&Survey, &Member) -> Vec<RawFinding>),
+    /// It is called once.
     Library(fn(&Survey) -> Vec<RawFinding>),
-    /// Runs only where there is an index.
+    /// It is called once, and only where there is an index.
     Ranked(fn(&Survey, &Reader) -> Result<Vec<RawFinding>>),
 }
 

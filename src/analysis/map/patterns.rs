@@ -1,8 +1,8 @@
 //! The shapes in a cluster's links, and its user journey.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use petgraph::Direction;
 use petgraph::prelude::DiGraphMap;
 use serde::Serialize;
 
@@ -23,40 +23,27 @@ pub struct Pattern {
 }
 
 pub fn patterns(survey: &Survey, skills: &[usize]) -> Vec<Pattern> {
-    let in_layer = |skill: usize, layer| {
-        survey
-            .links
-            .neighbours(skill)
-            .into_iter()
-            .filter(move |&other| survey.members[other].layer() == layer)
-    };
     let mut found = Vec::new();
-    let mut add = |kind, skills: &[usize]| {
-        found.push(Pattern { kind, skills: survey.ids(skills).into_iter().map(str::to_owned).collect() })
-    };
+    let mut add = |kind, skills: &[usize]| found.push(Pattern { kind, skills: survey.owned_ids(skills) });
     for &skill in skills {
         let member = &survey.members[skill];
-        if let Some((below, above)) =
-            in_layer(skill, Layer::Foundational).next().zip(in_layer(skill, Layer::Advanced).next())
-            && member.layer() == Layer::Tactical
+        let neighbours = survey.links.neighbours(skill);
+        let [foundational, tactical, advanced] = Layer::ALL.map(|layer| -> Vec<usize> {
+            neighbours.iter().copied().filter(|&other| survey.members[other].layer() == layer).collect()
+        });
+        if member.layer() == Layer::Tactical
+            && let (Some(&below), Some(&above)) = (foundational.first(), advanced.first())
         {
             add("layered defence", &[below, skill, above]);
         }
         if survey.links.is_hub(skill) {
-            add(
-                "hub and spoke",
-                &[skill]
-                    .into_iter()
-                    .chain(in_layer(skill, Layer::Tactical))
-                    .chain(in_layer(skill, Layer::Advanced))
-                    .collect::<Vec<_>>(),
-            );
+            add("hub and spoke", &[vec![skill], tactical, advanced].concat());
         } else if survey.links.incoming[skill].len() > SINK_LINKS {
             add("link sink", &[skill]);
         }
-        let joined = member.bridges();
-        if !joined.is_empty()
-            && survey.bridge_sides(member, &joined).iter().all(|&(_, count)| count >= BRIDGE_TRIGGERS)
+        let domains = survey.bridged_domains(member);
+        if !domains.is_empty()
+            && domains.iter().all(|(_, terms)| terms.triggers_of(member) >= BRIDGE_TRIGGERS)
         {
             add("cross-domain bridge", &[skill]);
         }
@@ -67,43 +54,48 @@ pub fn patterns(survey: &Survey, skills: &[usize]) -> Vec<Pattern> {
 
 /// The other domains that a skill links into, or shares two uncrowded triggers with.
 pub fn bridge_candidates(survey: &Survey, member: &Member) -> Vec<String> {
-    let domain = |&skill: &usize| survey.members[skill].domain.as_str();
-    let mut shared: BTreeMap<&str, usize> = BTreeMap::new();
-    for holders in member
-        .terms()
-        .into_iter()
-        .filter(|term| !survey.is_crowded(term))
-        .filter_map(|term| survey.holders.get(term))
-    {
-        holders
-            .iter()
-            .map(domain)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .for_each(|domain| *shared.entry(domain).or_default() += 1);
+    if member.is_own_domain() {
+        return Vec::new();
     }
-    let by_triggers =
-        shared.into_iter().filter(|&(_, count)| count >= BRIDGE_TRIGGERS).map(|(domain, _)| domain);
-    let domains: BTreeSet<&str> = survey.links.outgoing[member.number]
-        .iter()
-        .map(|(target, _)| domain(target))
-        .chain(by_triggers)
-        .collect();
-    let is_real = |other: &&str| *other != member.domain && !member.is_own_domain();
-    domains.into_iter().filter(is_real).map(str::to_owned).collect()
+    let domain_of = |skill: usize| survey.members[skill].domain.as_str();
+    let mut shared_triggers: BTreeMap<&str, usize> = BTreeMap::new();
+    for term in member.terms().into_iter().filter(|term| !survey.is_crowded(term)) {
+        let skills = survey.postings.get(term).into_iter().flatten();
+        for domain in BTreeSet::from_iter(skills.map(|&skill| domain_of(skill))) {
+            *shared_triggers.entry(domain).or_default() += 1;
+        }
+    }
+    shared_triggers.retain(|_, count| *count >= BRIDGE_TRIGGERS);
+    let mut domains: BTreeSet<&str> = shared_triggers.into_keys().collect();
+    domains.extend(survey.links.outgoing[member.number].iter().map(|&(target, _)| domain_of(target)));
+    domains.remove(member.domain.as_str());
+    domains.into_iter().map(str::to_owned).collect()
 }
 
-/// The longest path through a cluster's dependencies; of equals, the first by id. Empty if there is none, or a cycle.
+/// The longest path through a cluster's dependencies, and of equals the first by id.
+///
+/// It is empty if there are no dependencies, or if they form a cycle.
 pub fn journey(dependencies: &DiGraphMap<usize, ()>) -> Vec<usize> {
     let Ok(order) = petgraph::algo::toposort(dependencies, None) else { return Vec::new() };
-    let longer = |a: &&Vec<usize>, b: &&Vec<usize>| b.len().cmp(&a.len()).then(a.cmp(b));
-    let mut paths: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for skill in order {
-        let best = dependencies
-            .neighbors_directed(skill, Direction::Incoming)
-            .map(|before| &paths[&before])
-            .min_by(longer);
-        paths.insert(skill, best.into_iter().flatten().copied().chain([skill]).collect());
+    // For each skill, this is the length of the longest path that starts there.
+    let mut lengths: HashMap<usize, usize> = HashMap::new();
+    for &skill in order.iter().rev() {
+        let rest = dependencies.neighbors(skill).map(|next| lengths[&next]).max();
+        lengths.insert(skill, 1 + rest.unwrap_or(0));
     }
-    paths.values().min_by(longer).cloned().unwrap_or_default()
+    let merit = |skill: &usize| (lengths[skill], Reverse(*skill));
+    let start = order.into_iter().max_by_key(merit);
+    std::iter::successors(start, |&skill| dependencies.neighbors(skill).max_by_key(merit)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::journey;
+
+    #[test]
+    fn the_journey_is_the_first_of_the_longest_paths() {
+        let edges = [(0, 9), (2, 3), (3, 6), (1, 5), (5, 6), (1, 4), (4, 7)];
+        assert_eq!(journey(&edges.into_iter().collect()), [1, 4, 7]);
+        assert!(journey(&[(0, 1), (1, 0)].into_iter().collect()).is_empty());
+    }
 }

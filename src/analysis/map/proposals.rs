@@ -1,14 +1,16 @@
 //! Links worth adding. They are advice, and some are wrong.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
+use super::similarity::Neighbour;
 use crate::analysis::Library;
 use crate::analysis::repair::{Change, add_links};
 use crate::analysis::survey::{MAX_LINKS, MIN_LINKS, Survey};
 use crate::error::{Failure, Result};
 
+/// Skills that are less alike than this are not proposed.
 const MIN_SIMILARITY: f32 = 0.20;
 
 /// Two skills that could name each other.
@@ -19,7 +21,7 @@ pub struct Proposal {
     pub a: String,
     /// The id of its neighbour.
     pub b: String,
-    /// How near they are; 0.20 is the least.
+    /// How alike they are, which is at least 0.20.
     pub similarity: f32,
     /// `layering`, `sequencing` or `complementary`.
     pub kind: &'static str,
@@ -29,48 +31,44 @@ pub struct Proposal {
 
 /// How two skills stand to each other: the first kind that fits.
 pub fn relation_kind(survey: &Survey, a: usize, b: usize) -> &'static str {
-    match () {
-        () if survey
-            .links
-            .prerequisites
-            .iter()
-            .any(|&(first, then, _)| (first, then) == (a, b) || (first, then) == (b, a)) =>
-        {
-            "sequencing"
-        }
-        () if survey.members[a].layer() != survey.members[b].layer() => "layering",
-        () if !survey.concepts().shared(a, b).is_empty() => "complementary",
-        () => "tangential",
+    if survey.links.are_sequenced(a, b) {
+        "sequencing"
+    } else if survey.members[a].layer() != survey.members[b].layer() {
+        "layering"
+    } else if survey.concepts().share_a_word(a, b) {
+        "complementary"
+    } else {
+        "tangential"
     }
 }
 
-/// The best first, for skills with under two links, never taking either side past four.
-pub fn propose(survey: &Survey, neighbours: &[Vec<(usize, f32)>]) -> Vec<Proposal> {
-    let mut candidates: Vec<_> = neighbours
-        .iter()
-        .enumerate()
-        .flat_map(|(a, near)| near.iter().map(move |&(b, similarity)| (a, b, similarity)))
-        .collect();
-    candidates.sort_by(|x, y| y.2.total_cmp(&x.2));
-    let mut counts: Vec<usize> = survey.links.outgoing.iter().map(Vec::len).collect();
-    let (mut taken, mut proposals) = (std::collections::HashSet::new(), Vec::new());
-    for (a, b, similarity) in candidates {
-        if similarity < MIN_SIMILARITY
-            || counts[a] >= MIN_LINKS
-            || counts[b] >= MAX_LINKS
-            || survey.links.linked(a, b)
-        {
+/// Proposes links for skills with under two, best first, and never takes either side past four.
+pub fn propose(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> {
+    let mut candidates: Vec<(usize, Neighbour)> = Vec::new();
+    for (skill, near) in neighbours.iter().enumerate() {
+        candidates.extend(
+            near.iter().filter(|other| other.similarity >= MIN_SIMILARITY).map(|&other| (skill, other)),
+        );
+    }
+    candidates.sort_by(|(_, x), (_, y)| y.similarity.total_cmp(&x.similarity));
+    let mut link_counts: Vec<usize> = survey.links.outgoing.iter().map(Vec::len).collect();
+    let mut proposed = HashSet::new();
+    let mut proposals = Vec::new();
+    for (a, Neighbour { skill: b, similarity }) in candidates {
+        if link_counts[a] >= MIN_LINKS || link_counts[b] >= MAX_LINKS || survey.links.linked(a, b) {
             continue;
         }
-        let (first, second, words) = (&survey.members[a], &survey.members[b], survey.concepts().shared(a, b));
-        let is_across_domains = first.domain != second.domain && !first.is_own_domain();
-        if words.len() > usize::from(is_across_domains)
+        let first = &survey.members[a];
+        let second = &survey.members[b];
+        let words: Vec<String> = survey.concepts().shared(a, b).map(|(word, _)| word.to_owned()).collect();
+        // Across domains, one word in common is often chance.
+        let least_words = if first.domain != second.domain && !first.is_own_domain() { 2 } else { 1 };
+        if words.len() >= least_words
             && !survey.overlap_too_much(a, b)
-            && taken.insert((a.min(b), a.max(b)))
+            && proposed.insert((a.min(b), a.max(b)))
         {
-            counts[a] += 1;
-            counts[b] += 1;
-            let words = words.into_iter().map(str::to_owned).collect();
+            link_counts[a] += 1;
+            link_counts[b] += 1;
             proposals.push(Proposal {
                 a: first.id().to_owned(),
                 b: second.id().to_owned(),

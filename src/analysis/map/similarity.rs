@@ -1,64 +1,149 @@
-//! Which skills are near which: by concept words, and by meaning where there is an index.
+//! Which skills are most alike: by concept words, and by meaning where there is an index.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use crate::analysis::survey::{CardVectors, Survey};
+use crate::analysis::survey::{CardVectors, Member, Survey};
 use crate::analysis::thresholds::TYPICAL_CARDS;
 use crate::error::Result;
 use crate::math::keep_first;
 
+/// The neighbours that are kept for each skill.
 const NEIGHBOURS: usize = 10;
-/// Added for one domain, and again for one stem within it.
-const KIN_BONUS: f32 = 0.10;
-/// What meaning adds, for a likeness of 1.
+/// The skills most alike in words, which meaning may then put in another order.
+const SHORTLIST: usize = 3 * NEIGHBOURS;
+/// What sharing a domain adds. Sharing a stem within that domain adds as much again.
+const FAMILY_BONUS: f32 = 0.10;
+/// What meaning adds for each unit of calibrated cosine.
 const MEANING_WEIGHT: f32 = 0.25;
+/// Following a word to all its skills would take time in the square of the library's size. So a word that
+/// more skills than this have leads only to some of them, which takes a library of over 5,000 skills.
+const MAX_POSTINGS: usize = 500;
+/// Such a word leads to this many skills on each side in order of id, which lie in the nearest folders.
+const POSTINGS_WINDOW: usize = 50;
 
-/// For each skill, its nearest others with their similarity, nearest first.
-pub fn neighbours(survey: &Survey, cards: &CardVectors) -> Result<Vec<Vec<(usize, f32)>>> {
-    let concepts = &survey.concepts().0;
-    let lengths: Vec<f32> = concepts
-        .iter()
-        .map(|words| words.values().map(|weight| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE))
-        .collect();
-    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (skill, words) in concepts.iter().enumerate() {
-        words.keys().for_each(|word| holders.entry(word).or_default().push(skill));
+#[derive(Clone, Copy)]
+pub struct Neighbour {
+    pub skill: usize,
+    pub similarity: f32,
+}
+
+impl Neighbour {
+    fn best_first(&self, other: &Self) -> Ordering {
+        other.similarity.total_cmp(&self.similarity).then(self.skill.cmp(&other.skill))
     }
-    let mut by_meaning = vec![Vec::new(); concepts.len()];
-    cards.nearest()?.into_iter().for_each(|(skill, other)| by_meaning[skill].push(other));
+}
 
-    let best_first = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    let nearest = |(skill, meant): (usize, Vec<usize>)| {
-        let mut products: foldhash::HashMap<usize, f32> = meant.iter().map(|&other| (other, 0.0)).collect();
-        for (word, weight) in &concepts[skill] {
-            holders[word.as_str()]
-                .iter()
-                .for_each(|&other| *products.entry(other).or_default() += weight * weight);
+/// For each skill, the others that are most like it, best first. Skills with its own name are left out.
+pub fn neighbours(survey: &Survey, cards: &CardVectors) -> Result<Vec<Vec<Neighbour>>> {
+    let mut by_meaning = vec![Vec::new(); survey.members.len()];
+    for (skill, other) in cards.nearest()? {
+        by_meaning[skill].push(other);
+    }
+    let words = WordSimilarity::new(survey);
+    let mut products = vec![0.0; survey.members.len()];
+    let mut neighbours = Vec::new();
+    for (skill, mut candidates) in by_meaning.into_iter().enumerate() {
+        candidates.retain(|&other| words.names[other] != words.names[skill]);
+        candidates.extend(words.shortlist(skill, &candidates, &mut products));
+        candidates.sort_unstable();
+        candidates.dedup();
+        let scored = candidates.into_iter().map(|other| {
+            let product =
+                survey.concepts().shared(skill, other).fold(0.0, |sum, (_, weight)| sum + weight * weight);
+            let meaning = cards.calibrated_cosine(skill, other).map_or(0.0, |cosine| cosine - TYPICAL_CARDS);
+            Neighbour {
+                skill: other,
+                similarity: words.similarity(skill, other, product) + MEANING_WEIGHT * meaning,
+            }
+        });
+        let mut best: Vec<Neighbour> = scored.collect();
+        keep_first(&mut best, NEIGHBOURS, Neighbour::best_first);
+        neighbours.push(best);
+    }
+    Ok(neighbours)
+}
+
+/// The cosine of skills' concept words, with a bonus for one domain or family.
+struct WordSimilarity<'a> {
+    survey: &'a Survey,
+    /// The skills that have each word, in order.
+    postings: HashMap<&'a str, Vec<usize>>,
+    /// The length of each skill's vector of weights.
+    norms: Vec<f32>,
+    // Numbers stand for these texts, because each is compared thousands of times.
+    names: Vec<usize>,
+    domains: Vec<usize>,
+    stems: Vec<usize>,
+}
+
+impl<'a> WordSimilarity<'a> {
+    fn new(survey: &'a Survey) -> Self {
+        let mut postings: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut norms = Vec::new();
+        for (skill, words) in survey.concepts().weights.iter().enumerate() {
+            for word in words.keys() {
+                postings.entry(word).or_default().push(skill);
+            }
+            let squares: f32 = words.values().map(|weight| weight * weight).sum();
+            norms.push(squares.sqrt().max(f32::MIN_POSITIVE));
         }
-        let own = &survey.members[skill];
-        let by_words = |other: usize| {
-            let theirs = &survey.members[other];
-            let kinship =
-                if theirs.domain == own.domain { 1.0 + f32::from(theirs.stem() == own.stem()) } else { 0.0 };
-            (other, products[&other] / lengths[skill] / lengths[other] + KIN_BONUS * kinship)
+        Self {
+            survey,
+            postings,
+            norms,
+            names: interned(survey, |member| &member.skill.name),
+            domains: interned(survey, |member| &member.domain),
+            stems: interned(survey, Member::stem),
+        }
+    }
+
+    /// `product` is the dot product of the two skills' weights.
+    fn similarity(&self, a: usize, b: usize, product: f32) -> f32 {
+        let bonuses = if self.domains[a] == self.domains[b] {
+            1.0 + f32::from(self.stems[a] == self.stems[b])
+        } else {
+            0.0
         };
-        let is_other = |&other: &usize| survey.members[other].skill.name != own.skill.name;
-        let mut near: Vec<(usize, f32)> = products.keys().copied().filter(is_other).map(by_words).collect();
-        keep_first(&mut near, 3 * NEIGHBOURS, best_first);
-        let only_by_meaning: Vec<usize> = meant
-            .iter()
-            .copied()
-            .filter(is_other)
-            .filter(|other| near.iter().all(|(known, _)| known != other))
-            .collect();
-        near.extend(only_by_meaning.into_iter().map(by_words));
-        for (other, similarity) in &mut near {
-            *similarity += cards
-                .calibrated_cosine(skill, *other)
-                .map_or(0.0, |likeness| MEANING_WEIGHT * (likeness - TYPICAL_CARDS));
+        product / self.norms[a] / self.norms[b] + FAMILY_BONUS * bonuses
+    }
+
+    /// The best of `known` and of the skills that share a word. `products` is all zeros before and after.
+    fn shortlist(&self, skill: usize, known: &[usize], products: &mut [f32]) -> Vec<usize> {
+        let mut reached = Vec::new();
+        for (word, weight) in &self.survey.concepts().weights[skill] {
+            for &other in self.followed(word, skill) {
+                if products[other] == 0.0 {
+                    reached.push(other);
+                }
+                products[other] += weight * weight;
+            }
         }
-        keep_first(&mut near, NEIGHBOURS, best_first);
-        near
-    };
-    Ok(by_meaning.into_iter().enumerate().map(nearest).collect())
+        reached.extend(known.iter().filter(|&&other| products[other] == 0.0));
+        let mut scored = Vec::new();
+        for other in reached {
+            let product = std::mem::take(&mut products[other]);
+            if self.names[other] != self.names[skill] {
+                scored.push(Neighbour { skill: other, similarity: self.similarity(skill, other, product) });
+            }
+        }
+        keep_first(&mut scored, SHORTLIST, Neighbour::best_first);
+        scored.into_iter().map(|neighbour| neighbour.skill).collect()
+    }
+
+    /// The skills that one of `skill`'s words leads to.
+    fn followed(&self, word: &str, skill: usize) -> &[usize] {
+        let skills = &self.postings[word];
+        if skills.len() <= MAX_POSTINGS {
+            return skills;
+        }
+        let own = skills.partition_point(|&other| other < skill);
+        &skills[own.saturating_sub(POSTINGS_WINDOW)..skills.len().min(own + POSTINGS_WINDOW + 1)]
+    }
+}
+
+/// For each skill, the number of the first skill that has the same text.
+fn interned(survey: &Survey, text: impl Fn(&Member) -> &str) -> Vec<usize> {
+    let mut firsts = HashMap::new();
+    survey.members.iter().map(|member| *firsts.entry(text(member)).or_insert(member.number)).collect()
 }

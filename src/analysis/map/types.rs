@@ -10,9 +10,9 @@ use crate::analysis::policy::Layer;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Map {
-    /// Whether every cluster is.
+    /// Whether every cluster is publishable.
     pub publishable: bool,
-    /// By name.
+    /// The clusters, in order of name.
     pub clusters: Vec<ClusterMap>,
     /// Links worth adding, best first.
     pub proposals: Vec<Proposal>,
@@ -32,7 +32,7 @@ pub struct ClusterMap {
     pub goal: String,
     /// The longest path through its dependencies; empty if it has none, or a cycle.
     pub journey: Vec<String>,
-    /// By id.
+    /// Its skills, in order of id.
     pub skills: Vec<MappedSkill>,
     /// The linked pairs that have a skill in it.
     pub relations: Vec<Relation>,
@@ -82,7 +82,7 @@ pub struct MappedSkill {
 pub struct Relation {
     /// A skill that names the other.
     pub from: String,
-    /// The other.
+    /// The skill that it names.
     pub to: String,
     /// Whether that names it back.
     pub reciprocal: bool,
@@ -104,7 +104,7 @@ pub struct Verdict {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Capability {
-    /// As it was given.
+    /// The capability as it was given.
     pub text: String,
     /// The mapped skills that the probe fires for it.
     pub skills: Vec<String>,

@@ -11,8 +11,9 @@ use crate::error::Result;
 use crate::reader::Reader;
 use crate::text::{Tier, collapse, content_words, template_subject, words};
 
-/// Mined candidates that are put to the ranker, and how many of each kind are kept.
+/// The most mined candidates of one kind that are tried, since each costs a search.
 const MAX_TRIED: usize = 30;
+// These are the most of each kind that are kept, which leaves room for the others in a set of eight.
 const MAX_MINED_TERMS: usize = 4;
 const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
@@ -47,7 +48,7 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    /// What is turned down is noted in `draft`.
+    /// Collects the candidates, and notes in `draft` those that are turned down.
     pub fn gather(
         survey: &'a Survey,
         index: Option<&'a Reader>,
@@ -92,7 +93,7 @@ impl<'a> Candidates<'a> {
         let Some(member) = self.member else { return Ok(()) };
         let existing: Vec<&str> =
             self.existing().filter(|(_, tier)| *tier == Tier::Technical).map(|(text, _)| text).collect();
-        let (holding, bodies) = self.survey.bodies_holding(&existing);
+        let (holding, bodies) = self.survey.bodies_with(&existing);
         for (term, holding) in existing.into_iter().zip(holding) {
             if self.seen.contains(&variant_key(term)) {
                 continue;
@@ -203,7 +204,8 @@ impl<'a> Candidates<'a> {
             short.len() >= long.len().min(2) && short.iter().all(|word| long.contains(word))
         };
         let own = self.member.is_some_and(|member| member.terms().contains(&text.to_lowercase().as_str()));
-        !among.iter().any(repeats) && self.survey.holder_count(&text.to_lowercase()) <= usize::from(own)
+        !among.iter().any(repeats)
+            && self.survey.skills_with_trigger(&text.to_lowercase()) <= usize::from(own)
     }
 
     /// Whether the ranker sends this request to the skill. Without an index, that is assumed.

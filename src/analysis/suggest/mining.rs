@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::analysis::survey::{Member, Survey};
+use crate::analysis::survey::{Member, PhraseFinder, Survey};
 use crate::text::{collapse, is_stop, spaced_words, split_description};
 
 const MAX_TERM_TOKENS: usize = 3;
-/// Distinct terms counted in one body.
+/// The most distinct terms that are counted in one body.
 const MAX_CANDIDATES: usize = 2000;
+/// A term is distinctive if at most one body in this many has it.
+const RARITY: usize = 20;
+/// In a small library, a term that this many bodies have still is.
+const ALWAYS_RARE: usize = 3;
 /// With `how do I` before it, an action of three words makes the six that a trigger may have.
 const MAX_OBJECT_TOKENS: usize = 2;
 /// Verbs that open a task. Only these make an action, since a wrong guess reads as nonsense.
@@ -34,32 +38,48 @@ pub fn terms(survey: &Survey, member: &Member) -> Vec<Mined> {
     if survey.members.iter().any(is_copy) {
         return Vec::new();
     }
-    let (purpose, mut seen) = (purpose(member), HashSet::new());
-    let mut found = [noun_phrases(&purpose), spans(member.body())].concat();
-    found.retain(|(text, _)| is_term(text) && seen.insert(spaced_words(text)));
-    found.truncate(MAX_CANDIDATES);
-    let (holding, _) =
-        survey.bodies_holding(&found.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>());
+    let purpose = purpose(member);
+    let mut seen = HashSet::new();
+    let found = noun_phrases(&purpose).into_iter().chain(spans(member.body()));
+    let found: Vec<(String, &str)> = found
+        .filter(|(text, _)| is_term(text) && seen.insert(spaced_words(text)))
+        .take(MAX_CANDIDATES)
+        .collect();
+    let texts: Vec<&str> = found.iter().map(|(text, _)| text.as_str()).collect();
+    let (bodies, _) = survey.bodies_with(&texts);
 
-    let (skills, purpose) = (survey.members.len(), spaced_words(&purpose));
+    let phrases: Vec<String> = texts.iter().map(|text| spaced_words(text)).collect();
+    let finder = PhraseFinder::new(&phrases);
+    let in_purpose = finder.found_in(&spaced_words(&purpose));
     // A term that another skill describes itself with would take that skill's requests.
     let others = survey.members.iter().filter(|other| other.mirror_key != member.mirror_key);
-    let claims: Vec<String> = others.map(|other| spaced_words(&other.skill.description)).collect();
+    let claimed: HashSet<usize> =
+        others.flat_map(|other| finder.found_in(&spaced_words(&other.skill.description))).collect();
+    // Without its last space, a phrase also finds its plural.
+    let stems: Vec<&str> = phrases.iter().map(|phrase| phrase.trim_end()).collect();
+    let in_body = PhraseFinder::new(&stems).counts_in(member.body_words());
+    let spellings = Spellings::of(member.body());
+
+    let skills = survey.members.len();
+    let most_bodies = (skills / RARITY).max(ALWAYS_RARE);
     let mut scored = Vec::new();
-    for ((text, origin), holding) in found.into_iter().zip(holding) {
-        let words = spaced_words(&text);
-        let is_central = purpose.contains(&words);
-        let occurrences = member.body_words().matches(words.trim_end()).count() + usize::from(is_central);
+    for (at, (text, origin)) in found.into_iter().enumerate() {
+        let is_central = in_purpose.contains(&at);
+        let occurrences = in_body[at] + usize::from(is_central);
         // Outside the description a phrase is mostly a section's title, and a lone plain word is vague anywhere.
-        let reads_as_term = if text.contains(' ') { is_central } else { is_name(&text, member.body()) };
-        let is_claimed = || claims.iter().any(|claim| claim.contains(&words));
-        if reads_as_term && !is_claimed() && occurrences >= 2 && (1..=(skills / 20).max(3)).contains(&holding)
+        let reads_as_term = if text.contains(' ') { is_central } else { spellings.is_name(&text) };
+        if reads_as_term
+            && !claimed.contains(&at)
+            && occurrences >= 2
+            && (1..=most_bodies).contains(&bodies[at])
         {
-            let score = (1.0 + (occurrences as f64).ln()) * (1.0 + skills as f64 / holding as f64).ln();
-            scored.push((score, Mined { text, origin, is_central }));
+            let tf_idf = (1.0 + (occurrences as f64).ln()) * (1.0 + skills as f64 / bodies[at] as f64).ln();
+            scored.push((tf_idf, Mined { text, origin, is_central }));
         }
     }
-    scored.sort_by(|a, b| b.1.is_central.cmp(&a.1.is_central).then(b.0.total_cmp(&a.0)));
+    scored.sort_by(|(a_score, a), (b_score, b)| {
+        b.is_central.cmp(&a.is_central).then(b_score.total_cmp(a_score))
+    });
     scored.into_iter().map(|(_, mined)| mined).collect()
 }
 
@@ -74,17 +94,31 @@ fn clauses(text: &str) -> impl Iterator<Item = &str> {
     parts.map(|clause| clause.trim_end_matches(['.', ' ']))
 }
 
-/// Whether a word has capitals because it is a name, rather than for emphasis or as a title.
-fn is_name(word: &str, body: &str) -> bool {
-    let (lower, tokens) = (word.to_lowercase(), || body.split(|c: char| !c.is_alphanumeric() && c != '-'));
-    let is_plural_acronym = word.strip_suffix('s').is_some_and(|stem| stem.chars().all(char::is_uppercase));
-    let is_title =
-        word.contains('-') && word.split('-').all(|part| part.chars().skip(1).all(char::is_lowercase));
-    let as_written = tokens().filter(|token| *token == word).count();
-    word != lower
-        && !is_plural_acronym
-        && !is_title
-        && as_written > 2 * tokens().filter(|token| *token == lower).count()
+/// How often a body has each word, by its exact spelling.
+struct Spellings<'a>(foldhash::HashMap<&'a str, usize>);
+
+impl<'a> Spellings<'a> {
+    fn of(body: &'a str) -> Self {
+        let mut counts = foldhash::HashMap::default();
+        for token in body.split(|c: char| !c.is_alphanumeric() && c != '-') {
+            *counts.entry(token).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    fn count(&self, word: &str) -> usize {
+        self.0.get(word).copied().unwrap_or(0)
+    }
+
+    /// Whether a word has capitals because it is a name, rather than for emphasis or as a title.
+    fn is_name(&self, word: &str) -> bool {
+        let lower = word.to_lowercase();
+        let is_plural_acronym =
+            word.strip_suffix('s').is_some_and(|stem| stem.chars().all(char::is_uppercase));
+        let is_title =
+            word.contains('-') && word.split('-').all(|part| part.chars().skip(1).all(char::is_lowercase));
+        word != lower && !is_plural_acronym && !is_title && self.count(word) > 2 * self.count(&lower)
+    }
 }
 
 /// The runs of words between a description's stop words and verbs, and the names in it.
@@ -116,33 +150,38 @@ fn noun_phrases(description: &str) -> Vec<(String, &'static str)> {
 /// A name like `acme-review-docs` is a label, and `what is acme review docs` is nothing that anyone asks.
 pub fn subject(survey: &Survey, member: &Member) -> Option<String> {
     let parts: Vec<&str> = member.skill.name.split(['-', '_', ' ']).collect();
-    let purpose = purpose(member);
-    let said: Vec<Vec<&str>> = clauses(&purpose).map(|clause| clause.split_whitespace().collect()).collect();
-    // A word that other skills are named for too, like `api`, is not this one's subject.
-    let has_word = |other: &Member, word: &str| {
-        other.skill.name.split(['-', '_', ' ']).any(|part| part.eq_ignore_ascii_case(word))
-    };
-    let is_own = |word: &str| {
-        survey.members.iter().all(|other| other.skill.name == member.skill.name || !has_word(other, word))
-    };
-    let as_said = |run: &[&str]| {
-        let is_run =
-            |tokens: &&[&str]| tokens.iter().zip(run).all(|(token, part)| token.eq_ignore_ascii_case(part));
-        let found = said.iter().flat_map(|clause| clause.windows(run.len())).find(is_run)?.join(" ");
-        let is_verb =
-            VERB_FORMS.get(&run[0].to_lowercase()).is_some_and(|verb| verb.eq_ignore_ascii_case(run[0]));
-        (is_term(&found) && !is_verb && (run.len() > 1 || (is_name(&found, member.body()) && is_own(run[0]))))
-            .then_some(found)
-    };
-    let longest = || {
-        (1..=parts.len().min(MAX_TERM_TOKENS))
-            .rev()
-            .find_map(|length| parts.windows(length).find_map(as_said))
-    };
     // The whole of a short name will do if the body speaks of it in a sentence.
     let whole = parts.join(" ");
-    let is_spoken = parts.len() == 1 || (is_term(&whole) && member.body().contains(&whole.to_lowercase()));
-    if is_spoken { Some(whole) } else { longest() }
+    if parts.len() == 1 || (is_term(&whole) && member.body().contains(&whole.to_lowercase())) {
+        return Some(whole);
+    }
+    let purpose = purpose(member);
+    let said: Vec<Vec<&str>> = clauses(&purpose).map(|clause| clause.split_whitespace().collect()).collect();
+    let spellings = Spellings::of(member.body());
+    let longest_first = (1..=MAX_TERM_TOKENS).rev().flat_map(|length| parts.windows(length));
+    for run in longest_first {
+        let mut windows = said.iter().flat_map(|clause| clause.windows(run.len()));
+        let found = windows
+            .find(|tokens| tokens.iter().zip(run).all(|(token, part)| token.eq_ignore_ascii_case(part)));
+        let Some(found) = found.map(|tokens| tokens.join(" ")) else { continue };
+        let is_verb =
+            VERB_FORMS.get(&run[0].to_lowercase()).is_some_and(|verb| verb.eq_ignore_ascii_case(run[0]));
+        if is_term(&found)
+            && !is_verb
+            && (run.len() > 1 || (spellings.is_name(&found) && !names_another_skill(survey, member, run[0])))
+        {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// A word that other skills are named for too, like `api`, is not this one's subject.
+fn names_another_skill(survey: &Survey, member: &Member, word: &str) -> bool {
+    let others = survey.members.iter().filter(|other| other.skill.name != member.skill.name);
+    others
+        .flat_map(|other| other.skill.name.split(['-', '_', ' ']))
+        .any(|part| part.eq_ignore_ascii_case(word))
 }
 
 fn ends_phrase(token: &str) -> bool {
@@ -152,7 +191,9 @@ fn ends_phrase(token: &str) -> bool {
 
 /// Headings, bold spans and tokens with two capitals, outside code.
 fn spans(markdown: &str) -> Vec<(String, &'static str)> {
-    let (mut found, mut open, mut in_code) = (Vec::new(), Vec::<String>::new(), false);
+    let mut found = Vec::new();
+    let mut open: Vec<String> = Vec::new();
+    let mut in_code = false;
     for event in Parser::new(markdown) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
@@ -161,7 +202,9 @@ fn spans(markdown: &str) -> Vec<(String, &'static str)> {
             Event::End(TagEnd::Heading(_)) => found.extend(open.pop().map(|text| (text, "a heading"))),
             Event::End(TagEnd::Strong) => found.extend(open.pop().map(|text| (text, "bold text"))),
             Event::Text(text) | Event::Code(text) if !in_code => {
-                open.last_mut().into_iter().for_each(|span| span.push_str(&text));
+                if let Some(span) = open.last_mut() {
+                    span.push_str(&text);
+                }
                 let capitalised = text
                     .split_whitespace()
                     .filter(|token| token.chars().filter(|c| c.is_uppercase()).count() >= 2);
@@ -243,7 +286,8 @@ fn object(tokens: &[&str]) -> Option<String> {
     let article =
         tokens.first().filter(|first| ["a", "an", "the", "my"].contains(&first.to_lowercase().as_str()));
     let rest = &tokens[usize::from(article.is_some())..];
-    let mut words: Vec<&str> = rest.iter().take_while(|token| !ends_phrase(token)).copied().collect();
+    let mut words: Vec<&str> =
+        rest.iter().take(MAX_OBJECT_TOKENS + 1).take_while(|token| !ends_phrase(token)).copied().collect();
     // In "fast and safe builds" the object has not ended yet.
     let is_cut = words.len() == 1 && matches!(rest.get(1), Some(&("and" | "or")));
     if is_cut || words.is_empty() || words.len() > MAX_OBJECT_TOKENS || !is_term(&words.join(" ")) {

@@ -5,11 +5,11 @@ mod draft;
 mod mining;
 mod selection;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::candidates::{Candidates, TriggerCandidate};
 pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
-use self::selection::{OverlapReducer, Selection};
+use self::selection::{OverlapReducer, Selection, Swap};
 use crate::analysis::Library;
 use crate::analysis::policy::Audience;
 use crate::analysis::repair::{self, Change};
@@ -62,25 +62,23 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
     let reducer = OverlapReducer {
         calibrator: &calibrator,
         vocabulary: &vocabulary,
-        holders: &|term| survey.holder_count(term),
+        skills_with: &|term| survey.skills_with_trigger(term),
     };
     draft.overlaps = resolve_overlaps(survey, member, &reducer, &mut selection);
 
     for TriggerCandidate { text, origin, calibration } in &selection.chosen {
-        let routes_to = match index
-            .zip(member)
-            .map(|(index, member)| index.route_trigger(text, member.id(), 1))
-            .transpose()?
-        {
-            Some((Some(_), _)) => draft.skill.clone(),
-            route => route.and_then(|(_, winner)| winner),
+        let routes_to = match index.zip(member) {
+            Some((index, member)) => {
+                let (place, winner) = index.route_trigger(text, member.id(), 1)?;
+                if place.is_some() { draft.skill.clone() } else { winner }
+            }
+            None => None,
         };
-        let (score, reasons) = (f64::from(calibration.score) / 100.0, calibration.reasons());
         draft.triggers.push(DraftTrigger {
             text: text.clone(),
             tier: calibration.tier,
-            score,
-            reasons,
+            score: f64::from(calibration.score) / 100.0,
+            reasons: calibration.reasons(),
             origin,
             routes_to,
         });
@@ -118,26 +116,28 @@ fn resolve_overlaps(
     reducer: &OverlapReducer,
     selection: &mut Selection,
 ) -> Vec<DraftOverlap> {
-    let (limit, first_terms) = (survey.policy.jaccard_limit, selection.terms());
-    let linked = member.map(|member| survey.links.neighbours(member.number)).unwrap_or_default();
-    let mut handled = std::collections::BTreeMap::new();
-    loop {
-        let terms = selection.terms();
-        let sharing: BTreeSet<usize> =
-            terms.iter().filter_map(|term| survey.holders.get(term)).flatten().copied().collect();
-        let rivals = sharing.into_iter().filter(|other| {
-            member.is_none_or(|member| member.mirror_key != survey.members[*other].mirror_key)
-                && !handled.contains_key(other)
-        });
-        let over = rivals
-            .map(|other| (other, Jaccard::of(&terms, &survey.members[other].terms())))
-            .filter(|(_, jaccard)| jaccard.exceeds(limit));
-        let Some((worst, _)) = over.min_by(|a, b| b.1.value().total_cmp(&a.1.value())) else { break };
-        handled.insert(worst, reducer.separate(selection, &survey.members[worst].terms()));
+    let limit = survey.policy.jaccard_limit;
+    let first_terms = selection.terms();
+    let mut handled: BTreeMap<usize, Vec<Swap>> = BTreeMap::new();
+    let mut rivals = rivals_worst_last(survey, member, &first_terms);
+    while let Some(worst) = rivals.pop() {
+        if handled.contains_key(&worst) {
+            continue;
+        }
+        let swaps = reducer.separate(selection, &survey.members[worst].terms());
+        // The rivals change only when the set does.
+        if !swaps.is_empty() {
+            rivals = rivals_worst_last(survey, member, &selection.terms());
+        }
+        handled.insert(worst, swaps);
     }
-    linked.iter().for_each(|&other| _ = handled.entry(other).or_default());
+    let linked = member.map(|member| survey.links.neighbours(member.number)).unwrap_or_default();
+    for &other in &linked {
+        handled.entry(other).or_default();
+    }
     let report = |(other, replacements): (usize, _)| {
-        let (theirs, terms) = (survey.members[other].terms(), selection.terms());
+        let theirs = survey.members[other].terms();
+        let terms = selection.terms();
         let jaccard = Jaccard::of(&terms, &theirs);
         let (shared, unique) = terms.into_iter().partition(|term| theirs.contains(&term.as_str()));
         DraftOverlap {
@@ -154,6 +154,22 @@ fn resolve_overlaps(
     let mut overlaps: Vec<DraftOverlap> = handled.into_iter().map(report).collect();
     overlaps.sort_by(|a, b| b.jaccard.total_cmp(&a.jaccard));
     overlaps
+}
+
+/// The skills that these terms overlap too much, other than the drafted skill and its copies.
+fn rivals_worst_last(survey: &Survey, member: Option<&Member>, terms: &[String]) -> Vec<usize> {
+    let sharing: BTreeSet<usize> =
+        terms.iter().filter_map(|term| survey.postings.get(term)).flatten().copied().collect();
+    let mut rivals = Vec::new();
+    for other in sharing.into_iter().rev().map(|other| &survey.members[other]) {
+        let jaccard = Jaccard::of(terms, &other.terms());
+        let is_own = member.is_some_and(|member| member.mirror_key == other.mirror_key);
+        if !is_own && jaccard.exceeds(survey.policy.jaccard_limit) {
+            rivals.push((jaccard.value(), other.number));
+        }
+    }
+    rivals.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    rivals.into_iter().map(|(_, skill)| skill).collect()
 }
 
 /// Where an audience brings no words of its own, the first gets the draft's terms and the others its phrases.
@@ -181,10 +197,8 @@ fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
 }
 
 fn judge(draft: &mut Draft, selection: &Selection, options: &SuggestOptions, calibrator: &Calibrator) {
-    let (technical, templates) = (
-        selection.count(Tier::Technical),
-        selection.chosen.iter().filter(|candidate| candidate.is_template()).count(),
-    );
+    let technical = selection.count(Tier::Technical);
+    let templates = selection.chosen.iter().filter(|candidate| candidate.is_template()).count();
     // The audit will not know which phrases were supplied as free-form.
     let as_audited: Vec<_> =
         selection.chosen.iter().map(|candidate| calibrator.score(&candidate.text)).collect();

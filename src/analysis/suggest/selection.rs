@@ -14,22 +14,19 @@ pub struct Selection {
 pub type Swap = (String, Option<String>);
 
 impl Selection {
-    /// Three technical and two template phrases, then one of each in turn.
+    /// Takes three technical terms and two template phrases, and then one of each tier in turn.
     pub fn new(technical: Vec<TriggerCandidate>, conversational: Vec<TriggerCandidate>) -> Self {
         let (templates, others): (Vec<_>, Vec<_>) =
             conversational.into_iter().partition(TriggerCandidate::is_template);
         let first_templates = templates.len().min(MIN_CONVERSATIONAL);
-        let (mut technical, mut conversational) =
-            (technical.into_iter(), templates.into_iter().chain(others));
-        let mut chosen: Vec<TriggerCandidate> = technical
-            .by_ref()
-            .take(MIN_TECHNICAL)
-            .chain(conversational.by_ref().take(first_templates))
-            .collect();
-        let pairs = std::iter::from_fn(|| {
-            Some([technical.next(), conversational.next()]).filter(|pair| pair.iter().any(Option::is_some))
-        });
-        chosen.extend(pairs.flatten().flatten());
+        let mut technical = technical.into_iter();
+        let mut conversational = templates.into_iter().chain(others).peekable();
+        let mut chosen: Vec<TriggerCandidate> = technical.by_ref().take(MIN_TECHNICAL).collect();
+        chosen.extend(conversational.by_ref().take(first_templates));
+        while technical.len() > 0 || conversational.peek().is_some() {
+            chosen.extend(technical.next());
+            chosen.extend(conversational.next());
+        }
         let overflow = chosen.split_off(chosen.len().min(MAX_TRIGGERS));
         chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
         Self { chosen, overflow }
@@ -44,11 +41,12 @@ impl Selection {
     }
 }
 
+/// Brings a selection's overlap with one rival under the limit.
 pub struct OverlapReducer<'a> {
     pub calibrator: &'a Calibrator<'a>,
     pub vocabulary: &'a [String],
-    /// How many other skills hold a term.
-    pub holders: &'a dyn Fn(&str) -> usize,
+    /// Counts the skills that have a term.
+    pub skills_with: &'a dyn Fn(&str) -> usize,
 }
 
 impl OverlapReducer<'_> {
@@ -58,7 +56,7 @@ impl OverlapReducer<'_> {
             Jaccard::of(&selection.terms(), theirs).exceeds(self.calibrator.policy.jaccard_limit)
         };
         let mut swaps = Vec::new();
-        for term in self.negotiable(selection, theirs) {
+        for term in self.replaceable(selection, theirs) {
             let narrower = replacement(&term, self.vocabulary, theirs).map(|text| TriggerCandidate {
                 text: text.clone(),
                 origin: "a replacement",
@@ -75,8 +73,8 @@ impl OverlapReducer<'_> {
                 selection.chosen[at] = new;
             }
         }
-        let mut shared = self.negotiable(selection, theirs);
-        shared.sort_by_key(|term| std::cmp::Reverse((self.holders)(term)));
+        let mut shared = self.replaceable(selection, theirs);
+        shared.sort_by_key(|term| std::cmp::Reverse((self.skills_with)(term)));
         for term in shared {
             let Some(at) = selection
                 .chosen
@@ -91,9 +89,8 @@ impl OverlapReducer<'_> {
                 .overflow
                 .iter()
                 .position(|spare| spare.calibration.tier == tier && !theirs.contains(&spare.term().as_str()));
-            if selection.count(tier)
-                > if tier == Tier::Technical { MIN_TECHNICAL } else { MIN_CONVERSATIONAL }
-            {
+            let least = if tier == Tier::Technical { MIN_TECHNICAL } else { MIN_CONVERSATIONAL };
+            if selection.count(tier) > least {
                 selection.chosen.remove(at);
                 swaps.push((term, None));
             } else if let Some(spare) = spare {
@@ -105,7 +102,7 @@ impl OverlapReducer<'_> {
     }
 
     /// The shared terms, but for the skill's own name.
-    fn negotiable(&self, selection: &Selection, theirs: &[&str]) -> Vec<String> {
+    fn replaceable(&self, selection: &Selection, theirs: &[&str]) -> Vec<String> {
         let is_own_name =
             |term: &str| self.calibrator.own_names.iter().any(|name| words(name) == words(term));
         selection
@@ -160,7 +157,7 @@ mod tests {
             let reducer = OverlapReducer {
                 calibrator: &calibrator,
                 vocabulary: &vocabulary,
-                holders: &|term| 1 + usize::from(term == "kubernetes"),
+                skills_with: &|term| 1 + usize::from(term == "kubernetes"),
             };
             let swaps = reducer
                 .separate(&mut selection, &theirs)

@@ -3,25 +3,28 @@
 use super::Survey;
 use crate::error::Result;
 use crate::math::simd::cosine;
-use crate::math::{Vector, Workers, nearest_pairs};
+use crate::math::{Vector, Workers, nearest_among, nearest_pairs};
 use crate::model::{CosineScale, ModelOptions};
 use crate::reader::Reader;
 
 /// The card vectors of a survey's skills, so far as an index has them.
-pub struct CardVectors {
+pub struct CardVectors<'a> {
+    index: Option<&'a Reader>,
+    /// The number of skills in the survey.
+    skills: usize,
     vectors: foldhash::HashMap<usize, Vector>,
     scale: Option<CosineScale>,
 }
 
-impl CardVectors {
-    pub fn new(survey: &Survey, index: Option<&Reader>) -> Result<Self> {
+impl<'a> CardVectors<'a> {
+    pub fn new(survey: &Survey, index: Option<&'a Reader>) -> Result<Self> {
         Self::of(survey, index, 0..survey.members.len())
     }
 
     /// Reads only these skills' vectors.
     pub fn of(
         survey: &Survey,
-        index: Option<&Reader>,
+        index: Option<&'a Reader>,
         skills: impl IntoIterator<Item = usize>,
     ) -> Result<Self> {
         let mut vectors = foldhash::HashMap::default();
@@ -30,7 +33,12 @@ impl CardVectors {
                 vectors.extend(index.card(survey.members[skill].id())?.map(|vector| (skill, vector)));
             }
         }
-        Ok(Self { vectors, scale: index.map(|index| index.store.settings.cosine_scale) })
+        Ok(Self {
+            index,
+            skills: survey.members.len(),
+            vectors,
+            scale: index.map(|index| index.store.settings.cosine_scale),
+        })
     }
 
     pub fn cosine(&self, a: usize, b: usize) -> Option<f32> {
@@ -47,7 +55,15 @@ impl CardVectors {
         let mut skills: Vec<usize> = self.vectors.keys().copied().collect();
         skills.sort_unstable();
         let vectors: Vec<Vector> = skills.iter().map(|skill| self.vectors[skill].clone()).collect();
-        let pairs = nearest_pairs(&vectors, &Workers::new(ModelOptions::default().thread_count())?)?;
+        let pairs = match self.index {
+            // The index stored the nearest pairs of these very skills, which saves comparing all with all.
+            Some(index)
+                if skills.len() == self.skills && index.store.skill_count()? as usize == self.skills =>
+            {
+                nearest_among(&vectors, &index.store.overlap_pairs()?)
+            }
+            _ => nearest_pairs(&vectors, &Workers::new(ModelOptions::default().thread_count())?)?,
+        };
         Ok(pairs.into_iter().map(|(a, b)| (skills[a as usize], skills[b as usize])).collect())
     }
 }

@@ -2,24 +2,39 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::prelude::DiGraphMap;
+use petgraph::visit::{EdgeFiltered, EdgeRef};
 
 use super::Member;
 use crate::analysis::policy::Layer;
 use crate::skill::{Provenance, Reference, Resolver};
 
-/// The most skills that one should name as related.
+/// The most skills that one should name as related, since a long list gives no direction.
 pub const MAX_LINKS: usize = 4;
+/// The fewest, since a skill with one link is nearly a dead end.
 pub const MIN_LINKS: usize = 2;
-/// Higher-layer neighbours that make a foundational skill a hub.
+/// A foundational skill is a hub once it has this many neighbours in higher layers.
 const HUB_SPOKES: usize = 3;
+/// The most skills that are kept as what an ambiguous reference may mean.
+const MAX_CANDIDATES: usize = 5;
 
 /// A reference that makes no edge.
-pub struct Stray {
+pub struct BrokenLink {
     pub skill: usize,
     pub reference: Reference,
-    /// None if it dangles, several if it is ambiguous, or the skill itself.
+    /// There are none if it dangles and several if it is ambiguous. A single one is the skill itself.
     pub candidates: Vec<usize>,
+}
+
+/// A declared dependency.
+pub struct Prerequisite {
+    /// The skill to learn first.
+    pub first: usize,
+    pub dependant: usize,
+    /// The line in the dependant's file that declares it.
+    pub line: usize,
 }
 
 #[derive(Default)]
@@ -27,9 +42,13 @@ pub struct Links {
     /// For each skill, the distinct others that it names, with the reference that first does.
     pub outgoing: Vec<Vec<(usize, Reference)>>,
     pub incoming: Vec<Vec<usize>>,
-    pub strays: Vec<Stray>,
-    /// Declared dependencies: the prerequisite, the dependant, and the dependant's line.
-    pub prerequisites: Vec<(usize, usize, usize)>,
+    /// The references that make no edge, in order of skill.
+    pub broken: Vec<BrokenLink>,
+    /// Where each edge was written, by source and target.
+    provenance: HashMap<(usize, usize), Provenance>,
+    prerequisites: Vec<Prerequisite>,
+    /// The place in `prerequisites` of each, by prerequisite and dependant.
+    prerequisite_places: HashMap<(usize, usize), usize>,
     layers: Vec<Layer>,
 }
 
@@ -38,37 +57,30 @@ impl Links {
         let mut links = Self {
             outgoing: vec![Vec::new(); members.len()],
             incoming: vec![Vec::new(); members.len()],
+            layers: members.iter().map(Member::layer).collect(),
             ..Self::default()
         };
         for (skill, member) in members.iter().enumerate() {
-            links.layers.push(member.layer());
             let resolve = |text: &str| -> Vec<usize> {
-                resolver
-                    .candidates(member.id(), text)
-                    .iter()
-                    .take(MAX_LINKS + 1)
-                    .map(|&found| found as usize)
-                    .collect()
+                let candidates = resolver.candidates(member.id(), text).iter().take(MAX_CANDIDATES);
+                candidates.map(|&found| found as usize).collect()
             };
             for reference in &member.skill.references {
-                match resolve(&reference.text)[..] {
+                let candidates = resolve(&reference.text);
+                match candidates[..] {
                     [target] if target != skill => links.add(skill, target, reference),
                     _ if reference.tentative => {}
-                    ref candidates => links.strays.push(Stray {
-                        skill,
-                        reference: reference.clone(),
-                        candidates: candidates.to_vec(),
-                    }),
+                    _ => links.broken.push(BrokenLink { skill, reference: reference.clone(), candidates }),
                 }
             }
             for (text, line) in member.prerequisites() {
-                match resolve(&text)[..] {
-                    [prerequisite] => links.prerequisites.push((prerequisite, skill, line)),
-                    ref candidates => {
-                        let reference =
-                            Reference { text, line, source: Provenance::Declared, tentative: false };
-                        links.strays.push(Stray { skill, reference, candidates: candidates.to_vec() });
-                    }
+                let candidates = resolve(&text);
+                if let [first] = candidates[..] {
+                    links.prerequisite_places.entry((first, skill)).or_insert(links.prerequisites.len());
+                    links.prerequisites.push(Prerequisite { first, dependant: skill, line });
+                } else {
+                    let reference = Reference { text, line, source: Provenance::Declared, tentative: false };
+                    links.broken.push(BrokenLink { skill, reference, candidates });
                 }
             }
         }
@@ -77,13 +89,14 @@ impl Links {
 
     fn add(&mut self, from: usize, to: usize, reference: &Reference) {
         if !self.names(from, to) {
+            self.provenance.insert((from, to), reference.source);
             self.outgoing[from].push((to, reference.clone()));
             self.incoming[to].push(from);
         }
     }
 
     pub fn names(&self, from: usize, to: usize) -> bool {
-        self.outgoing[from].iter().any(|(target, _)| *target == to)
+        self.provenance.contains_key(&(from, to))
     }
 
     pub fn linked(&self, a: usize, b: usize) -> bool {
@@ -92,12 +105,23 @@ impl Links {
 
     /// Whether either names the other in its frontmatter.
     pub fn declared_between(&self, a: usize, b: usize) -> bool {
-        let declares = |from: usize, to| {
-            self.outgoing[from]
-                .iter()
-                .any(|(target, reference)| *target == to && reference.source == Provenance::Declared)
-        };
-        declares(a, b) || declares(b, a)
+        [(a, b), (b, a)].iter().any(|edge| self.provenance.get(edge) == Some(&Provenance::Declared))
+    }
+
+    pub fn broken_in(&self, skill: usize) -> impl Iterator<Item = &BrokenLink> {
+        let first = self.broken.partition_point(|link| link.skill < skill);
+        self.broken[first..].iter().take_while(move |link| link.skill == skill)
+    }
+
+    /// Whether either declares that it depends on the other.
+    pub fn are_sequenced(&self, a: usize, b: usize) -> bool {
+        [(a, b), (b, a)].iter().any(|edge| self.prerequisite_places.contains_key(edge))
+    }
+
+    /// Of the steps of a path that were declared as dependencies, the one that was declared first.
+    pub fn first_prerequisite_on(&self, path: &[usize]) -> Option<&Prerequisite> {
+        let places = path.windows(2).filter_map(|step| self.prerequisite_places.get(&(step[0], step[1])));
+        places.min().map(|&place| &self.prerequisites[place])
     }
 
     /// Each edge's source, target and reference, by source.
@@ -131,39 +155,45 @@ impl Links {
     }
 
     pub fn is_hub(&self, skill: usize) -> bool {
-        let spokes = || {
-            self.neighbours(skill)
-                .into_iter()
-                .filter(|&other| self.layers[other] > Layer::Foundational)
-                .count()
-        };
-        self.layers[skill] == Layer::Foundational && spokes() >= HUB_SPOKES
+        if self.layers[skill] != Layer::Foundational {
+            return false;
+        }
+        let spokes =
+            self.neighbours(skill).into_iter().filter(|&other| self.layers[other] > Layer::Foundational);
+        spokes.count() >= HUB_SPOKES
     }
 
-    /// From prerequisite to dependant, and from the lower layer to the higher in each linked pair.
+    /// Edges run from prerequisite to dependant, and from the lower layer to the higher in each linked pair.
     pub fn dependencies(&self) -> DiGraphMap<usize, ()> {
-        let upwards =
-            |(a, b, _): (usize, usize, _)| if self.layers[a] < self.layers[b] { (a, b) } else { (b, a) };
-        let layered = self.pairs().filter(|&(a, b, _)| self.layers[a] != self.layers[b]).map(upwards);
-        self.prerequisites
-            .iter()
-            .map(|&(prerequisite, dependant, _)| (prerequisite, dependant))
-            .chain(layered)
-            .collect()
+        let mut graph: DiGraphMap<usize, ()> =
+            self.prerequisites.iter().map(|step| (step.first, step.dependant)).collect();
+        for (a, b, _) in self.pairs() {
+            if self.layers[a] < self.layers[b] {
+                graph.add_edge(a, b, ());
+            } else if self.layers[b] < self.layers[a] {
+                graph.add_edge(b, a, ());
+            }
+        }
+        graph
     }
 
-    /// One shortest cycle from each knot in the dependencies, its first skill repeated at the end.
+    /// One cycle from each strongly connected component of the dependencies that has any.
+    ///
+    /// It is a shortest one through the component's first skill, which is repeated at its end.
     pub fn cycles(&self) -> Vec<Vec<usize>> {
         let graph = self.dependencies();
-        let through = |start: usize| {
-            let back = |next| petgraph::algo::astar(&graph, next, |node| node == start, |_| 1, |_| 0);
-            let (_, path) = graph.neighbors(start).filter_map(back).min()?;
-            Some([vec![start], path].concat())
-        };
-        let knots = petgraph::algo::kosaraju_scc(&graph)
-            .into_iter()
-            .filter(|knot| knot.len() > 1 || graph.contains_edge(knot[0], knot[0]));
-        let mut cycles: Vec<_> = knots.filter_map(|knot| through(*knot.iter().min()?)).collect();
+        let mut cycles = Vec::new();
+        for component in kosaraju_scc(&graph) {
+            let component = BTreeSet::from_iter(component);
+            let Some(&start) = component.first() else { continue };
+            let inside = EdgeFiltered::from_fn(&graph, |edge| component.contains(&edge.target()));
+            let successors = graph.neighbors(start).filter(|next| component.contains(next));
+            let ways_back =
+                successors.filter_map(|next| astar(&inside, next, |node| node == start, |_| 1, |_| 0));
+            if let Some((_, path)) = ways_back.min() {
+                cycles.push([vec![start], path].concat());
+            }
+        }
         cycles.sort();
         cycles
     }

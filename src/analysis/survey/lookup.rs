@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Member, Survey};
-use crate::error::{Failure, Remedy, Result};
-use crate::skill::find_skill;
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::skill::{find_skill, lies_in};
 
 impl Survey {
     /// The number of skills that are reported on: the selected ones, or else all.
@@ -49,14 +49,18 @@ impl Survey {
     /// The skills of the domain, family or folder with this name.
     pub fn cluster(&self, name: &str) -> Vec<usize> {
         let name = name.trim_end_matches('/');
-        let tests: [&dyn Fn(&Member) -> bool; 3] =
-            [&|member| member.domain == name, &|member| member.family() == name, &|member| {
-                member.id().strip_prefix(name).is_some_and(|rest| rest.starts_with('/'))
-            }];
-        let passing = |test: &&dyn Fn(&Member) -> bool| {
-            self.members.iter().filter(|member| test(member)).map(|member| member.number).collect::<Vec<_>>()
-        };
-        tests.iter().map(passing).find(|skills| !skills.is_empty()).unwrap_or_default()
+        let mut skills = self.skills_where(|member| member.domain == name);
+        if skills.is_empty() {
+            skills = self.skills_where(|member| member.family() == name);
+        }
+        if skills.is_empty() {
+            skills = self.skills_where(|member| member.id() != name && lies_in(member.id(), name));
+        }
+        skills
+    }
+
+    fn skills_where(&self, test: impl Fn(&Member) -> bool) -> Vec<usize> {
+        self.members.iter().filter(|member| test(member)).map(|member| member.number).collect()
     }
 
     /// Each skill's id and name, the unusable ones last.
@@ -79,9 +83,14 @@ impl Survey {
 
     /// The skill with this id, or with this name or folder if only one has it.
     pub fn member(&self, skill: &str) -> Result<&Member> {
+        if let Some(number) = self.number_of(skill) {
+            return Ok(&self.members[number]);
+        }
         let member = self.members.get(find_skill(skill, &self.names().collect::<Vec<_>>())?);
         member.ok_or_else(|| {
-            Failure::invalid(format!("{skill} cannot be read as a skill")).with_remedy(Remedy::AuditSkill)
+            Failure::invalid(format!("{skill} cannot be read as a skill"))
+                .of_kind(FailureKind::BadInput)
+                .with_remedy(Remedy::AuditSkill)
         })
     }
 

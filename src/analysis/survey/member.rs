@@ -1,4 +1,4 @@
-//! One skill, as the audit and its kin see it.
+//! One skill of a survey: what was parsed, and what the settings say of it.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -10,13 +10,14 @@ use crate::skill::parse::{self, Node, Note, Parsed};
 use crate::skill::{Document, Provenance, Skill, Trigger, folder_of, keys};
 use crate::text::{Tier, spaced_words, words};
 
+/// Words in a folder's name that suggest a layer, where the skill declares none.
 const ADVANCED_WORDS: &str = "advanced emergency kill incident recovery disaster crisis troubleshooting troubleshoot debugging debugger rollback failover";
 const FOUNDATIONAL_WORDS: &str = "fundamentals foundations basics intro introduction overview concepts principles setup config configuration architecture core base";
 
 pub struct Member {
     /// Its place in the survey, which is in order of id.
     pub number: usize,
-    /// Under the `two-tier` profile, without what was found in prose.
+    /// Under the `two-tier` profile, this leaves out what was found in prose.
     pub skill: Skill,
     pub document: Document,
     pub root: Node,
@@ -27,7 +28,7 @@ pub struct Member {
     pub settings: SkillPolicy,
     /// Whether the house-style rules apply to it.
     pub in_house_style: bool,
-    /// For each of its triggers.
+    /// The calibration of each of its triggers.
     pub calibrations: Vec<Calibration>,
     vocabulary: Vec<String>,
     /// Whether it names related skills anywhere but in `metadata.related-skills`.
@@ -37,6 +38,7 @@ pub struct Member {
     /// Equal for bodies from one template.
     pub body_hash: TemplateKey,
     body_words: OnceLock<String>,
+    layer: OnceLock<Layer>,
 }
 
 impl Member {
@@ -65,6 +67,7 @@ impl Member {
             mirror_key: MirrorKey::of(&skill, &document),
             body_hash: template_key(&skill, &document),
             body_words: OnceLock::new(),
+            layer: OnceLock::new(),
             skill,
             document,
             root,
@@ -90,6 +93,11 @@ impl Member {
 
     pub fn folder(&self) -> &str {
         folder_of(self.id())
+    }
+
+    /// Whether this is its folder or its name.
+    pub fn is_called(&self, name: &str) -> bool {
+        name == self.folder() || name == self.skill.name
     }
 
     /// In a flat library each skill is its own domain, which divides nothing.
@@ -128,9 +136,10 @@ impl Member {
 
     /// The line of a frontmatter key, or else the file's first.
     pub fn line_of(&self, path: &str) -> usize {
-        let (parent, key) = path
-            .rsplit_once('.')
-            .map_or((Some(&self.root), path), |(parent, key)| (self.root.at(parent), key));
+        let (parent, key) = match path.rsplit_once('.') {
+            Some((parent, key)) => (self.root.at(parent), key),
+            None => (Some(&self.root), path),
+        };
         parent.and_then(|parent| parent.entry(key)).map_or(1, |entry| entry.line)
     }
 
@@ -144,8 +153,8 @@ impl Member {
 
     /// The first line of the body that has text.
     pub fn body_line(&self) -> usize {
-        self.document.text[..self.document.text.len() - self.body().trim_start().len()].matches('\n').count()
-            + 1
+        let start = self.document.text.len() - self.body().trim_start().len();
+        self.document.text[..start].matches('\n').count() + 1
     }
 
     /// Whether `metadata.related-skills` can be written. It would hide links in prose or in another dialect.
@@ -174,13 +183,20 @@ impl Member {
 
     /// The declared layer, or else what its folder's words suggest.
     pub fn layer(&self) -> Layer {
+        *self.layer.get_or_init(|| self.declared_layer().unwrap_or_else(|| self.suggested_layer()))
+    }
+
+    fn suggested_layer(&self) -> Layer {
+        let folder_words = words(self.folder());
         let suggests =
-            |list: &str| words(self.folder()).iter().any(|word| list.split(' ').any(|known| known == word));
-        self.declared_layer().unwrap_or_else(|| match () {
-            () if suggests(ADVANCED_WORDS) => Layer::Advanced,
-            () if suggests(FOUNDATIONAL_WORDS) => Layer::Foundational,
-            () => Layer::Tactical,
-        })
+            |list: &str| list.split(' ').any(|known| folder_words.iter().any(|word| word == known));
+        if suggests(ADVANCED_WORDS) {
+            Layer::Advanced
+        } else if suggests(FOUNDATIONAL_WORDS) {
+            Layer::Foundational
+        } else {
+            Layer::Tactical
+        }
     }
 
     /// The names of the skills that it builds on, each with its line.

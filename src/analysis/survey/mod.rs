@@ -5,38 +5,44 @@
 mod bodies;
 mod cards;
 mod concepts;
+mod domains;
 mod links;
 mod lookup;
 mod member;
+mod phrases;
 mod read;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use self::bodies::is_broad_share;
 pub use self::cards::CardVectors;
-pub use self::concepts::{BRIDGE_TRIGGERS, Concepts};
+pub use self::concepts::Concepts;
+pub use self::domains::BRIDGE_TRIGGERS;
+use self::domains::DomainTerms;
 pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
 pub use self::member::Member;
+pub use self::phrases::PhraseFinder;
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::math::{Jaccard, TriggerSets};
 use crate::skill::{Resolver, Unusable, folder_domain, shared_prefix};
 
-/// A term that more skills hold is crowded.
+/// A trigger that more skills than this have is crowded: it fires them all, so it chooses none.
 const CROWDED: usize = 3;
 
 /// A library's skills with their triggers and links: what `audit`, `suggest` and `map` work on.
 pub struct Survey {
+    /// The skills in order of id. A skill's place here is its number throughout the analysis.
     pub members: Vec<Member>,
-    /// Each with the path of its `SKILL.md`.
+    /// The skills that cannot be read, each with the path of its `SKILL.md`.
     pub unusable: Vec<(Unusable, PathBuf)>,
     pub policy: Policy,
     /// Whether the members' paths are files on disk.
     pub has_sources: bool,
-    /// The skills that hold each trigger. Here and in `sets`, only the first of several copies counts.
-    pub holders: BTreeMap<String, Vec<usize>>,
+    /// The skills that have each trigger. Here and in `sets`, only the first of several copies counts.
+    pub postings: BTreeMap<String, Vec<usize>>,
     pub sets: TriggerSets,
     pub links: Links,
     resolver: Resolver,
@@ -44,6 +50,7 @@ pub struct Survey {
     selected: HashSet<String>,
     concepts: OnceLock<Concepts>,
     broad: OnceLock<HashSet<String>>,
+    domain_terms: OnceLock<HashMap<String, DomainTerms>>,
 }
 
 impl Survey {
@@ -68,41 +75,41 @@ impl Survey {
         policy: Policy,
         has_sources: bool,
     ) -> Self {
-        let prefix = members
-            .first()
-            .zip(members.last())
-            .map_or(0, |(first, last)| shared_prefix(first.id(), last.id()));
-        let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        let (mut seen, mut terms) = (HashSet::new(), Vec::new());
+        let prefix = match (members.first(), members.last()) {
+            (Some(first), Some(last)) => shared_prefix(first.id(), last.id()),
+            _ => 0,
+        };
+        let mut postings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        let mut trigger_sets = vec![Vec::new(); members.len()];
+        let mut originals = HashSet::new();
         for (number, member) in members.iter_mut().enumerate() {
             member.number = number;
-            member.domain = member
-                .skill
-                .declared_domain
-                .clone()
-                .unwrap_or_else(|| folder_domain(member.id(), prefix).to_owned());
+            member.domain = match &member.skill.declared_domain {
+                Some(domain) => domain.clone(),
+                None => folder_domain(member.id(), prefix).to_owned(),
+            };
             // A mirrored copy is the same skill again, not a rival for its triggers.
-            let is_first = seen.insert(member.mirror_key);
-            let held: Vec<String> =
-                member.terms().into_iter().filter(|_| is_first).map(str::to_owned).collect();
-            held.iter().for_each(|term| holders.entry(term.clone()).or_default().push(number));
-            terms.push(held);
+            if originals.insert(member.mirror_key) {
+                for term in member.terms() {
+                    postings.entry(term.to_owned()).or_default().push(number);
+                    trigger_sets[number].push(term.to_owned());
+                }
+            }
         }
         let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
-        let links = Links::new(&members, &resolver);
-        let (concepts, broad) = (OnceLock::new(), OnceLock::new());
         Self {
-            sets: TriggerSets::new(&terms),
+            sets: TriggerSets::new(&trigger_sets),
+            links: Links::new(&members, &resolver),
             members,
             unusable,
             policy,
             has_sources,
-            holders,
-            links,
+            postings,
             resolver,
             selected: HashSet::new(),
-            concepts,
-            broad,
+            concepts: OnceLock::new(),
+            broad: OnceLock::new(),
+            domain_terms: OnceLock::new(),
         }
     }
 
@@ -130,29 +137,30 @@ impl Survey {
     /// The members' numbers, by a key that some may lack.
     pub fn grouped<K: Ord>(&self, key: impl Fn(&Member) -> Option<K>) -> BTreeMap<K, Vec<usize>> {
         let mut groups: BTreeMap<K, Vec<usize>> = BTreeMap::new();
-        for (key, number) in self.members.iter().filter_map(|member| Some((key(member)?, member.number))) {
-            groups.entry(key).or_default().push(number);
+        for member in &self.members {
+            if let Some(key) = key(member) {
+                groups.entry(key).or_default().push(member.number);
+            }
         }
         groups
     }
 
     /// Whether `from` links to `to`, or has its hyphenated name anywhere in its text.
     pub fn mentions(&self, from: usize, to: usize) -> bool {
-        let (own, other) = (&self.members[from], &self.members[to]);
-        let is_part = |c: char| c.is_alphanumeric() || c == '-';
-        let names = [other.folder(), &other.skill.name];
-        let is_theirs = |word: &str| {
-            word.contains('-') && names.contains(&word) && word != own.folder() && word != own.skill.name
-        };
-        self.links.names(from, to) || own.document.text.split(|c| !is_part(c)).any(is_theirs)
+        if self.links.names(from, to) {
+            return true;
+        }
+        let own = &self.members[from];
+        let mut words = own.document.text.split(|c: char| !c.is_alphanumeric() && c != '-');
+        words.any(|word| word.contains('-') && self.members[to].is_called(word) && !own.is_called(word))
     }
 
-    pub fn holder_count(&self, term: &str) -> usize {
-        self.holders.get(term).map_or(0, Vec::len)
+    pub fn skills_with_trigger(&self, term: &str) -> usize {
+        self.postings.get(term).map_or(0, Vec::len)
     }
 
     pub fn is_crowded(&self, term: &str) -> bool {
-        self.holder_count(term) > CROWDED
+        self.skills_with_trigger(term) > CROWDED
     }
 
     pub fn jaccard(&self, a: usize, b: usize) -> Jaccard {
@@ -169,7 +177,7 @@ impl Survey {
         declared.filter(|&(a, b, _)| self.overlap_too_much(a, b)).count()
     }
 
-    /// The triggers that both hold, and those that only `a` does.
+    /// Returns the triggers that both have, and those that only `a` has.
     pub fn split_terms(&self, a: usize, b: usize) -> (Vec<&str>, Vec<&str>) {
         let theirs = self.members[b].terms();
         self.members[a].terms().into_iter().partition(|term| theirs.contains(term))

@@ -8,7 +8,7 @@ use super::{Member, Survey};
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
-use crate::skill::discover::{Found, FoundSkill, Root, WalkOptions, walk};
+use crate::skill::discover::{Found, Root, WalkOptions, walk};
 use crate::skill::{Problems, Unusable};
 use crate::skill::{load, parse};
 
@@ -17,18 +17,19 @@ impl Survey {
     pub fn of_sources(roots: &[Root], excludes: &[String], policy: Policy) -> Result<Self> {
         let Found { skills: found, mut problems, .. } =
             walk(roots, WalkOptions { excludes, ..WalkOptions::default() })?;
-        let read = |found: &FoundSkill| {
-            let (mut problems, path) = (Problems::default(), found.files[0].path.clone());
-            (
-                load::skill(found, &mut problems).map(|parsed| Member::new(parsed, path.clone(), &policy)),
-                problems,
-                path,
-            )
-        };
-        let (mut members, mut unusable) = (Vec::new(), Vec::new());
-        for (member, mut more, path) in found.par_iter().map(read).collect::<Vec<_>>() {
+        let loaded: Vec<(Option<Member>, Problems)> = found
+            .par_iter()
+            .map(|found| {
+                let mut problems = Problems::default();
+                let parsed = load::skill(found, &mut problems);
+                (parsed.map(|parsed| Member::new(parsed, found.files[0].path.clone(), &policy)), problems)
+            })
+            .collect();
+        let mut members = Vec::new();
+        let mut unusable = Vec::new();
+        for (found, (member, mut more)) in found.iter().zip(loaded) {
             members.extend(member);
-            unusable.extend(more.unusable.pop().map(|skill| (skill, path)));
+            unusable.extend(more.unusable.pop().map(|skill| (skill, found.files[0].path.clone())));
             problems.extend(more);
         }
         if let Some(first) = problems.unreadable.first() {

@@ -1,8 +1,8 @@
 //! The map for Mermaid and Graphviz. Foundations lie at the bottom, and one-way and dangling links are dashed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use crate::analysis::map::{Map, MappedSkill};
+use crate::analysis::map::Map;
 use crate::analysis::markup;
 use crate::analysis::policy::Layer;
 use crate::skill::folder_of;
@@ -15,121 +15,143 @@ enum EdgeKind {
     Dependency,
 }
 
-/// A skill's number, label and layer.
-type GraphNode<'a> = (usize, &'a str, Layer);
+/// A dangling name is another node than a skill that happens to have it as its id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum NodeKey<'a> {
+    Skill(&'a str),
+    Dangling(&'a str),
+}
+
+/// A skill that is on the map.
+struct GraphNode<'a> {
+    number: usize,
+    label: &'a str,
+    layer: Layer,
+}
 
 /// Nodes go by number, so that no id has to be an identifier.
+#[derive(Default)]
 struct Graph<'a> {
     /// Each cluster's name, with its skills.
     clusters: Vec<(&'a str, Vec<GraphNode<'a>>)>,
-    /// Skills outside the map, and names that dangle.
+    /// The skills outside the map and the names that dangle, each with its number.
     outside: Vec<(usize, &'a str)>,
     edges: Vec<(usize, usize, EdgeKind)>,
+    numbers: HashMap<NodeKey<'a>, usize>,
+    /// The pairs of nodes that have an edge, lower number first.
+    joined: HashSet<(usize, usize)>,
 }
 
 impl<'a> Graph<'a> {
     fn new(map: &'a Map) -> Self {
-        let skills: Vec<_> = map.clusters.iter().flat_map(|cluster| &cluster.skills).collect();
-        let mut numbers: BTreeMap<(bool, &str), usize> =
-            skills.iter().enumerate().map(|(at, skill)| ((false, skill.id.as_str()), at)).collect();
-        let node = |skill: &'a MappedSkill| {
-            (numbers[&(false, skill.id.as_str())], folder_of(&skill.id), skill.layer)
-        };
-        let clusters = map
-            .clusters
-            .iter()
-            .map(|cluster| (cluster.name.as_str(), cluster.skills.iter().map(node).collect()))
-            .collect();
-        let (mut outside, mut edges, mut drawn) = (Vec::new(), Vec::new(), HashSet::new());
-        let mut number = |dangles: bool, name: &'a str| {
-            let next = numbers.len();
-            *numbers.entry((dangles, name)).or_insert_with(|| {
-                outside.push((next, name));
-                next
-            })
-        };
+        let mut graph = Self::default();
+        let mut skills = Vec::new();
+        for cluster in &map.clusters {
+            let mut nodes = Vec::new();
+            for skill in &cluster.skills {
+                graph.numbers.insert(NodeKey::Skill(&skill.id), skills.len());
+                nodes.push(GraphNode {
+                    number: skills.len(),
+                    label: folder_of(&skill.id),
+                    layer: skill.layer,
+                });
+                skills.push(skill);
+            }
+            graph.clusters.push((&cluster.name, nodes));
+        }
         for relation in map.clusters.iter().flat_map(|cluster| &cluster.relations) {
-            let mut ends = [number(false, &relation.from), number(false, &relation.to)];
+            let mut ends = [&relation.from, &relation.to].map(|id| graph.number(NodeKey::Skill(id)));
             if relation.reciprocal {
+                // An edge that points upwards puts the lower layer at the bottom.
                 ends.sort_by_key(|&end| skills.get(end).map(|skill| skill.layer));
             }
-            if drawn.insert([ends[0].min(ends[1]), ends[0].max(ends[1])]) {
-                edges.push((
-                    ends[0],
-                    ends[1],
-                    if relation.reciprocal { EdgeKind::Reciprocal } else { EdgeKind::OneWay },
-                ));
-            }
+            graph.join(ends, if relation.reciprocal { EdgeKind::Reciprocal } else { EdgeKind::OneWay });
         }
         for (first, then) in map.clusters.iter().flat_map(|cluster| &cluster.dependencies) {
-            let ends = [number(false, first), number(false, then)];
-            edges.extend(drawn.insert([ends[0].min(ends[1]), ends[0].max(ends[1])]).then_some((
-                ends[0],
-                ends[1],
-                EdgeKind::Dependency,
-            )));
+            let ends = [first, then].map(|id| graph.number(NodeKey::Skill(id)));
+            graph.join(ends, EdgeKind::Dependency);
         }
-        for (at, skill) in skills.iter().enumerate() {
-            edges.extend(skill.dangling.iter().map(|name| (at, number(true, name), EdgeKind::Dangling)));
+        for (from, skill) in skills.iter().enumerate() {
+            for name in &skill.dangling {
+                let to = graph.number(NodeKey::Dangling(name));
+                graph.edges.push((from, to, EdgeKind::Dangling));
+            }
         }
-        Self { clusters, outside, edges }
+        graph
+    }
+
+    /// Finds a node's number, and adds the node outside the clusters if it is new.
+    fn number(&mut self, key: NodeKey<'a>) -> usize {
+        let (NodeKey::Skill(label) | NodeKey::Dangling(label)) = key;
+        let next = self.numbers.len();
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.outside.push((next, label));
+            next
+        })
+    }
+
+    /// Adds an edge, unless the two nodes have one already.
+    fn join(&mut self, [from, to]: [usize; 2], kind: EdgeKind) {
+        if self.joined.insert((from.min(to), from.max(to))) {
+            self.edges.push((from, to, kind));
+        }
     }
 }
 
 pub fn mermaid(map: &Map) -> String {
-    let (graph, mut lines) = (Graph::new(map), vec!["flowchart BT".to_owned()]);
-    for (at, (name, nodes)) in graph.clusters.iter().enumerate() {
-        lines.push(format!("  subgraph c{at}[\"{}\"]", markup::mermaid(name)));
-        lines.extend(nodes.iter().map(|(node, label, layer)| {
-            format!("    n{node}[\"{}<br>({})\"]", markup::mermaid(label), layer.as_str())
-        }));
-        lines.push("  end".to_owned());
+    let graph = Graph::new(map);
+    let mut text = "flowchart BT\n".to_owned();
+    for (cluster, (name, nodes)) in graph.clusters.iter().enumerate() {
+        text += &format!("  subgraph c{cluster}[\"{}\"]\n", markup::mermaid(name));
+        for GraphNode { number, label, layer } in nodes {
+            text += &format!("    n{number}[\"{}<br>({})\"]\n", markup::mermaid(label), layer.as_str());
+        }
+        text += "  end\n";
     }
-    lines.extend(
-        graph.outside.iter().map(|(node, label)| format!("  n{node}([\"{}\"])", markup::mermaid(label))),
-    );
-    let arrows = ["<-->", "-.->|one-way|", "-.-x|dangling|", "==>|needed by|"];
-    lines.extend(
-        graph.edges.iter().map(|&(from, to, line)| format!("  n{from} {} n{to}", arrows[line as usize])),
-    );
-    lines.join("\n") + "\n"
+    for (number, label) in graph.outside {
+        text += &format!("  n{number}([\"{}\"])\n", markup::mermaid(label));
+    }
+    for (from, to, kind) in graph.edges {
+        let arrow = match kind {
+            EdgeKind::Reciprocal => "<-->",
+            EdgeKind::OneWay => "-.->|one-way|",
+            EdgeKind::Dangling => "-.-x|dangling|",
+            EdgeKind::Dependency => "==>|needed by|",
+        };
+        text += &format!("  n{from} {arrow} n{to}\n");
+    }
+    text
 }
 
 pub fn dot(map: &Map) -> String {
-    let (graph, mut lines) = (
-        Graph::new(map),
-        vec!["digraph skills {\n  rankdir=BT;\n  node [shape=box, style=\"rounded,filled\"];".to_owned()],
-    );
-    for (at, (name, nodes)) in graph.clusters.iter().enumerate() {
-        lines.push(format!("  subgraph cluster_{at} {{\n    label={};", markup::dot(name)));
-        let colour = |layer: Layer| ["lightblue", "palegreen", "moccasin"][layer as usize];
-        lines.extend(nodes.iter().map(|&(node, label, layer)| {
-            format!(
-                "    n{node} [label={}, tooltip={}, fillcolor={}];",
-                markup::dot(label),
-                layer.as_str(),
-                colour(layer)
-            )
-        }));
-        lines.push("  }".to_owned());
+    let graph = Graph::new(map);
+    let mut text =
+        "digraph skills {\n  rankdir=BT;\n  node [shape=box, style=\"rounded,filled\"];\n".to_owned();
+    for (cluster, (name, nodes)) in graph.clusters.iter().enumerate() {
+        text += &format!("  subgraph cluster_{cluster} {{\n    label={};\n", markup::dot(name));
+        for GraphNode { number, label, layer } in nodes {
+            let colour = match layer {
+                Layer::Foundational => "lightblue",
+                Layer::Tactical => "palegreen",
+                Layer::Advanced => "moccasin",
+            };
+            let label = markup::dot(label);
+            text +=
+                &format!("    n{number} [label={label}, tooltip={}, fillcolor={colour}];\n", layer.as_str());
+        }
+        text += "  }\n";
     }
-    lines.extend(
-        graph
-            .outside
-            .iter()
-            .map(|(node, label)| format!("  n{node} [label={}, style=dashed];", markup::dot(label))),
-    );
-    let styles = [
-        "dir=both",
-        "style=dashed, constraint=false",
-        "style=dashed, color=red, label=dangling",
-        "style=bold",
-    ];
-    lines.extend(
-        graph
-            .edges
-            .iter()
-            .map(|&(from, to, line)| format!("  n{from} -> n{to} [{}];", styles[line as usize])),
-    );
-    lines.join("\n") + "\n}\n"
+    for (number, label) in graph.outside {
+        text += &format!("  n{number} [label={}, style=dashed];\n", markup::dot(label));
+    }
+    for (from, to, kind) in graph.edges {
+        let style = match kind {
+            EdgeKind::Reciprocal => "dir=both",
+            EdgeKind::OneWay => "style=dashed, constraint=false",
+            EdgeKind::Dangling => "style=dashed, color=red, label=dangling",
+            EdgeKind::Dependency => "style=bold",
+        };
+        text += &format!("  n{from} -> n{to} [{style}];\n");
+    }
+    text + "}\n"
 }

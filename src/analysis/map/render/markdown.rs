@@ -1,6 +1,8 @@
 //! The map as a document.
 
-use crate::analysis::map::{ClusterMap, Map, MappedSkill};
+use std::collections::HashMap;
+
+use crate::analysis::map::{ClusterMap, Map, MappedSkill, Relation};
 use crate::analysis::markup::markdown as text;
 use crate::analysis::policy::Layer;
 
@@ -39,84 +41,75 @@ pub fn render(map: &Map) -> String {
 }
 
 fn add_cluster(blocks: &mut Vec<String>, cluster: &ClusterMap) {
-    let purpose = |id: &String| {
-        cluster
-            .skills
-            .iter()
-            .find(|skill| skill.id == *id)
-            .map_or(String::new(), |skill| format!("**{}**: {}", text(id), text(&skill.purpose)))
-    };
     blocks.push(format!("## {}\n\n### Journey: {}", text(&cluster.name), text(&cluster.goal)));
-    blocks.push(match (cluster.journey.is_empty(), cluster.dependencies.is_empty()) {
-        (true, true) => {
-            "Nothing here depends on anything else. Set `metadata.layer` and link the layers to get an order."
-                .to_owned()
-        }
-        (true, false) => {
-            "The dependencies form a cycle, so there is no order. `skilldb audit` shows it.".to_owned()
-        }
-        (false, _) => (1..)
-            .zip(&cluster.journey)
-            .map(|(step, id)| format!("{step}. {}", purpose(id)))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    });
-    let layer = |layer: Layer| {
-        let skills: String = cluster
-            .skills
-            .iter()
-            .filter(|skill| skill.layer == layer)
-            .map(|skill| format!("\n  - {}", purpose(&skill.id)))
-            .collect();
-        format!("{}{}", layer.as_str(), if skills.is_empty() { ": none" } else { &skills })
-    };
-    section(blocks, "### Capabilities", Layer::ALL.into_iter().map(layer));
-    blocks.push(format!(
-        "### Skills\n\n{}",
-        table(
-            ["Skill", "Layer", "Related To", "Bridge Domain"],
-            cluster.skills.iter().map(|skill| skill_row(skill, cluster))
-        )
-    ));
-    let boundaries = cluster.skills.iter().map(|skill| {
+    blocks.push(journey(cluster));
+    section(blocks, "### Capabilities", Layer::ALL.into_iter().map(|layer| layer_item(cluster, layer)));
+
+    let mut relations: RelationsByPair = HashMap::new();
+    for relation in &cluster.relations {
+        relations.insert((&relation.from, &relation.to), relation);
+        relations.insert((&relation.to, &relation.from), relation);
+    }
+    let rows = cluster.skills.iter().map(|skill| skill_row(skill, &relations));
+    blocks.push(format!("### Skills\n\n{}", table(["Skill", "Layer", "Related To", "Bridge Domain"], rows)));
+
+    let rows = cluster.skills.iter().map(|skill| {
         [text(&skill.id), list(&skill.unique_triggers), list(&skill.contested_triggers), list(&skill.rivals)]
     });
-    blocks.push(format!(
-        "### Trigger boundaries\n\n{}",
-        table(["Skill", "Unique", "Contested", "Merge or state a boundary with"], boundaries)
-    ));
-    section(
-        blocks,
-        "### Patterns",
-        cluster.patterns.iter().map(|pattern| format!("{}: {}", pattern.kind, list(&pattern.skills))),
-    );
-    section(
-        blocks,
-        "### Verdicts",
-        cluster
-            .verdicts
-            .iter()
-            .map(|verdict| format!("[{}] {}", if verdict.holds { "x" } else { " " }, verdict.check)),
-    );
-    let dangles = if cluster.skills.iter().any(|skill| !skill.dangling.is_empty()) {
-        " Some links dangle."
-    } else {
-        ""
-    };
-    blocks.push(format!("Publishable: **{}**.{dangles}", yes_or_no(cluster.publishable)));
+    let header = ["Skill", "Unique", "Contested", "Merge or state a boundary with"];
+    blocks.push(format!("### Trigger boundaries\n\n{}", table(header, rows)));
+
+    let patterns =
+        cluster.patterns.iter().map(|pattern| format!("{}: {}", pattern.kind, list(&pattern.skills)));
+    section(blocks, "### Patterns", patterns);
+    let verdicts = cluster.verdicts.iter().map(|verdict| {
+        let tick = if verdict.holds { "x" } else { " " };
+        format!("[{tick}] {}", verdict.check)
+    });
+    section(blocks, "### Verdicts", verdicts);
+    let dangles = cluster.skills.iter().any(|skill| !skill.dangling.is_empty());
+    let remark = if dangles { " Some links dangle." } else { "" };
+    blocks.push(format!("Publishable: **{}**.{remark}", yes_or_no(cluster.publishable)));
 }
 
-fn skill_row(skill: &MappedSkill, cluster: &ClusterMap) -> [String; 4] {
-    let related = skill.related.iter().map(|other| {
-        let relation = cluster.relations.iter().find(|relation| {
-            [(&relation.from, &relation.to), (&relation.to, &relation.from)].contains(&(&skill.id, other))
+fn journey(cluster: &ClusterMap) -> String {
+    if cluster.dependencies.is_empty() {
+        return "Nothing here depends on anything else. Set `metadata.layer` and link the layers to get an order."
+            .to_owned();
+    }
+    if cluster.journey.is_empty() {
+        return "The dependencies form a cycle, so there is no order. `skilldb audit` shows it.".to_owned();
+    }
+    let skills: HashMap<&String, &MappedSkill> =
+        cluster.skills.iter().map(|skill| (&skill.id, skill)).collect();
+    let steps = cluster.journey.iter().filter_map(|id| skills.get(id));
+    let lines: Vec<String> =
+        (1..).zip(steps).map(|(step, skill)| format!("{step}. {}", purpose(skill))).collect();
+    lines.join("\n")
+}
+
+fn layer_item(cluster: &ClusterMap, layer: Layer) -> String {
+    let in_layer = cluster.skills.iter().filter(|skill| skill.layer == layer);
+    let skills: String = in_layer.map(|skill| format!("\n  - {}", purpose(skill))).collect();
+    format!("{}{}", layer.as_str(), if skills.is_empty() { ": none" } else { &skills })
+}
+
+fn purpose(skill: &MappedSkill) -> String {
+    format!("**{}**: {}", text(&skill.id), text(&skill.purpose))
+}
+
+type RelationsByPair<'a> = HashMap<(&'a str, &'a str), &'a Relation>;
+
+fn skill_row(skill: &MappedSkill, relations: &RelationsByPair) -> [String; 4] {
+    let mut related = Vec::new();
+    for other in &skill.related {
+        related.push(match relations.get(&(skill.id.as_str(), other.as_str())) {
+            Some(relation) if relation.reciprocal => format!("{other} ({})", relation.kind),
+            Some(relation) => format!("{other} ({}, one-way)", relation.kind),
+            None => other.clone(),
         });
-        relation.map_or(other.clone(), |relation| {
-            format!("{other} ({}{})", relation.kind, if relation.reciprocal { "" } else { ", one-way" })
-        })
-    });
-    let related: Vec<String> =
-        related.chain(skill.dangling.iter().map(|name| format!("{name} (dangling)"))).collect();
+    }
+    related.extend(skill.dangling.iter().map(|name| format!("{name} (dangling)")));
     let candidates = skill
         .bridge_candidates
         .iter()
@@ -131,10 +124,12 @@ fn skill_row(skill: &MappedSkill, cluster: &ClusterMap) -> [String; 4] {
     ]
 }
 
-/// Nothing, if there are no items.
+/// Adds a heading with its list, unless there are no items.
 fn section(blocks: &mut Vec<String>, heading: &str, items: impl Iterator<Item = String>) {
     let items: String = items.map(|item| format!("\n- {item}")).collect();
-    blocks.extend((!items.is_empty()).then(|| format!("{heading}\n{items}")));
+    if !items.is_empty() {
+        blocks.push(format!("{heading}\n{items}"));
+    }
 }
 
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {

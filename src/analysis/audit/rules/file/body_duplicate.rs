@@ -14,20 +14,16 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    // Copies under one name are a name collision already.
-    let has_several_names = |skills: &Vec<usize>| {
-        skills.iter().any(|&skill| survey.members[skill].skill.name != survey.members[skills[0]].skill.name)
-    };
-    let flag = |skills: Vec<usize>| {
+    let mut findings = Vec::new();
+    for skills in survey.duplicate_bodies() {
         let first = &survey.members[skills[0]];
-        let message = format!("{} skills have the same body: {}", skills.len(), listed(survey.ids(&skills)));
-        RawFinding::new(
-            first,
-            first.body_line(),
-            message,
-            "write each one's own instructions, or merge them into one skill",
-        )
-        .with(&skills[1..])
-    };
-    survey.duplicate_bodies().filter(has_several_names).map(flag).collect()
+        // Copies under one name are a name collision already.
+        if skills.iter().any(|&skill| survey.members[skill].skill.name != first.skill.name) {
+            let message =
+                format!("{} skills have the same body: {}", skills.len(), listed(survey.ids(&skills)));
+            let fix = "write each one's own instructions, or merge them into one skill";
+            findings.push(RawFinding::new(first, first.body_line(), message, fix).with(&skills[1..]));
+        }
+    }
+    findings
 }

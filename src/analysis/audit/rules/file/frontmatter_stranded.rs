@@ -14,15 +14,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let flag = |&(line, text): &(usize, &str)| {
-        let key = text.split(':').next().unwrap_or(text).trim();
-        RawFinding::new(
-            member,
-            line,
-            format!("`{key}` stands below the closing `---`, where no client reads it"),
-            "move it above the fence",
-        )
-        .fixable()
-    };
-    member.stranded().first().map(flag).into_iter().collect()
+    let Some(&(line, text)) = member.stranded().first() else { return Vec::new() };
+    let key = text.split(':').next().unwrap_or(text).trim();
+    let message = format!("`{key}` stands below the closing `---`, where no client reads it");
+    vec![RawFinding::new(member, line, message, "move it above the fence").fixable()]
 }

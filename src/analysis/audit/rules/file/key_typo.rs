@@ -16,19 +16,16 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let in_metadata =
-        member.root.get("metadata").into_iter().flat_map(Node::entries).map(|entry| (entry, true));
-    let entries = member.root.entries().iter().map(|entry| (entry, false)).chain(in_metadata);
-    let typos = entries.filter_map(|(entry, in_metadata)| Some((entry, misspelt(&entry.key, in_metadata)?)));
-    typos
-        .map(|(entry, meant)| {
-            RawFinding::new(
-                member,
-                entry.line,
-                format!("`{}` is not a known key; did you mean `{meant}`?", entry.key),
-                format!("rename it to `{meant}`"),
-            )
-            .term(&entry.key)
-        })
-        .collect()
+    let metadata = member.root.get("metadata").map_or(&[][..], Node::entries);
+    let mut findings = Vec::new();
+    for (entries, in_metadata) in [(member.root.entries(), false), (metadata, true)] {
+        for entry in entries {
+            if let Some(meant) = misspelt(&entry.key, in_metadata) {
+                let message = format!("`{}` is not a known key; did you mean `{meant}`?", entry.key);
+                let fix = format!("rename it to `{meant}`");
+                findings.push(RawFinding::new(member, entry.line, message, fix).term(&entry.key));
+            }
+        }
+    }
+    findings
 }

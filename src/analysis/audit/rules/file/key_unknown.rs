@@ -17,14 +17,8 @@ pub const RULE: Rule = Rule {
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let unknown: Vec<_> =
         member.root.entries().iter().filter(|entry| !SPEC_KEYS.contains(&entry.key.as_str())).collect();
-    let keys = listed(unknown.iter().map(|entry| &entry.key));
-    let flag = |line| {
-        RawFinding::new(
-            member,
-            line,
-            format!("the specification has no key {keys}"),
-            "move it under `metadata`, unless your client reads it where it is",
-        )
-    };
-    unknown.first().map(|first| flag(first.line)).into_iter().collect()
+    let Some(first) = unknown.first() else { return Vec::new() };
+    let message = format!("the specification has no key {}", listed(unknown.iter().map(|entry| &entry.key)));
+    let fix = "move it under `metadata`, unless your client reads it where it is";
+    vec![RawFinding::new(member, first.line, message, fix)]
 }

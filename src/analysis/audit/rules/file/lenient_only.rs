@@ -16,17 +16,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let mut flags = Vec::new();
+    let mut findings = Vec::new();
     for note in member.notes.iter().filter(|note| note.fault == Fault::Lenient) {
-        let flag = |fix| RawFinding::new(member, note.line, &note.message, fix);
-        flags.push(if note.repair.is_some() {
-            flag("put the value in quotes").fixable()
+        let finding = |fix| RawFinding::new(member, note.line, &note.message, fix);
+        findings.push(if note.repair.is_some() {
+            finding("put the value in quotes").fixable()
         } else {
-            flag("indent with spaces, line its keys up, and quote any value that has `: ` in it")
+            finding("indent with spaces, line its keys up, and quote any value that has `: ` in it")
         });
     }
     if let Some(encoding) = &member.document.encoding {
-        flags.push(
+        findings.push(
             RawFinding::new(
                 member,
                 1,
@@ -38,7 +38,7 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     }
     let head = &member.document.text[..member.document.body_start];
     if head.lines().next().is_some_and(|first| first.trim_end() != "---") {
-        flags.push(
+        findings.push(
             RawFinding::new(
                 member,
                 1,
@@ -49,7 +49,7 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
         );
     }
     if head.lines().next_back().is_some_and(|last| last.trim_end() != "---") {
-        flags.push(
+        findings.push(
             RawFinding::new(
                 member,
                 head.lines().count(),
@@ -59,5 +59,5 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
             .term("closing"),
         );
     }
-    flags
+    findings
 }

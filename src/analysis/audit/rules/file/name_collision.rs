@@ -14,30 +14,26 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let mut flags = Vec::new();
+    let mut findings = Vec::new();
     for (name, skills) in survey
         .grouped(|member| Some(member.skill.name.clone()))
         .into_iter()
         .filter(|(_, skills)| skills.len() > 1)
     {
-        let (first, ids) = (&survey.members[skills[0]], survey.ids(&skills));
-        let flag = |message: String, fix| {
-            RawFinding::new(first, first.line_of("name"), message, fix).with(&skills[1..]).term(&name)
-        };
-        flags.push(if skills.iter().all(|&skill| survey.members[skill].mirror_key == first.mirror_key) {
+        let first = &survey.members[skills[0]];
+        let ids = listed(survey.ids(&skills));
+        let line = first.line_of("name");
+        let finding = if skills.iter().all(|&skill| survey.members[skill].mirror_key == first.mirror_key) {
             // Whichever copy a router keeps, nothing is lost.
-            flag(
-                format!("{} are copies of one skill, all named `{name}`", listed(ids)),
-                "keep one and link to it, or exclude the mirror",
-            )
-            .at_most(Severity::Warning)
-            .cause("copies")
+            let message = format!("{ids} are copies of one skill, all named `{name}`");
+            RawFinding::new(first, line, message, "keep one and link to it, or exclude the mirror")
+                .at_most(Severity::Warning)
+                .cause("copies")
         } else {
-            flag(
-                format!("{} are all named `{name}`, so a router keeps only one", listed(ids)),
-                "give each a name of its own",
-            )
-        });
+            let message = format!("{ids} are all named `{name}`, so a router keeps only one");
+            RawFinding::new(first, line, message, "give each a name of its own")
+        };
+        findings.push(finding.with(&skills[1..]).term(&name));
     }
-    flags
+    findings
 }

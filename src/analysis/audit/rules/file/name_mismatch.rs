@@ -16,14 +16,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let (name, folder) = (&member.skill.name, member.folder());
-    let flag = || {
-        RawFinding::new(
-            member,
-            member.line_of("name"),
-            format!("the name `{name}` differs from the folder `{folder}`"),
-            "rename one of them",
-        )
-    };
-    name.nfkc().ne(folder.nfkc()).then(flag).into_iter().collect()
+    let name = &member.skill.name;
+    let folder = member.folder();
+    if name.nfkc().eq(folder.nfkc()) {
+        return Vec::new();
+    }
+    let message = format!("the name `{name}` differs from the folder `{folder}`");
+    vec![RawFinding::new(member, member.line_of("name"), message, "rename one of them")]
 }

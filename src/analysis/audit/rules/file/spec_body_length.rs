@@ -17,13 +17,9 @@ const MAX_LINES: usize = 500;
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let lines = member.body().lines().count();
-    let flag = || {
-        RawFinding::new(
-            member,
-            1,
-            format!("the body has {lines} lines; the specification advises under {MAX_LINES}"),
-            "move reference material to files that the body points to",
-        )
-    };
-    (lines > MAX_LINES).then(flag).into_iter().collect()
+    if lines <= MAX_LINES {
+        return Vec::new();
+    }
+    let message = format!("the body has {lines} lines; the specification advises under {MAX_LINES}");
+    vec![RawFinding::new(member, 1, message, "move reference material to files that the body points to")]
 }

@@ -16,21 +16,14 @@ pub const RULE: Rule = Rule {
 const MAX_CHARS: usize = 500;
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let fault = match member
-        .root
-        .get("compatibility")
-        .map(|node| node.text().map(|text| text.trim().chars().count()))
-    {
-        Some(None) => "`compatibility` is a list or mapping, not text".to_owned(),
-        Some(Some(length)) if length > MAX_CHARS => {
+    let Some(node) = member.root.get("compatibility") else { return Vec::new() };
+    let message = match node.text().map(|text| text.trim().chars().count()) {
+        None => "`compatibility` is a list or mapping, not text".to_owned(),
+        Some(length) if length > MAX_CHARS => {
             format!("`compatibility` has {length} characters, over the limit of {MAX_CHARS}")
         }
-        _ => return Vec::new(),
+        Some(_) => return Vec::new(),
     };
-    vec![RawFinding::new(
-        member,
-        member.line_of("compatibility"),
-        fault,
-        "write one short sentence, and move the details to the body",
-    )]
+    let fix = "write one short sentence, and move the details to the body";
+    vec![RawFinding::new(member, member.line_of("compatibility"), message, fix)]
 }

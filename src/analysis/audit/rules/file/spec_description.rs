@@ -18,15 +18,15 @@ pub const RULE: Rule = Rule {
 const MAX_CHARS: usize = 1024;
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let flag =
+    let finding =
         |message: String, fix| vec![RawFinding::new(member, member.line_of("description"), message, fix)];
     match member.root.get("description").and_then(Node::text).map_or(0, |text| text.trim().chars().count()) {
         _ if member.document.body_start == 0 => Vec::new(),
-        0 => flag(
+        0 => finding(
             "there is no `description` that is text".into(),
             "say in a sentence or two what the skill does and when to use it",
         ),
-        length if length > MAX_CHARS => flag(
+        length if length > MAX_CHARS => finding(
             format!("`description` has {length} characters, over the limit of {MAX_CHARS}"),
             "keep the purpose and the occasions, and move the rest to the body",
         ),

@@ -22,19 +22,19 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
         .map(|entry| (format!("metadata.{}", entry.key), &entry.node));
     let tools = member.root.get("allowed-tools").map(|node| ("allowed-tools".to_owned(), node));
     let nested = values.chain(tools).filter(|(_, node)| matches!(node.value, Value::List(_) | Value::Map(_)));
-    let mut flags: Vec<RawFinding> = nested
+    let mut findings: Vec<RawFinding> = nested
         .map(|(key, node)| {
             RawFinding::new(member, node.line, format!("`{key}` is not a string"), "write it as one string")
                 .term(&key)
         })
         .collect();
     if let Some(node) = metadata.filter(|node| !matches!(node.value, Value::Map(_))) {
-        flags.push(RawFinding::new(
+        findings.push(RawFinding::new(
             member,
             node.line,
             "`metadata` is not a mapping",
             "put `key: value` lines below it",
         ));
     }
-    flags
+    findings
 }

@@ -1,9 +1,6 @@
-use std::collections::BTreeSet;
-
-use crate::analysis::audit::finding::{RawFinding, Severity, listed};
+use crate::analysis::audit::finding::{RawFinding, Severity, listed_of};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::survey::{BRIDGE_TRIGGERS, Member, Survey};
-use crate::text::template_subject;
 
 pub const RULE: Rule = Rule {
     id: "bridge-unbalanced",
@@ -37,26 +34,20 @@ metadata:
 };
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
-    let joined = member.bridges();
-    let sides = if joined.is_empty() { Vec::new() } else { survey.bridge_sides(member, &joined) };
-    let flag = |(domain, count): (String, usize)| {
-        let terms: BTreeSet<&str> = survey
-            .domain_vocabulary(&domain, member)
-            .into_iter()
-            .filter(|term| template_subject(term).is_none())
-            .collect();
-        let fix = if terms.is_empty() {
-            "name a domain that has skills, or list its terms under `[domains]`".to_owned()
-        } else {
-            format!("add a trigger with one of its terms: {}", listed(terms))
+    let mut findings = Vec::new();
+    for (domain, terms) in survey.bridged_domains(member) {
+        let count = terms.triggers_of(member);
+        if count >= BRIDGE_TRIGGERS {
+            continue;
+        }
+        let message =
+            format!("{count} of its triggers speak to the domain `{domain}`, which needs {BRIDGE_TRIGGERS}");
+        let fix = match terms.suggestions_for(member) {
+            (_, 0) => "name a domain that has skills, or list its terms under `[domains]`".to_owned(),
+            (terms, total) => format!("add a trigger with one of its terms: {}", listed_of(terms, total)),
         };
-        RawFinding::new(
-            member,
-            member.line_of("metadata.bridges"),
-            format!("{count} of its triggers speak to the domain `{domain}`, which needs {BRIDGE_TRIGGERS}"),
-            fix,
-        )
-        .term(&domain)
-    };
-    sides.into_iter().filter(|&(_, count)| count < BRIDGE_TRIGGERS).map(flag).collect()
+        findings
+            .push(RawFinding::new(member, member.line_of("metadata.bridges"), message, fix).term(&domain));
+    }
+    findings
 }

@@ -15,21 +15,16 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let flag = |cycle: Vec<usize>| {
-        // Layers alone only lead upwards, so some step was declared.
-        let is_step = |step: &&(usize, usize, usize)| cycle.windows(2).any(|pair| pair == [step.0, step.1]);
-        let &(_, dependant, line) = survey.links.prerequisites.iter().find(is_step)?;
-        let others: Vec<usize> = cycle[1..].iter().copied().filter(|&skill| skill != dependant).collect();
+    let mut findings = Vec::new();
+    for cycle in survey.links.cycles() {
+        // Layers alone only lead upwards, so some step of a cycle was declared.
+        let Some(step) = survey.links.first_prerequisite_on(&cycle) else { continue };
+        let others: Vec<usize> =
+            cycle[1..].iter().copied().filter(|&skill| skill != step.dependant).collect();
         let message = format!("each of these must come before the next: {}", survey.ids(&cycle).join(" -> "));
-        Some(
-            RawFinding::new(
-                &survey.members[dependant],
-                line,
-                message,
-                "remove one dependency, or correct a layer",
-            )
-            .with(&others),
-        )
-    };
-    survey.links.cycles().into_iter().filter_map(flag).collect()
+        let fix = "remove one dependency, or correct a layer";
+        findings
+            .push(RawFinding::new(&survey.members[step.dependant], step.line, message, fix).with(&others));
+    }
+    findings
 }

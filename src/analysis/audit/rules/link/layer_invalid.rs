@@ -14,16 +14,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let invalid = member.root.at("metadata.layer").filter(|_| member.declared_layer().is_none());
-    invalid
-        .map(|node| {
-            RawFinding::new(
-                member,
-                node.line,
-                format!("`{}` is not a layer", node.flattened()),
-                "write foundational, tactical or advanced",
-            )
-        })
-        .into_iter()
-        .collect()
+    let Some(node) = member.root.at("metadata.layer") else { return Vec::new() };
+    if member.declared_layer().is_some() {
+        return Vec::new();
+    }
+    let message = format!("`{}` is not a layer", node.flattened());
+    vec![RawFinding::new(member, node.line, message, "write foundational, tactical or advanced")]
 }

@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::policy::Layer;
-use crate::analysis::survey::Survey;
+use crate::analysis::survey::{Member, Survey};
 
 pub const RULE: Rule = Rule {
     id: "layering-missing",
@@ -22,27 +22,19 @@ metadata:
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let flag = |(family, skills): (String, Vec<usize>)| {
-        let members = || skills.iter().map(|&skill| &survey.members[skill]);
+    let mut findings = Vec::new();
+    for (family, skills) in survey.families().into_iter().filter(|(_, skills)| !survey.is_layered(skills)) {
+        let members: Vec<&Member> = skills.iter().map(|&skill| &survey.members[skill]).collect();
         let [foundational, tactical, advanced] =
-            Layer::ALL.map(|layer| members().filter(|member| member.layer() == layer).count());
+            Layer::ALL.map(|layer| members.iter().filter(|member| member.layer() == layer).count());
         let message = format!(
             "the family `{family}` has {foundational} foundational, {tactical} tactical and {advanced} advanced skills"
         );
-        let first = &survey.members[skills[0]];
-        let flag = RawFinding::new(
-            first,
-            first.line_of("metadata"),
-            message,
-            "set `metadata.layer`, and add the skill that is missing",
-        )
-        .with(&skills[1..])
-        .term(&family);
-        if members().any(|member| member.declared_layer().is_some()) {
-            flag
-        } else {
-            flag.at_most(Severity::Info)
-        }
-    };
-    survey.families().into_iter().filter(|(_, skills)| !survey.is_layered(skills)).map(flag).collect()
+        let fix = "set `metadata.layer`, and add the skill that is missing";
+        let uses_layers = members.iter().any(|member| member.declared_layer().is_some());
+        let severity = if uses_layers { Severity::Warning } else { Severity::Info };
+        let finding = RawFinding::new(members[0], members[0].line_of("metadata"), message, fix);
+        findings.push(finding.with(&skills[1..]).term(&family).at_most(severity));
+    }
+    findings
 }

@@ -14,15 +14,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let ambiguous = survey.links.strays.iter().filter(|stray| stray.candidates.len() > 1);
-    ambiguous
-        .map(|stray| {
-            RawFinding::on_reference(
-                &survey.members[stray.skill],
-                &stray.reference,
-                format!("could be {}", listed(survey.ids(&stray.candidates))),
-                "write the whole id",
-            )
-        })
-        .collect()
+    let mut findings = Vec::new();
+    for link in survey.links.broken.iter().filter(|link| link.candidates.len() > 1) {
+        let predicate = format!("could be {}", listed(survey.ids(&link.candidates)));
+        let member = &survey.members[link.skill];
+        findings.push(RawFinding::on_reference(member, &link.reference, predicate, "write the whole id"));
+    }
+    findings
 }

@@ -1,7 +1,7 @@
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::survey::Survey;
-use crate::skill::{Provenance, Reference};
+use crate::skill::Provenance;
 
 pub const RULE: Rule = Rule {
     id: "related-not-reciprocal",
@@ -15,27 +15,22 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let flag = |(from, to, reference): (usize, usize, &Reference)| {
-        let (source, target) = (&survey.members[from], &survey.members[to]);
-        let flag = |fix| {
-            RawFinding::on_reference(
-                source,
-                reference,
-                format!("is {}, which does not link back", target.id()),
-                fix,
-            )
-        };
-        let flag = if survey.has_room_for_back_links(to) {
-            RawFinding {
-                fixable: target.in_house_style
-                    && target.accepts_links()
-                    && reference.source == Provenance::Declared,
-                ..flag(format!("add this skill to the related skills of {}", target.id()))
-            }
+    let mut findings = Vec::new();
+    for (from, to, reference) in survey.links.one_way() {
+        let target = &survey.members[to];
+        let has_room = survey.has_room_for_back_links(to);
+        let fix = if has_room {
+            format!("add this skill to the related skills of {}", target.id())
         } else {
-            flag(format!("point it at a closer skill: {} cannot link back to all that name it", target.id()))
+            format!("point it at a closer skill: {} cannot link back to all that name it", target.id())
         };
-        flag.with(&[to]).cause(format!("links to {}", target.id()))
-    };
-    survey.links.one_way().map(flag).collect()
+        let predicate = format!("is {}, which does not link back", target.id());
+        let mut finding = RawFinding::on_reference(&survey.members[from], reference, predicate, fix);
+        finding.fixable = has_room
+            && target.in_house_style
+            && target.accepts_links()
+            && reference.source == Provenance::Declared;
+        findings.push(finding.with(&[to]).cause(format!("links to {}", target.id())));
+    }
+    findings
 }

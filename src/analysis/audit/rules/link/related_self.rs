@@ -15,18 +15,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let selves =
-        survey.links.strays.iter().filter(|stray| {
-            stray.candidates == [stray.skill] && stray.reference.source == Provenance::Declared
-        });
-    selves
-        .map(|stray| {
-            RawFinding::on_reference(
-                &survey.members[stray.skill],
-                &stray.reference,
+    let mut findings = Vec::new();
+    for link in &survey.links.broken {
+        if link.candidates == [link.skill] && link.reference.source == Provenance::Declared {
+            let member = &survey.members[link.skill];
+            findings.push(RawFinding::on_reference(
+                member,
+                &link.reference,
                 "is this skill itself",
                 "remove it",
-            )
-        })
-        .collect()
+            ));
+        }
+    }
+    findings
 }

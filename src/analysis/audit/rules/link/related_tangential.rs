@@ -26,7 +26,7 @@ description: Dry leaves.",
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let unrelated = survey.links.pairs().filter(|&(a, b, _)| survey.concepts().shared(a, b).is_empty());
+    let unrelated = survey.links.pairs().filter(|&(a, b, _)| !survey.concepts().share_a_word(a, b));
     unrelated
         .map(|(a, b, reference)| {
             RawFinding::on_reference(

@@ -24,12 +24,9 @@ metadata:
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
     let count = survey.links.outgoing[member.number].len();
-    let flag = || {
-        RawFinding::on_links(
-            member,
-            format!("it links to {count} of at least {MIN_LINKS} other skills"),
-            "add a neighbour; `skilldb map` proposes some",
-        )
-    };
-    (count < MIN_LINKS && !survey.links.is_isolated(member.number)).then(flag).into_iter().collect()
+    if count >= MIN_LINKS || survey.links.is_isolated(member.number) {
+        return Vec::new();
+    }
+    let message = format!("it links to {count} of at least {MIN_LINKS} other skills");
+    vec![RawFinding::on_links(member, message, "add a neighbour; `skilldb map` proposes some")]
 }

@@ -24,13 +24,10 @@ metadata:
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
     let count = survey.links.outgoing[member.number].len();
-    let flag = || {
-        RawFinding::on_links(
-            member,
-            format!("it links to {count} skills, over {MAX_LINKS}"),
-            "keep the closest four",
-        )
-    };
-    let severity = || if survey.links.is_hub(member.number) { Severity::Info } else { Severity::Warning };
-    (count > MAX_LINKS).then(|| flag().at_most(severity())).into_iter().collect()
+    if count <= MAX_LINKS {
+        return Vec::new();
+    }
+    let message = format!("it links to {count} skills, over {MAX_LINKS}");
+    let severity = if survey.links.is_hub(member.number) { Severity::Info } else { Severity::Warning };
+    vec![RawFinding::on_links(member, message, "keep the closest four").at_most(severity)]
 }

@@ -14,12 +14,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
-    let flag = || {
-        RawFinding::on_links(
-            member,
-            "no link leads to or from this skill",
-            "link it both ways with two neighbours; `skilldb map` proposes some",
-        )
-    };
-    (survey.links.is_isolated(member.number) && survey.members.len() > 1).then(flag).into_iter().collect()
+    if !survey.links.is_isolated(member.number) || survey.members.len() == 1 {
+        return Vec::new();
+    }
+    let fix = "link it both ways with two neighbours; `skilldb map` proposes some";
+    vec![RawFinding::on_links(member, "no link leads to or from this skill", fix)]
 }

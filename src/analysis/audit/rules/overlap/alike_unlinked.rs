@@ -23,31 +23,31 @@ description: Brew leaves of green tea.",
 };
 
 fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
+    let members = &survey.members;
     let cards = CardVectors::new(survey, Some(index))?;
     let mut nearest = cards.nearest()?;
-    // Other rules report one name or one body.
+    // Other rules report skills with one name or one body.
     nearest.retain(|&(a, b)| {
-        survey.members[a].skill.name != survey.members[b].skill.name
-            && survey.members[a].body_hash != survey.members[b].body_hash
+        members[a].skill.name != members[b].skill.name && members[a].body_hash != members[b].body_hash
     });
+    // Only each skill's very nearest is considered.
     nearest.dedup_by_key(|&mut (skill, _)| skill);
     let pairs: BTreeSet<(usize, usize)> = nearest.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
-    let silent = pairs.into_iter().filter(|&(a, b)| {
-        cards.calibrated_cosine(a, b) >= Some(ALIKE_CARDS) && !survey.mentions(a, b) && !survey.mentions(b, a)
-    });
-    let flag = |(a, b): (usize, usize)| {
-        let (member, other) = (&survey.members[a], survey.members[b].id());
-        let fix = format!(
-            "merge them, or link them and state the boundary; see `skilldb overlap {} {other}`",
-            member.id()
-        );
-        RawFinding::new(
-            member,
-            member.line_of("description"),
-            format!("it is much like {other}, and neither names the other"),
-            fix,
-        )
-        .with(&[b])
-    };
-    Ok(silent.map(flag).collect())
+    let mut findings = Vec::new();
+    for (a, b) in pairs {
+        if cards.calibrated_cosine(a, b) >= Some(ALIKE_CARDS)
+            && !survey.mentions(a, b)
+            && !survey.mentions(b, a)
+        {
+            let [own, other] = [a, b].map(|skill| members[skill].id());
+            let message = format!("it is much like {other}, and neither names the other");
+            let fix = format!(
+                "merge them, or link them and state the boundary; see `skilldb overlap {own} {other}`"
+            );
+            findings.push(
+                RawFinding::new(&members[a], members[a].line_of("description"), message, fix).with(&[b]),
+            );
+        }
+    }
+    Ok(findings)
 }

@@ -28,7 +28,7 @@ metadata:
     check: RuleCheck::Library(check),
 };
 
-/// Pairs reported for one skill. More skills than this with one identical set are one finding.
+/// The most pairs that are reported for one skill. More skills than this with one identical set are one finding.
 const MAX_PAIRS: usize = 50;
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
@@ -41,25 +41,22 @@ fn check(survey: &Survey) -> Vec<RawFinding> {
             .at_most(Severity::Warning)
             .cause("identical sets")
     });
-    let limit = survey.policy.jaccard_limit;
-    let mut pairs: BTreeSet<_> =
-        survey.sets.pairs_over(limit, MAX_PAIRS).into_iter().map(|(a, b)| (a as usize, b as usize)).collect();
-    pairs.extend(
-        survey
-            .links
-            .pairs()
-            .map(|(a, b, _)| (a.min(b), a.max(b)))
-            .filter(|&(a, b)| survey.jaccard(a, b).exceeds(limit)),
-    );
-    let mut pairs = Vec::from_iter(pairs);
-    pairs.sort_by(|&(a, b), &(c, d)| survey.jaccard(c, d).value().total_cmp(&survey.jaccard(a, b).value()));
-    crowds.chain(pairs.into_iter().map(|(a, b)| flag(survey, a, b))).collect()
+    let over = survey.sets.pairs_over(survey.policy.jaccard_limit, MAX_PAIRS);
+    let mut pairs: BTreeSet<(usize, usize)> =
+        over.into_iter().map(|(a, b)| (a as usize, b as usize)).collect();
+    // A linked pair is reported however many worse pairs its skills have.
+    let linked = survey.links.pairs().map(|(a, b, _)| (a.min(b), a.max(b)));
+    pairs.extend(linked.filter(|&(a, b)| survey.overlap_too_much(a, b)));
+    let mut scored: Vec<_> = pairs.into_iter().map(|(a, b)| (survey.jaccard(a, b).value(), a, b)).collect();
+    scored.sort_by(|(x, ..), (y, ..)| y.total_cmp(x));
+    crowds.chain(scored.into_iter().map(|(jaccard, a, b)| on_pair(survey, a, b, jaccard))).collect()
 }
 
-fn flag(survey: &Survey, a: usize, b: usize) -> RawFinding {
-    let (first, second) = (&survey.members[a], &survey.members[b]);
-    let ((shared, only_first), (_, only_second)) = (survey.split_terms(a, b), survey.split_terms(b, a));
-    let (jaccard, theirs) = (survey.jaccard(a, b).value(), second.terms());
+fn on_pair(survey: &Survey, a: usize, b: usize, jaccard: f64) -> RawFinding {
+    let first = &survey.members[a];
+    let second = &survey.members[b];
+    let (shared, only_first) = survey.split_terms(a, b);
+    let (_, only_second) = survey.split_terms(b, a);
     let message = format!(
         "its triggers overlap those of {} by {jaccard:.4}: both have {}; only it has {}; only the other has {}",
         second.id(),
@@ -67,10 +64,12 @@ fn flag(survey: &Survey, a: usize, b: usize) -> RawFinding {
         listed(only_first),
         listed(only_second)
     );
-    let narrower = |term: &&str| {
-        Some(format!("`{term}` with `{}`", replacement(term, &first.known_terms(&survey.policy), &theirs)?))
-    };
-    let replacements: Vec<String> = shared.iter().filter_map(narrower).collect();
+    let vocabulary = first.known_terms(&survey.policy);
+    let theirs = second.terms();
+    let replacements: Vec<String> = shared
+        .iter()
+        .filter_map(|term| Some(format!("`{term}` with `{}`", replacement(term, &vocabulary, &theirs)?)))
+        .collect();
     let fix = if replacements.is_empty() {
         format!(
             "narrow the shared triggers (`skilldb suggest {}`), or else merge the skills or state their boundary",
@@ -79,10 +78,10 @@ fn flag(survey: &Survey, a: usize, b: usize) -> RawFinding {
     } else {
         format!("replace {}", replacements.join(", "))
     };
-    let mut flag = RawFinding::on_triggers(first, message, fix).with(&[b]);
+    let mut finding = RawFinding::on_triggers(first, message, fix).with(&[b]);
     if shared.iter().all(|term| survey.is_crowded(term)) {
-        flag = flag.cause("through crowded triggers alone; see trigger-crowded");
+        finding = finding.cause("through crowded triggers alone; see trigger-crowded");
     }
     let is_declared_link = survey.links.declared_between(a, b) && !second.has_prose_triggers();
-    if is_declared_link { flag } else { flag.at_most(Severity::Warning) }
+    if is_declared_link { finding } else { finding.at_most(Severity::Warning) }
 }

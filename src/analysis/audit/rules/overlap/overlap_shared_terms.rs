@@ -29,7 +29,7 @@ metadata:
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let flag = |(a, b, _)| {
+    let finding = |(a, b, _)| {
         let (shared, _) = survey.split_terms(a, b);
         let (severity, fix) = match shared.len() {
             _ if survey.overlap_too_much(a, b) => return None,
@@ -43,5 +43,5 @@ fn check(survey: &Survey) -> Vec<RawFinding> {
             format!("it shares {} with the linked skill {}", listed(shared), survey.members[b].id());
         Some(RawFinding::on_triggers(&survey.members[a], message, fix).with(&[b]).at_most(severity))
     };
-    survey.links.pairs().filter_map(flag).collect()
+    survey.links.pairs().filter_map(finding).collect()
 }

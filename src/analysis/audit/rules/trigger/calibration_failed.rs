@@ -16,15 +16,15 @@ pub const RULE: Rule = Rule {
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let rate = pass_rate(member.calibrations.iter());
-    let failed = listed(
-        member.scored().filter(|(_, calibration)| !calibration.passes()).map(|(trigger, _)| &trigger.text),
-    );
-    let flag = || {
-        RawFinding::on_triggers(
-            member,
-            format!("the pass rate is {rate:.3}, under {MIN_PASS_RATE}, because of {failed}"),
-            format!("redraft them with `skilldb suggest {}`", member.id()),
-        )
-    };
-    (rate < MIN_PASS_RATE && !member.calibrations.is_empty()).then(flag).into_iter().collect()
+    if rate >= MIN_PASS_RATE || member.calibrations.is_empty() {
+        return Vec::new();
+    }
+    let failed = member.scored().filter(|(_, calibration)| !calibration.passes());
+    let failed = listed(failed.map(|(trigger, _)| &trigger.text));
+    let message = format!("the pass rate is {rate:.3}, under {MIN_PASS_RATE}, because of {failed}");
+    vec![RawFinding::on_triggers(
+        member,
+        message,
+        format!("redraft them with `skilldb suggest {}`", member.id()),
+    )]
 }

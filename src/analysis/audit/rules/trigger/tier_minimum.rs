@@ -16,8 +16,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let (technical, conversational) =
-        (member.tier_count(Tier::Technical), member.tier_count(Tier::Conversational));
+    let technical = member.tier_count(Tier::Technical);
+    let conversational = member.tier_count(Tier::Conversational);
     let fix = match (technical, conversational) {
         _ if member.settings.single_vocabulary => return Vec::new(),
         (1..MIN_TECHNICAL, 1..) => "find more of its vocabulary, or merge it into a neighbour",

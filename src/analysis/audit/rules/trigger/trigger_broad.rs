@@ -14,20 +14,21 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
-    let is_broad = |term: &str| {
-        !survey.policy.is_generic(term)
+    let mut findings = Vec::new();
+    for trigger in &member.skill.triggers {
+        let term = &trigger.term;
+        if !survey.policy.is_generic(term)
             && !term.eq_ignore_ascii_case(member.folder())
             && survey.is_broad(term)
-    };
-    let broad = member.skill.triggers.iter().filter(|trigger| is_broad(&trigger.term));
-    broad
-        .map(|trigger| {
-            RawFinding::on_trigger(
+        {
+            let predicate = "occurs in over a fifth of the library's skills";
+            findings.push(RawFinding::on_trigger(
                 member,
                 trigger,
-                "occurs in over a fifth of the library's skills",
+                predicate,
                 "add a word that narrows it, or drop it",
-            )
-        })
-        .collect()
+            ));
+        }
+    }
+    findings
 }

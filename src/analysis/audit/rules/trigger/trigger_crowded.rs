@@ -38,20 +38,15 @@ metadata:
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let crowded = survey.holders.iter().filter(|(term, _)| survey.is_crowded(term));
-    let flag = |(term, holders): (&String, &Vec<usize>)| {
-        let first = &survey.members[holders[0]];
-        let message = format!("is held by {} skills: {}", holders.len(), listed(survey.ids(holders)));
-        let trigger = first.skill.triggers.iter().find(|trigger| trigger.term == *term)?;
-        Some(
-            RawFinding::on_trigger(
-                first,
-                trigger,
-                message,
-                "leave it to the one skill that it fits best, and narrow it in the others",
-            )
-            .with(&holders[1..]),
-        )
-    };
-    crowded.filter_map(flag).collect()
+    let mut findings = Vec::new();
+    for (term, skills) in survey.postings.iter().filter(|(term, _)| survey.is_crowded(term)) {
+        let first = &survey.members[skills[0]];
+        let Some(trigger) = first.skill.triggers.iter().find(|trigger| trigger.term == *term) else {
+            continue;
+        };
+        let predicate = format!("is held by {} skills: {}", skills.len(), listed(survey.ids(skills)));
+        let fix = "leave it to the one skill that it fits best, and narrow it in the others";
+        findings.push(RawFinding::on_trigger(first, trigger, predicate, fix).with(&skills[1..]));
+    }
+    findings
 }

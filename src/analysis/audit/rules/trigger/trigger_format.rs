@@ -15,21 +15,21 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let flag = |message, fix| RawFinding::new(member, member.trigger_line(), message, fix);
+    let finding = |message, fix| RawFinding::new(member, member.trigger_line(), message, fix);
     let found = match member.root.at("metadata.triggers").map(|node| &node.value) {
         Some(Value::List(_)) => {
-            flag("`metadata.triggers` is a list", "write it as one string with commas").fixable()
+            finding("`metadata.triggers` is a list", "write it as one string with commas").fixable()
         }
         Some(Value::Map(_)) => {
-            flag("`metadata.triggers` is a mapping", "write its phrases as one string with commas")
+            finding("`metadata.triggers` is a mapping", "write its phrases as one string with commas")
         }
         Some(Value::Text { text, .. })
             if text.contains(SEPARATORS) && text.split(SEPARATORS).any(|item| item.trim().is_empty()) =>
         {
-            flag("the triggers have an empty item or a trailing comma", "remove the extra comma").fixable()
+            finding("the triggers have an empty item or a trailing comma", "remove the extra comma").fixable()
         }
         None if !member.skill.triggers.is_empty() && !member.has_prose_triggers() => {
-            flag("the triggers stand only outside `metadata`", "add them as `metadata.triggers`")
+            finding("the triggers stand only outside `metadata`", "add them as `metadata.triggers`")
         }
         _ => return Vec::new(),
     };

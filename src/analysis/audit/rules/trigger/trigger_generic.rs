@@ -15,15 +15,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let found = member.scored().filter(|(_, calibration)| calibration.has(Penalty::Generic));
-    found
-        .map(|(trigger, _)| {
-            RawFinding::on_trigger(
-                member,
-                trigger,
-                "fits requests on any subject",
-                "say what kind, or drop it",
-            )
-        })
-        .collect()
+    let fix = "say what kind, or drop it";
+    RawFinding::on_each_penalty(member, Penalty::Generic, "fits requests on any subject", fix)
 }

@@ -16,15 +16,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let found = member.scored().filter(|(_, calibration)| calibration.has(Penalty::Grammar));
-    found
-        .map(|(trigger, _)| {
-            RawFinding::on_trigger(
-                member,
-                trigger,
-                "fits none of the templates",
-                "start it with `how do I`, `help with`, `what is` or `best practices for`",
-            )
-        })
-        .collect()
+    let fix = "start it with `how do I`, `help with`, `what is` or `best practices for`";
+    RawFinding::on_each_penalty(member, Penalty::Grammar, "fits none of the templates", fix)
 }

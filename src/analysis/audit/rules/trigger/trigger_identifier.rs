@@ -16,15 +16,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let found = member.scored().filter(|(_, calibration)| calibration.has(Penalty::Identifier));
-    found
-        .map(|(trigger, _)| {
-            RawFinding::on_trigger(
-                member,
-                trigger,
-                "looks like an identifier in code",
-                "use the words that people say for it, or list it in `vocabulary`",
-            )
-        })
-        .collect()
+    let fix = "use the words that people say for it, or list it in `vocabulary`";
+    RawFinding::on_each_penalty(member, Penalty::Identifier, "looks like an identifier in code", fix)
 }

@@ -32,18 +32,18 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
     let tested: Vec<_> = triggers
         .filter(|(member, trigger, calibration)| {
             calibration.passes()
-                && survey.holder_count(&trigger.term) == 1
+                && survey.skills_with_trigger(&trigger.term) == 1
                 && !echoes_slug(&trigger.term, member.folder())
                 && survey.is_selected(member.id())
         })
         .collect();
-    let flags = tested.par_iter().map(|&(member, trigger, _)| {
+    let findings = tested.par_iter().map(|&(member, trigger, _)| {
         let (place, winner) = index.route_trigger(&trigger.text, member.id(), NEAR)?;
         let Some(winner) = winner.filter(|_| place != Some(1)) else { return Ok(None) };
         let fix = format!("make it specific to this skill, explain it in the body, or leave it to {winner}");
-        let flag = RawFinding::on_trigger(member, trigger, format!("sends the request to {winner}"), fix)
+        let finding = RawFinding::on_trigger(member, trigger, format!("sends the request to {winner}"), fix)
             .with(survey.number_of(&winner).as_slice());
-        Ok(Some(if place.is_some() { flag.at_most(Severity::Info) } else { flag }))
+        Ok(Some(if place.is_some() { finding.at_most(Severity::Info) } else { finding }))
     });
-    flags.filter_map(Result::transpose).collect()
+    findings.filter_map(Result::transpose).collect()
 }

@@ -14,13 +14,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let flag = || {
-        RawFinding::new(
-            member,
-            member.trigger_line(),
-            "the skill has no triggers",
-            format!("draft some with `skilldb suggest {}`", member.id()),
-        )
-    };
-    member.skill.triggers.is_empty().then(flag).into_iter().collect()
+    if !member.skill.triggers.is_empty() {
+        return Vec::new();
+    }
+    let fix = format!("draft some with `skilldb suggest {}`", member.id());
+    vec![RawFinding::new(member, member.trigger_line(), "the skill has no triggers", fix)]
 }

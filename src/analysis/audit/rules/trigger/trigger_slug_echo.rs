@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let echoes = member.skill.triggers.iter().filter(|trigger| echoes_slug(&trigger.term, member.folder()));
-    let flag = |trigger| {
+    let finding = |trigger| {
         RawFinding::on_trigger(
             member,
             trigger,
@@ -24,5 +24,5 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
             "name a real task: a verb and its object",
         )
     };
-    echoes.map(|trigger| flag(trigger).cause(format!("in {}", member.domain))).collect()
+    echoes.map(|trigger| finding(trigger).cause(format!("in {}", member.domain))).collect()
 }

@@ -43,7 +43,7 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
         .flat_map(|member| member.skill.triggers.iter().map(move |trigger| (member, trigger)));
     let triggers: Vec<_> = triggers
         .filter(|(member, trigger)| {
-            survey.holder_count(&trigger.term) == 1 && !echoes_slug(&trigger.term, member.folder())
+            survey.skills_with_trigger(&trigger.term) == 1 && !echoes_slug(&trigger.term, member.folder())
         })
         .collect();
     let subjects: Vec<&str> = triggers
@@ -63,10 +63,12 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
         .into_iter()
         .map(|(a, b)| (a.min(b) as usize, a.max(b) as usize))
         .collect();
-    let (mut flags, scale) = (Vec::new(), index.store.settings.cosine_scale);
+    let scale = index.store.settings.cosine_scale;
+    let mut findings = Vec::new();
     let cards = CardVectors::new(survey, Some(index))?;
     for (a, b) in pairs {
-        let ((member, trigger), (rival, theirs)) = (triggers[a], triggers[b]);
+        let (member, trigger) = triggers[a];
+        let (rival, theirs) = triggers[b];
         // A trigger that adds a word to another is narrower, not the same.
         let in_other_words = !words[a].is_subset(&words[b]) && !words[b].is_subset(&words[a]);
         if member.number != rival.number
@@ -76,18 +78,18 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
             let compete = !survey.links.linked(member.number, rival.number)
                 && cards.calibrated_cosine(member.number, rival.number) >= Some(RELATED_CARDS);
             let message = format!("means much the same as `{}` of {}", theirs.text, rival.id());
-            let flag = RawFinding::on_trigger(
+            let finding = RawFinding::on_trigger(
                 member,
                 trigger,
                 message,
                 "reword one to say what sets its skill apart",
             )
             .with(&[rival.number]);
-            flags.push(if compete { flag } else { flag.at_most(Severity::Info) });
+            findings.push(if compete { finding } else { finding.at_most(Severity::Info) });
         }
     }
     // One pair of triggers is enough to send the reader to a pair of skills.
     let mut seen = BTreeSet::new();
-    flags.retain(|flag| seen.insert((flag.target, flag.others.clone())));
-    Ok(flags)
+    findings.retain(|finding| seen.insert((finding.target, finding.others.clone())));
+    Ok(findings)
 }

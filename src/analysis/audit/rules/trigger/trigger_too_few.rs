@@ -15,19 +15,19 @@ pub const RULE: Rule = Rule {
     check: RuleCheck::Skill(check),
 };
 
+/// A skill with one vocabulary needs only one tier, and so this many triggers.
 const SINGLE_VOCABULARY: usize = 3;
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let (count, least) = (
-        member.skill.triggers.len(),
-        if member.settings.single_vocabulary { SINGLE_VOCABULARY } else { MIN_TRIGGERS },
-    );
-    let flag = || {
-        RawFinding::on_triggers(
-            member,
-            format!("the skill has {count} of at least {least} triggers"),
-            format!("draft more with `skilldb suggest {}`", member.id()),
-        )
-    };
-    (1..least).contains(&count).then(flag).into_iter().collect()
+    let count = member.skill.triggers.len();
+    let least = if member.settings.single_vocabulary { SINGLE_VOCABULARY } else { MIN_TRIGGERS };
+    if count == 0 || count >= least {
+        return Vec::new();
+    }
+    let message = format!("the skill has {count} of at least {least} triggers");
+    vec![RawFinding::on_triggers(
+        member,
+        message,
+        format!("draft more with `skilldb suggest {}`", member.id()),
+    )]
 }

@@ -15,15 +15,6 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
-    let found = member.scored().filter(|(_, calibration)| calibration.has(Penalty::Long));
-    found
-        .map(|(trigger, _)| {
-            RawFinding::on_trigger(
-                member,
-                trigger,
-                "has over 6 words",
-                "cut it down to the words that matter",
-            )
-        })
-        .collect()
+    let fix = "cut it down to the words that matter";
+    RawFinding::on_each_penalty(member, Penalty::Long, "has over 6 words", fix)
 }

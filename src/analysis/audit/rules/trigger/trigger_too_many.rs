@@ -20,12 +20,9 @@ metadata:
 
 fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let count = member.skill.triggers.len();
-    let flag = || {
-        RawFinding::on_triggers(
-            member,
-            format!("the skill has {count} triggers, over {MAX_TRIGGERS}"),
-            "keep the most telling ones, or split the skill",
-        )
-    };
-    (count > MAX_TRIGGERS).then(flag).into_iter().collect()
+    if count <= MAX_TRIGGERS {
+        return Vec::new();
+    }
+    let message = format!("the skill has {count} triggers, over {MAX_TRIGGERS}");
+    vec![RawFinding::on_triggers(member, message, "keep the most telling ones, or split the skill")]
 }

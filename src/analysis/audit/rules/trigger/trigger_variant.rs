@@ -18,29 +18,24 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
-    let is_allowed =
-        |key: &String| survey.policy.allowed_variants.iter().any(|allowed| variant_key(allowed) == *key);
-    let (mut spellings, mut flags) = (HashMap::new(), Vec::new());
+    let mut findings = Vec::new();
+    let mut spellings = HashMap::new();
     for trigger in &member.skill.triggers {
         let key = variant_key(&trigger.term);
-        if let Some(first) = spellings.insert(key.clone(), &trigger.text).filter(|_| !is_allowed(&key)) {
-            flags.push(RawFinding::on_trigger(
-                member,
-                trigger,
-                format!("is another spelling of `{first}`"),
-                "keep the commoner one",
-            ));
+        if let Some(other) = spellings.insert(key.clone(), &trigger.text)
+            && !survey.policy.allowed_variants.iter().any(|allowed| variant_key(allowed) == key)
+        {
+            let predicate = format!("is another spelling of `{other}`");
+            findings.push(RawFinding::on_trigger(member, trigger, predicate, "keep the commoner one"));
         }
     }
     let mut seen = HashSet::new();
-    for (text, line) in
-        member.written_triggers().into_iter().filter(|(text, _)| !seen.insert(text.to_lowercase()))
-    {
-        flags.push(
-            RawFinding::new(member, line, format!("`{text}` is repeated"), "remove the repeat")
-                .term(&text.to_lowercase())
-                .fixable(),
-        );
+    for (text, line) in member.written_triggers() {
+        let term = text.to_lowercase();
+        if !seen.insert(term.clone()) {
+            let finding = RawFinding::new(member, line, format!("`{text}` is repeated"), "remove the repeat");
+            findings.push(finding.term(&term).fixable());
+        }
     }
-    flags
+    findings
 }
