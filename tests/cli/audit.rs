@@ -18,54 +18,6 @@ fn findings(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
     sandbox.report(&[&["audit"], args].concat())["findings"].as_array().unwrap().iter().map(line).collect()
 }
 
-/// Writes a rule's example out as a library.
-fn library_of(example: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    for skill in format!("\n{example}").split("\n# ").skip(1) {
-        let (id, text) = skill.split_once('\n').unwrap_or((skill, ""));
-        let name = id.rsplit('/').next().unwrap();
-        let implied = [("name:", name), ("description:", &id.replace('/', ""))]
-            .map(|(key, value)| if text.contains(key) { String::new() } else { format!("{key} {value}\n") });
-        let body = if text.contains("espresso") || text.contains("crema") {
-            format!("All about {name}.{}", " Pull an espresso.".repeat(usize::from(name == "coffee")))
-        } else {
-            format!("{name}: {id:?}{}", id.len())
-        };
-        let file = if text.starts_with("---") {
-            format!("{text}\n")
-        } else {
-            format!("---\n{}{text}\n---\n{body}\n", implied.concat())
-        };
-        sandbox.write(&format!("lib/{id}/SKILL.md"), file.replace("(600 lines)", &"line\n".repeat(600)));
-    }
-    sandbox
-}
-
-#[test]
-fn each_rule_fires_on_its_bad_example_and_not_on_its_good_one() {
-    for rule in Sandbox::new().json(&["audit", "--explain"]).as_array().unwrap() {
-        let [id, bad, good] = ["id", "bad", "good"].map(|field| rule[field].as_str().unwrap());
-        let needs_index = rule["needs_index"] == true;
-        for (example, should_fire) in [(bad, true), (good, false)] {
-            let sandbox = library_of(example);
-            for filler in (0..20).filter(|_| id == "trigger-broad") {
-                sandbox.skill(
-                    &format!("other{filler}"),
-                    "Other.",
-                    "",
-                    &format!("An example, number {filler}."),
-                );
-            }
-            let source: &[&str] = if needs_index { &[] } else { &["--root", "lib"] };
-            if needs_index {
-                sandbox.index();
-            }
-            let found = findings(&sandbox, &[source, &["--profile", "two-tier", "--rule", id]].concat());
-            assert_eq!(!found.is_empty(), should_fire, "{id}: {found:?} on\n{example}");
-        }
-    }
-}
-
 #[test]
 fn the_example_library_is_clean_and_needs_no_model() {
     let sandbox = Sandbox::new();

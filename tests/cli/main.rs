@@ -20,6 +20,7 @@ mod nightly;
 mod overlap;
 mod query;
 mod reading;
+mod rules;
 mod sandbox;
 mod sentence_settings;
 mod serve;

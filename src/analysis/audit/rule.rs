@@ -9,7 +9,7 @@ use crate::reader::Reader;
 
 /// One check, with its page in the manual.
 ///
-/// In the examples `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
+/// Each example is a small library, in the notation that the manual's page of rules explains.
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Rule {

@@ -8,7 +8,10 @@ use crate::cli::output::Output;
 const PREFACE: &str = "# Rules
 
 `skilldb audit --explain` prints this page. [audit.md](audit.md) explains profiles and severities.
-In the examples, `# ID` opens a skill, and its frontmatter follows unless the whole file is shown.
+
+In the examples, `# ID` opens a skill. Unless the whole file is shown, its frontmatter follows and it has no body, and a
+`name` or `description` that is left out is the folder's name. `# ID-{1..20}` stands for twenty skills, each with its
+number for `{n}`, and `(600 lines)` for that many lines. The examples are judged under `--profile two-tier`.
 ";
 
 pub fn print(wanted: Option<&str>, out: &mut Output) -> Result<()> {

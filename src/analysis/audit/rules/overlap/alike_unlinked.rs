@@ -13,12 +13,32 @@ pub const RULE: Rule = Rule {
     scope: Scope::All,
     summary: "Two skills are alike, yet neither names the other.",
     reason: "An agent picks one of them by chance, and never learns that the other might suit better.",
-    bad: "# green-tea\ndescription: Brew green tea leaves.\n# green-teas\ndescription: Brew leaves of green tea.",
+    bad: "\
+# green-tea
+---
+name: green-tea
+description: Brew green tea leaves.
+---
+Steep for two minutes.
+# green-teas
+---
+name: green-teas
+description: Brew leaves of green tea.
+---
+Use cool water.",
     good: "\
 # green-tea
-description: Brew green tea leaves. For blends, see green-teas.
+---
+name: green-tea
+description: Brew green tea leaves.
+---
+Steep for two minutes. For blends, see green-teas.
 # green-teas
-description: Brew leaves of green tea.",
+---
+name: green-teas
+description: Brew leaves of green tea.
+---
+Use cool water.",
     check: RuleCheck::Ranked(check),
 };
 

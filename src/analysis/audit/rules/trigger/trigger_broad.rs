@@ -8,8 +8,24 @@ pub const RULE: Rule = Rule {
     scope: Scope::All,
     summary: "A one-word trigger occurs in over a fifth of the library's bodies.",
     reason: "A word that so many skills use cannot pick out one. The rule needs 20 distinct bodies.",
-    bad: "# tea\nmetadata:\n  triggers: oolong, example",
-    good: "# tea\nmetadata:\n  triggers: oolong, sencha, gaiwan, how do i brew tea, help with bitter tea",
+    bad: "\
+# tea
+metadata:
+  triggers: oolong, example
+# other-{1..20}
+---
+name: other-{n}
+---
+Here is example number {n}.",
+    good: "\
+# tea
+metadata:
+  triggers: oolong, sencha
+# other-{1..20}
+---
+name: other-{n}
+---
+Here is example number {n}.",
     check: RuleCheck::Skill(check),
 };
 

@@ -15,8 +15,36 @@ pub const RULE: Rule = Rule {
     reason: "The skill says less about it than a rival does, so it wins only on the exact words. This runs \
         the real ranker, with no credit for holding the trigger. It is a warning below third place, \
         and otherwise info.",
-    bad: "# tea\nmetadata:\n  triggers: espresso\n# coffee\nmetadata:\n  triggers: crema",
-    good: "# tea\nmetadata:\n  triggers: oolong\n# coffee\nmetadata:\n  triggers: espresso",
+    bad: "\
+# tea
+---
+name: tea
+description: Brew tea.
+metadata:
+  triggers: espresso
+---
+Steep oolong for three minutes.
+# coffee
+---
+name: coffee
+description: Pull an espresso.
+---
+An espresso takes 25 seconds.",
+    good: "\
+# tea
+---
+name: tea
+description: Brew tea.
+metadata:
+  triggers: oolong
+---
+Steep oolong for three minutes.
+# coffee
+---
+name: coffee
+description: Pull an espresso.
+---
+An espresso takes 25 seconds.",
     check: RuleCheck::Ranked(check),
 };
 
