@@ -1,0 +1,87 @@
+"""MiniLM with a low-rank update on every linear layer, written for training on a few CPU cores.
+
+Texts of similar length run together, and the frozen weights are in bfloat16.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+
+BASE = "sentence-transformers/all-MiniLM-L6-v2"
+REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+LAYERS = 6
+HEADS = 12
+WIDTH = 384
+LINEAR_LAYERS = [
+    *(f"attention.self.{name}" for name in ("query", "key", "value")),
+    *(f"{name}.dense" for name in ("attention.output", "intermediate", "output")),
+]
+# This many texts of similar length run at once, padded to the longest.
+GROUP = 24
+
+
+class LoraBert:
+    def __init__(self, rank: int) -> None:
+        weights = load_file(hf_hub_download(BASE, "model.safetensors", revision=REVISION))
+        self.frozen = {name: tensor.bfloat16() for name, tensor in weights.items()}
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json", revision=REVISION))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.delta: dict[str, Tensor] = {}
+        for name in (f"encoder.layer.{layer}.{linear}" for layer in range(LAYERS) for linear in LINEAR_LAYERS):
+            outputs, inputs = weights[f"{name}.weight"].shape
+            self.delta[f"{name}.lora_a"] = (torch.randn(rank, inputs) / inputs**0.5).requires_grad_()
+            self.delta[f"{name}.lora_b"] = torch.zeros(outputs, rank, requires_grad=True)
+
+    def save(self, path: Path) -> None:
+        """A weight's tuned value is its public one plus `lora_b @ lora_a`."""
+        save_file({name: tensor.detach().half() for name, tensor in self.delta.items()}, path)
+
+    def load(self, path: Path) -> None:
+        self.delta = {name: tensor.float().requires_grad_() for name, tensor in load_file(path).items()}
+
+    def tokens(self, text: str, limit: int) -> list[int]:
+        ids: list[int] = self.tokenizer.encode(text[: 8 * limit]).ids
+        return ids[: min(limit, len(ids)) - 1] + ids[-1:]
+
+    def embed(self, texts: Sequence[list[int]]) -> Tensor:
+        """Unit vectors of tokenised texts."""
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        groups = [order[start : start + GROUP] for start in range(0, len(order), GROUP)]
+        vectors = torch.cat([self.embed_group([texts[at] for at in group]) for group in groups])
+        return functional.normalize(vectors[torch.tensor(order).argsort()], dim=1)
+
+    def embed_group(self, texts: list[list[int]]) -> Tensor:
+        longest = max(map(len, texts))
+        ids = torch.tensor([text + [0] * (longest - len(text)) for text in texts])
+        mask = torch.arange(longest) < torch.tensor([len(text) for text in texts])[:, None]
+        hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
+        hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][:longest]
+        hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
+        for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+            query, key, value = (
+                self.linear(f"{layer}.attention.self.{name}", hidden).unflatten(2, (HEADS, -1)).transpose(1, 2)
+                for name in ("query", "key", "value")
+            )
+            context = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+            attended = self.linear(f"{layer}.attention.output.dense", context.transpose(1, 2).flatten(2))
+            hidden = self.norm(f"{layer}.attention.output", hidden + attended)
+            inner = functional.gelu(self.linear(f"{layer}.intermediate.dense", hidden))
+            hidden = self.norm(f"{layer}.output", hidden + self.linear(f"{layer}.output.dense", inner))
+        return (hidden.float() * mask[..., None]).sum(1)
+
+    def linear(self, name: str, rows: Tensor) -> Tensor:
+        flat = rows.flatten(0, 1)
+        public = functional.linear(flat, self.frozen[f"{name}.weight"], self.frozen[f"{name}.bias"])
+        narrow = functional.linear(flat, self.delta[f"{name}.lora_a"].bfloat16())
+        return torch.addmm(public, narrow, self.delta[f"{name}.lora_b"].bfloat16().T).unflatten(0, rows.shape[:2])
+
+    def norm(self, name: str, rows: Tensor) -> Tensor:
+        weight, bias = self.frozen[f"{name}.LayerNorm.weight"], self.frozen[f"{name}.LayerNorm.bias"]
+        return functional.layer_norm(rows, (WIDTH,), weight, bias, 1e-12)
