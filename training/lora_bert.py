@@ -23,7 +23,7 @@ LINEAR_LAYERS = [
     *(f"{name}.dense" for name in ("attention.output", "intermediate", "output")),
 ]
 # This many texts of similar length run at once, padded to the longest.
-GROUP = 24
+GROUP = 16
 
 
 class LoraBert:
@@ -61,6 +61,7 @@ class LoraBert:
         longest = max(map(len, texts))
         ids = torch.tensor([text + [0] * (longest - len(text)) for text in texts])
         mask = torch.arange(longest) < torch.tensor([len(text) for text in texts])[:, None]
+        padding = torch.where(mask, 0.0, -1e4)[:, None, None]
         hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
         hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][:longest]
         hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
@@ -69,7 +70,9 @@ class LoraBert:
                 self.linear(f"{layer}.attention.self.{name}", hidden).unflatten(2, (HEADS, -1)).transpose(1, 2)
                 for name in ("query", "key", "value")
             )
-            context = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+            # On a CPU this is several times as fast as the fused routine, whose backward pass is slow.
+            scores = query.float() @ key.float().mT * (WIDTH // HEADS) ** -0.5 + padding
+            context = (scores.softmax(3) @ value.float()).bfloat16()
             attended = self.linear(f"{layer}.attention.output.dense", context.transpose(1, 2).flatten(2))
             hidden = self.norm(f"{layer}.attention.output", hidden + attended)
             inner = functional.gelu(self.linear(f"{layer}.intermediate.dense", hidden))

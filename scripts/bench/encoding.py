@@ -1,4 +1,4 @@
-"""The encoder's speed and accuracy, and its share of what the CPU can do."""
+"""The encoder's speed and accuracy, and the speed of each kernel. The first kernel is the one in use."""
 
 import math
 import re
@@ -39,11 +39,7 @@ def encoder(bench: Bench) -> None:
 
     test = ["cargo", "test", "--manifest-path", str(PROJECT / "Cargo.toml"), "--release", "--lib", "kernel_speed"]
     printed = run([*test, "--", "--ignored", "--nocapture"]).stdout
-    speeds = {name: float(speed) for name, speed in re.findall(r"(\w+): (\d+) GOP/s", printed)}
+    speeds = {name: float(speed) for name, speed in re.findall(r"([\w-]+): (\d+) GOP/s", printed)}
     one_core = median(embed(SKILLDB, "--device", "cpu", "--threads", "1")[0] for _ in range(3))
     speeds["whole encoder"] = one_core * OPERATIONS_A_TOKEN / 1e9
-    peak = speeds.get("peak")
-    table(
-        ["One core", "GOP/s", "Share of the peak"],
-        [[name, f"{speed:.0f}", f"{speed / peak:.0%}" if peak else ""] for name, speed in speeds.items()],
-    )
+    table(["One core", "GOP/s"], [[name, f"{speed:.0f}"] for name, speed in speeds.items()])

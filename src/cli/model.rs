@@ -30,7 +30,7 @@ pub struct ThreadFlag {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum PrecisionFlag {
-    /// The tuned encoder
+    /// With 8-bit weights
     Int8,
     /// The reference, several times slower
     F32,

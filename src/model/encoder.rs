@@ -1,14 +1,12 @@
-//! One text to one unit vector on the processor, by the tuned BERT or the reference.
+//! An encoder turns a text into one unit vector: it tokenises, runs a backend on each window, and averages.
 
 use std::sync::Arc;
 
-use candle_core::{Device, Tensor};
-use candle_transformers::models::bert::BertModel;
-
+use super::backend::Backend;
 use super::bert::int8::Int8Bert;
 use super::tokenizer::Tokenizer;
+use super::{ModelInfo, ModelParts};
 use crate::error::{Failure, Result};
-use crate::model::{ModelInfo, ModelParts, Pooling};
 
 /// What a text is for. Some models expect a different prefix for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +20,7 @@ pub enum Role {
 /// A text's vector.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Embedding {
-    /// Of unit length.
+    /// It is of unit length.
     pub vector: Vec<f32>,
     /// The tokens that the model read, special tokens included.
     pub tokens: usize,
@@ -32,7 +30,7 @@ pub struct Embedding {
 
 /// A text that is ready for the model.
 pub struct Tokens {
-    /// Each with its special tokens.
+    /// Each window has its special tokens.
     pub windows: Vec<Vec<u32>>,
     truncated: bool,
 }
@@ -43,31 +41,26 @@ impl Tokens {
     }
 }
 
-pub enum Bert {
-    Tuned(Box<Int8Bert>),
-    Reference(Box<BertModel>),
-}
-
+/// A model that is ready to run on the calling thread. Queries use one as it is, and an
+/// [`Embedder`](super::Embedder) spreads one over the cores.
 pub struct Encoder {
     pub info: ModelInfo,
     pub tokenizer: Tokenizer,
-    pub bert: Bert,
+    pub(super) backend: Box<dyn Backend>,
 }
 
 impl Encoder {
-    pub fn tuned(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
+    /// Loads the whole of a quantised model.
+    pub fn int8(info: &ModelInfo, parts: Arc<dyn ModelParts>) -> Result<Self> {
         let tokenizer = Tokenizer::load(info, &*parts, None)?;
-        Ok(Self { info: info.clone(), tokenizer, bert: Bert::Tuned(Box::new(Int8Bert::load(info, parts)?)) })
+        Ok(Self { info: info.clone(), tokenizer, backend: Box::new(Int8Bert::load(info, parts)?) })
     }
 
-    /// Gives the same vector as `tuned` for this one request, and reads no more of the model than that takes.
-    pub fn for_request(info: &ModelInfo, parts: Arc<dyn ModelParts>, request: &str) -> Result<Self> {
-        let tokenizer = Tokenizer::load(info, &*parts, Some(&format!("{} {request}", info.query_prefix)))?;
-        Ok(Self {
-            info: info.clone(),
-            tokenizer,
-            bert: Bert::Tuned(Box::new(Int8Bert::streaming(info, parts)?)),
-        })
+    /// Gives the same vectors as `int8` for these queries alone, and reads no more of the model than they take.
+    pub fn for_texts(info: &ModelInfo, parts: Arc<dyn ModelParts>, texts: &[String]) -> Result<Self> {
+        let tokenizer =
+            Tokenizer::load(info, &*parts, Some(&format!("{} {}", info.query_prefix, texts.join(" "))))?;
+        Ok(Self { info: info.clone(), tokenizer, backend: Box::new(Int8Bert::streaming(info, parts)?) })
     }
 
     /// The tokens that open every window, and the room that is left for text.
@@ -96,12 +89,23 @@ impl Encoder {
     }
 
     pub fn run(&self, tokens: &Tokens) -> Result<Embedding> {
-        let pooled: Vec<_> = tokens.windows.iter().map(|ids| self.pooled(ids)).collect::<Result<_>>()?;
-        self.average(tokens, pooled.into_iter())
+        Ok(self.run_all(&[tokens])?.remove(0))
+    }
+
+    pub fn run_all(&self, texts: &[&Tokens]) -> Result<Vec<Embedding>> {
+        self.run_on(&*self.backend, texts)
+    }
+
+    /// Runs the texts on another backend for the same model, such as a GPU's.
+    pub(super) fn run_on(&self, backend: &dyn Backend, texts: &[&Tokens]) -> Result<Vec<Embedding>> {
+        let windows: Vec<&[u32]> =
+            texts.iter().flat_map(|tokens| &tokens.windows).map(Vec::as_slice).collect();
+        let mut pooled = backend.pooled(&windows)?.into_iter();
+        texts.iter().map(|tokens| self.average(tokens, &mut pooled)).collect()
     }
 
     /// Takes a vector from `pooled` for each window.
-    pub fn average(&self, tokens: &Tokens, pooled: impl Iterator<Item = Vec<f32>>) -> Result<Embedding> {
+    fn average(&self, tokens: &Tokens, pooled: impl Iterator<Item = Vec<f32>>) -> Result<Embedding> {
         let mut vector = vec![0.0; self.info.dimensions];
         for part in pooled.take(tokens.windows.len()) {
             vector.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
@@ -113,22 +117,4 @@ impl Encoder {
         vector.iter_mut().for_each(|value| *value /= length);
         Ok(Embedding { vector, tokens: tokens.count(), truncated: tokens.truncated })
     }
-
-    fn pooled(&self, ids: &[u32]) -> Result<Vec<f32>> {
-        let failed = |cause| Failure::model(&self.info.name, cause);
-        let hidden = match &self.bert {
-            Bert::Tuned(bert) => bert.forward(ids)?,
-            Bert::Reference(bert) => reference_forward(bert, ids).map_err(failed)?,
-        };
-        let pooled = match self.info.pooling {
-            Pooling::Mean => hidden.mean(0),
-            Pooling::Cls => hidden.get(0),
-        };
-        pooled.and_then(|pooled| pooled.to_vec1()).map_err(failed)
-    }
-}
-
-fn reference_forward(bert: &BertModel, ids: &[u32]) -> candle_core::Result<Tensor> {
-    let ids = Tensor::new(ids, &Device::Cpu)?.unsqueeze(0)?;
-    bert.forward(&ids, &ids.zeros_like()?, None)?.squeeze(0)
 }

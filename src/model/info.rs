@@ -66,7 +66,7 @@ impl ModelInfo {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Precision {
-    /// The tuned encoder, with 8-bit weights.
+    /// With 8-bit weights.
     #[default]
     Int8,
     /// candle's stock BERT: the reference, and several times slower.
@@ -109,7 +109,7 @@ pub struct CosineScale {
 
 impl CosineScale {
     /// About 0 for unrelated texts and 1 for related ones, whatever the model.
-    pub fn likeness(self, cosine: f32) -> f32 {
+    pub fn calibrated(self, cosine: f32) -> f32 {
         (cosine - self.unrelated) / (self.related - self.unrelated).max(0.01)
     }
 }

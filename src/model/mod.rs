@@ -1,5 +1,6 @@
 //! Text to vectors: finding a model, quantising it and running it on every core or on a GPU.
 
+mod backend;
 mod bert;
 mod encoder;
 mod fetch;
@@ -10,16 +11,14 @@ mod tokenizer;
 
 use std::sync::Arc;
 
-use candle_transformers::models::bert::BertModel;
-
 use self::bert::gpu::HalfBert;
 use self::bert::quantise;
-use self::encoder::Bert;
+use self::bert::reference::ReferenceBert;
 pub use self::encoder::{Embedding, Encoder, Role, Tokens};
 use self::fetch::ModelSource;
 pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
 pub use self::options::{Device, ModelOptions};
-use crate::error::{Failure, Result};
+use crate::error::Result;
 use crate::math::{Workers, thread_pool};
 use crate::progress::Listener;
 
@@ -49,9 +48,8 @@ impl Embedder {
             thread_pool(options.thread_count())?.install(|| quantise::quantise_model(&source, &tensors))?;
         let mut embedder = Self::new(model, options, gpu)?;
         if options.precision == Precision::F32 {
-            let bert = BertModel::load(tensors, &source.config)
-                .map_err(|cause| Failure::input(&source.weights, cause))?;
-            (embedder.encoder.bert, embedder.precision) = (Bert::Reference(Box::new(bert)), Precision::F32);
+            embedder.encoder.backend = Box::new(ReferenceBert::load(&source, tensors)?);
+            embedder.precision = Precision::F32;
         }
         Ok(embedder)
     }
@@ -63,7 +61,7 @@ impl Embedder {
     fn new(model: QuantisedModel, options: &ModelOptions, gpu: Option<candle_core::Device>) -> Result<Self> {
         let model = Arc::new(model);
         Ok(Self {
-            encoder: Encoder::tuned(&model.info, model.clone())?,
+            encoder: Encoder::int8(&model.info, model.clone())?,
             gpu: match gpu.map(|device| HalfBert::load(&model, &device)).transpose() {
                 // A card that is full, or too old for the build, is as good as none.
                 Err(_) if options.device == Device::Auto => None,
@@ -106,12 +104,8 @@ impl Embedder {
             let one = |tokens: &&Tokens| self.encoder.run(tokens).inspect(|_| done(tokens));
             return self.workers.map(texts, one).into_iter().collect();
         };
-        let windows: Vec<&[u32]> =
-            texts.iter().flat_map(|tokens| &tokens.windows).map(Vec::as_slice).collect();
-        let mut pooled = gpu.pooled(&windows)?.into_iter();
-        texts
-            .iter()
-            .map(|tokens| self.encoder.average(tokens, &mut pooled).inspect(|_| done(tokens)))
-            .collect()
+        let embeddings = self.encoder.run_on(gpu, texts)?;
+        texts.iter().for_each(|tokens| done(tokens));
+        Ok(embeddings)
     }
 }

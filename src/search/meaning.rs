@@ -86,6 +86,6 @@ impl<'a> Meaning<'a> {
 fn likenesses(request: &[i8], vectors: &[i8], scale: CosineScale) -> Vec<f32> {
     let mut found = Vec::with_capacity(vectors.len() / request.len());
     cosines(request, vectors, &mut found);
-    found.iter_mut().for_each(|cosine| *cosine = scale.likeness(*cosine));
+    found.iter_mut().for_each(|cosine| *cosine = scale.calibrated(*cosine));
     found
 }

@@ -68,11 +68,11 @@ impl Ranker {
         let (store, text) = (&self.store, ends(&query.text, MEANING_BYTES));
         if self.has_searched.swap(true, Ordering::Relaxed) {
             let resident = self.resident.get(|| Resident::load(store, self.library()?))?;
-            let encoder = || self.encoder.get(|| Encoder::tuned(&store.settings.model, store.clone()));
+            let encoder = || self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()));
             return self.answer(query, || self.meaning(&text, encoder()?, Some(resident)));
         }
         std::thread::scope(|scope| {
-            let encoder = || Encoder::for_request(&store.settings.model, store.clone(), &text);
+            let encoder = || Encoder::for_texts(&store.settings.model, store.clone(), &[text.to_string()]);
             let text = &text;
             let meaning = scope.spawn(move || self.meaning(text, &encoder()?, None));
             self.answer(query, || meaning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

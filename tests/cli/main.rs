@@ -14,6 +14,7 @@ mod fix;
 mod frozen;
 mod hook;
 mod inspect;
+mod kernels;
 mod library;
 mod map;
 mod nightly;

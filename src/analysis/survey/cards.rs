@@ -47,7 +47,7 @@ impl<'a> CardVectors<'a> {
 
     /// The cosine on the scale that all models share, which `thresholds.rs` describes.
     pub fn calibrated_cosine(&self, a: usize, b: usize) -> Option<f32> {
-        Some(self.scale?.likeness(self.cosine(a, b)?))
+        Some(self.scale?.calibrated(self.cosine(a, b)?))
     }
 
     /// Each skill with each of its nearest others, nearest first.

@@ -3,10 +3,10 @@
 use rten_simd::ops::{BitOps, FloatOps, NarrowSaturate, NumOps};
 use rten_simd::{Isa, Simd, SimdOp};
 
-use super::product::{CENTRE, PackedWeights};
+use super::product::{CENTRE, Kernel, Multiply};
 
 pub struct Linear {
-    weights: PackedWeights,
+    weights: Box<dyn Multiply>,
     /// Multiplies each input first, evening out the channels that are always large.
     input_scales: Vec<f32>,
     output_scales: Vec<f32>,
@@ -25,10 +25,16 @@ pub struct QuantisedRows {
 
 impl Linear {
     /// `weights` holds a row from `quantise_weight_row` for each output.
-    pub fn new(weights: &[i8], input_scales: Vec<f32>, output_scales: Vec<f32>, bias: Vec<f32>) -> Self {
+    pub fn new(
+        kernel: &Kernel,
+        weights: &[i8],
+        input_scales: Vec<f32>,
+        output_scales: Vec<f32>,
+        bias: Vec<f32>,
+    ) -> Self {
         let inputs = input_scales.len();
         assert_eq!((weights.len(), bias.len()), (inputs * bias.len(), output_scales.len()));
-        let weights = PackedWeights::new(weights, inputs);
+        let weights = kernel.pack(weights, inputs);
         let mut sums = vec![0; bias.len()];
         weights.multiply(&vec![CENTRE + 1; inputs], &mut sums);
         let weight_sums = sums.into_iter().map(|sum| sum as f32).collect();

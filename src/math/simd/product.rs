@@ -1,69 +1,91 @@
-//! The exact integer product of byte rows and packed weights, by the best kernel for this CPU.
+//! The exact integer product of byte rows and packed weights, and the choice of a kernel for it.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
-use rten_tensor::NdTensorView;
+use std::sync::LazyLock;
+
+use super::rten;
+use crate::error::{Failure, Result};
 
 /// The byte that stands for the middle of a row's range.
 pub(super) const CENTRE: u8 = 128;
+/// This environment variable names the kernel to use, so that tests can reach each one.
+const KERNEL_VARIABLE: &str = "SKILLDB_KERNEL";
 
-thread_local! {
-    static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
-    static ONE_THREAD: Option<ThreadPool> = ThreadPoolBuilder::new().num_threads(1).build().ok();
-}
-
-/// rten spreads its work over the current rayon pool. That is slower for matrices this small,
-/// and never ends if the pool's threads are all waiting for the model to load.
-fn with_gemm<T: Send>(work: impl FnOnce(&GemmExecutor<u8, i8, i32>) -> T + Send) -> T {
-    if rayon::current_thread_index().is_some() && rayon::current_num_threads() == 1 {
-        return GEMM.with(work);
-    }
-    ONE_THREAD.with(|pool| match pool {
-        Some(pool) => pool.install(|| GEMM.with(work)),
-        None => GEMM.with(work),
-    })
-}
-
-pub(super) enum PackedWeights {
-    #[cfg(target_arch = "x86_64")]
-    Avx2(super::avx2::Panels),
-    /// rten's kernels: AVX-512 VNNI, the Arm dot products, or plain code.
-    Rten(PackedBMatrix<i8>),
-}
-
-impl PackedWeights {
-    /// `weights` holds one row of `inputs` values for each output.
-    pub(super) fn new(weights: &[i8], inputs: usize) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if !(is_x86_feature_detected!("avx512vnni") && rten_simd::is_avx512_supported())
-            && let Some(panels) = super::avx2::Panels::pack(weights, inputs)
-        {
-            return Self::Avx2(panels);
-        }
-        Self::for_rten(weights, inputs)
-    }
-
-    fn for_rten(weights: &[i8], inputs: usize) -> Self {
-        let matrix = NdTensorView::from_data([weights.len() / inputs, inputs], weights);
-        Self::Rten(with_gemm(|gemm| gemm.prepack_b(matrix.transposed())))
-    }
-
+/// Weights that are packed for one kernel.
+pub trait Multiply: Send + Sync {
     /// Sets `out[row][output]` to the sum of `(rows[row][i] - CENTRE) * weights[output][i]`.
-    pub(super) fn multiply(&self, rows: &[u8], out: &mut [i32]) {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(panels) => panels.multiply(rows, out),
-            Self::Rten(packed) => {
-                let inputs = GemmInputB::Packed(packed).rows();
-                let zero_point = vec![CENTRE; rows.len() / inputs];
-                let rows = NdTensorView::from_data([zero_point.len(), inputs], rows);
-                let a_quant = Some(QuantParams { zero_point: &zero_point });
-                let options = GemmOptions { a_quant, ..Default::default() };
-                let (a, b) = (GemmInputA::Unpacked(rows), GemmInputB::Packed(packed));
-                with_gemm(|gemm| gemm.gemm(out, a, b, options)).expect("the layer fixes the shapes");
-            }
-        }
+    fn multiply(&self, rows: &[u8], out: &mut [i32]);
+}
+
+/// Packs a row of weights for each output, given a row's length. `None` means that the kernel cannot take them.
+type Pack = fn(&[i8], usize) -> Option<Box<dyn Multiply>>;
+
+/// One implementation of the product. All of them give the same sums.
+pub struct Kernel {
+    pub name: &'static str,
+    pack: Pack,
+}
+
+const RTEN: Kernel = Kernel { name: "rten", pack: |weights, inputs| Some(rten::pack(weights, inputs)) };
+
+/// The fastest comes first.
+const KERNELS: &[Kernel] = &[
+    #[cfg(target_arch = "x86_64")]
+    Kernel { name: "avx512-vnni", pack: super::x86::avx512_vnni::pack },
+    #[cfg(target_arch = "x86_64")]
+    Kernel { name: "avx-vnni", pack: super::x86::avx_vnni::pack },
+    #[cfg(target_arch = "x86_64")]
+    Kernel { name: "avx512", pack: super::x86::avx512::pack },
+    #[cfg(target_arch = "x86_64")]
+    Kernel { name: "avx2", pack: super::x86::avx2::pack },
+    RTEN,
+];
+
+static CHOSEN: LazyLock<Result<&Kernel, String>> = LazyLock::new(|| {
+    let wanted = std::env::var(KERNEL_VARIABLE).unwrap_or_default();
+    Kernel::usable().find(|kernel| wanted.is_empty() || kernel.name == wanted).ok_or_else(|| {
+        let names: Vec<&str> = Kernel::usable().map(|kernel| kernel.name).collect();
+        format!("{KERNEL_VARIABLE} is {wanted:?}, and this processor can run: {}", names.join(", "))
+    })
+});
+
+impl Kernel {
+    /// The kernel that this process uses.
+    pub fn chosen() -> Result<&'static Self> {
+        CHOSEN.clone().map_err(Failure::invalid)
     }
+
+    /// The kernels that this CPU runs rightly, fastest first.
+    pub fn usable() -> impl Iterator<Item = &'static Self> {
+        KERNELS.iter().filter(|kernel| kernel.name == RTEN.name || kernel.passes_self_test())
+    }
+
+    /// Not every kernel has run on real hardware before its release, so each proves itself on a small product.
+    fn passes_self_test(&self) -> bool {
+        const SIZE: usize = 64;
+        let weights: Vec<i8> = (0..SIZE * SIZE).map(|at| (at * 7 % 31) as i8 - 15).collect();
+        let rows: Vec<u8> = (0..7 * SIZE).map(|at| (at * 37) as u8).collect();
+        let Some(packed) = (self.pack)(&weights, SIZE) else { return false };
+        let mut sums = vec![0; rows.len()];
+        packed.multiply(&rows, &mut sums);
+        sums == plain_product(&weights, &rows, SIZE)
+    }
+
+    /// `weights` holds one row of `inputs` values for each output.
+    pub(super) fn pack(&self, weights: &[i8], inputs: usize) -> Box<dyn Multiply> {
+        (self.pack)(weights, inputs).unwrap_or_else(|| rten::pack(weights, inputs))
+    }
+
+    /// Runs work that makes many products, on the thread that suits this kernel.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        if self.name == RTEN.name { rten::on_one_thread(work) } else { work() }
+    }
+}
+
+fn plain_product(weights: &[i8], rows: &[u8], inputs: usize) -> Vec<i32> {
+    let dot = |row: &[u8], weights: &[i8]| {
+        row.iter().zip(weights).map(|(&a, &w)| (i32::from(a) - i32::from(CENTRE)) * i32::from(w)).sum()
+    };
+    rows.chunks(inputs).flat_map(|row| weights.chunks(inputs).map(move |weights| dot(row, weights))).collect()
 }
 
 #[cfg(test)]
@@ -86,23 +108,17 @@ mod tests {
     }
 
     fn assert_exact(weights: &[i8], rows: &[u8], inputs: usize) {
-        let dot = |row: &[u8], weights: &[i8]| -> i32 {
-            row.iter().zip(weights).map(|(&a, &w)| (i32::from(a) - 128) * i32::from(w)).sum()
-        };
-        let expected: Vec<i32> = rows
-            .chunks(inputs)
-            .flat_map(|row| weights.chunks(inputs).map(move |weights| dot(row, weights)))
-            .collect();
-        for packed in [PackedWeights::new(weights, inputs), PackedWeights::for_rten(weights, inputs)] {
+        let expected = plain_product(weights, rows, inputs);
+        for kernel in KERNELS {
             let mut out = vec![7; expected.len()];
-            packed.multiply(rows, &mut out);
-            assert_eq!(out, expected);
+            kernel.pack(weights, inputs).multiply(rows, &mut out);
+            assert_eq!(out, expected, "{}", kernel.name);
         }
     }
 
     #[test]
     fn every_kernel_equals_the_plain_sum() {
-        for (inputs, outputs) in [(32, 16), (384, 48), (1536, 32), (40, 10)] {
+        for (inputs, outputs) in [(32, 16), (384, 128), (1536, 64), (40, 10)] {
             let weights: Vec<f32> = noise(inputs * outputs).map(|b| f32::from(b) - 127.0).collect();
             let weights = quantised(&weights, inputs);
             for rows in 1..=13 {
@@ -120,48 +136,35 @@ mod tests {
             |at| if at % 2 == 0 { 1.0 } else { -1.0 },
         ];
         for (shape, sign) in shapes.iter().flat_map(|shape| [(shape, 1.0), (shape, -1.0)]) {
-            let weights: Vec<f32> = (0..64 * 16).map(|at| sign * shape(at)).collect();
+            let weights: Vec<f32> = (0..64 * 64).map(|at| sign * shape(at)).collect();
             let alternating = (0..64).map(|at| if at % 2 == 0 { 255 } else { 0 });
             let rows: Vec<u8> = [0; 64].into_iter().chain([255; 64]).chain(alternating).collect();
             assert_exact(&quantised(&weights, 64), &rows, 64);
         }
     }
 
-    /// Billions of operations a second on one core, in a few milliseconds' worth of `work`.
-    fn speed(operations: usize, work: impl Fn()) -> f64 {
-        let (start, times) = (Instant::now(), (1 << 30) / operations);
-        (0..times).for_each(|_| work());
-        (times * operations) as f64 / start.elapsed().as_secs_f64() / 1e9
-    }
-
-    /// `scripts/benchmark.py` reads what this prints: medians of interleaved trials.
+    /// `scripts/benchmark.py` reads what this prints: each kernel's median over interleaved trials.
     #[test]
     #[ignore = "a benchmark"]
     fn kernel_speed() {
-        let (inputs, outputs) = (384, 1536);
-        let (weights, rows) = (vec![1; inputs * outputs], vec![1; 48 * inputs]);
-        let product = |packed: &PackedWeights| {
-            let out = std::sync::Mutex::new(vec![0; 48 * outputs]);
-            speed(2 * rows.len() * outputs, || packed.multiply(&rows, &mut out.lock().unwrap()))
-        };
-        let (chosen, rten) =
-            (PackedWeights::new(&weights, inputs), PackedWeights::for_rten(&weights, inputs));
-        let mut trials = std::collections::BTreeMap::<&str, Vec<f64>>::new();
-        rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        const REPEATS: usize = 20;
+        let weights = vec![1; 1536 * 384];
+        let rows = vec![1; 48 * 384];
+        let mut out = vec![0; 48 * 1536];
+        let mut trials: Vec<_> =
+            Kernel::usable().map(|kernel| (kernel.name, kernel.pack(&weights, 384), Vec::new())).collect();
+        rten::on_one_thread(|| {
             for _ in 0..201 {
-                let mut record = |name, speed| trials.entry(name).or_default().push(speed);
-                record("kernel", product(&chosen));
-                record("rten", product(&rten));
-                #[cfg(target_arch = "x86_64")]
-                if matches!(chosen, PackedWeights::Avx2(_)) {
-                    record(
-                        "peak",
-                        speed(crate::math::simd::avx2::PEAK_OPERATIONS, crate::math::simd::avx2::run_at_peak),
+                for (_, packed, speeds) in &mut trials {
+                    let start = Instant::now();
+                    (0..REPEATS).for_each(|_| packed.multiply(&rows, &mut out));
+                    speeds.push(
+                        (REPEATS * 2 * 48 * weights.len()) as f64 / start.elapsed().as_secs_f64() / 1e9,
                     );
                 }
             }
         });
-        for (name, mut speeds) in trials {
+        for (name, _, mut speeds) in trials {
             speeds.sort_by(f64::total_cmp);
             println!("{name}: {:.0} GOP/s", speeds[speeds.len() / 2]);
         }

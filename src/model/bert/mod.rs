@@ -4,3 +4,4 @@ pub mod gpu;
 pub mod int8;
 mod parts;
 pub mod quantise;
+pub mod reference;

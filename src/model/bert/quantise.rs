@@ -1,4 +1,4 @@
-//! Turns a published model into the int8 parts that the tuned encoder runs and the index carries.
+//! Turns a published model into the int8 parts that the encoder runs and the index carries.
 //!
 //! Only exactly rounded arithmetic is used, so every machine derives the same bytes.
 

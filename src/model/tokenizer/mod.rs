@@ -75,7 +75,7 @@ impl Tokenizer {
     /// With `only`, it is right for no other text than that, and loads several times faster.
     pub fn load(info: &ModelInfo, parts: &dyn ModelParts, only: Option<&str>) -> Result<Self> {
         let (settings, vocabulary) = (parts.part(SETTINGS)?, parts.part(VOCABULARY)?);
-        let (inner, ends) = unpanicked(|| build(&settings, &vocabulary, only))
+        let (inner, ends) = catch_panic(|| build(&settings, &vocabulary, only))
             .map_err(|cause| Failure::model(&info.name, format!("its tokenizer cannot be used: {cause}")))?;
         let by_word = matches!(inner.get_pre_tokenizer(), Some(PreTokenizerWrapper::BertPreTokenizer(_)))
             && matches!(inner.get_normalizer(), Some(NormalizerWrapper::BertNormalizer(_)))
@@ -122,7 +122,7 @@ impl Tokenizer {
     }
 
     fn encode(&self, text: &str) -> Result<Vec<Token>> {
-        let encoding = unpanicked(|| self.inner.encode(text, false));
+        let encoding = catch_panic(|| self.inner.encode(text, false));
         let encoding = encoding
             .map_err(|cause| Failure::model(&self.model, format!("its tokenizer failed: {cause}")))?;
         Ok(encoding
@@ -157,7 +157,7 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The library panics on some malformed settings, and these may come from a stranger's file.
-fn unpanicked<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
+fn catch_panic<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> tokenizers::Result<T> {
     std::panic::catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("its settings are malformed".into()))
 }

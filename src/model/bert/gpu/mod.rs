@@ -12,6 +12,7 @@ use candle_nn::{LayerNorm, Linear};
 use self::batch::Batch;
 use super::parts::{LayerOf, LinearParts, Loader};
 use crate::error::{Failure, Remedy, Result};
+use crate::model::backend::Backend;
 use crate::model::{ModelInfo, QuantisedModel};
 
 /// Rows in a batch, padding included. With MiniLM the largest tensor is then 200 MB.
@@ -71,8 +72,25 @@ impl HalfBert {
         })
     }
 
-    /// The pooled hidden states of each window of tokens, in order.
-    pub fn pooled(&self, windows: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
+    fn forward(&self, batch: &Batch) -> candle_core::Result<Tensor> {
+        let embedded =
+            self.words.index_select(&batch.tokens, 0)? + self.positions.index_select(&batch.places, 0)?;
+        let mut hidden = self.norm.forward(&embedded?)?;
+        for layer in &self.layers {
+            let context = attention::apply(&layer.qkv.forward(&hidden)?, self.info.heads, batch)?;
+            let mixed =
+                layer.attention_norm.forward(&(layer.attention_output.forward(&context)? + hidden)?)?;
+            let inner = layer.ffn_in.forward(&mixed)?.gelu_erf()?;
+            hidden = layer.ffn_norm.forward(&(layer.ffn_out.forward(&inner)? + mixed)?)?;
+        }
+        let by_text =
+            hidden.index_select(&batch.pooled_rows, 0)?.reshape((batch.texts, batch.longest, ()))?;
+        batch.pooled_shares.matmul(&by_text.to_dtype(DType::F32)?)?.squeeze(1)
+    }
+}
+
+impl Backend for HalfBert {
+    fn pooled(&self, windows: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
         // A GPU does not check an index.
         if windows.iter().copied().flatten().any(|&token| token as usize >= self.info.vocabulary) {
             return Err(Failure::model(&self.info.name, "its tokenizer gave a token that has no embedding"));
@@ -97,22 +115,6 @@ impl HalfBert {
         run().map_err(|cause: candle_core::Error| {
             Failure::model(&self.info.name, format!("the GPU failed: {cause}")).with_remedy(Remedy::UseCpu)
         })
-    }
-
-    fn forward(&self, batch: &Batch) -> candle_core::Result<Tensor> {
-        let embedded =
-            self.words.index_select(&batch.tokens, 0)? + self.positions.index_select(&batch.places, 0)?;
-        let mut hidden = self.norm.forward(&embedded?)?;
-        for layer in &self.layers {
-            let context = attention::apply(&layer.qkv.forward(&hidden)?, self.info.heads, batch)?;
-            let mixed =
-                layer.attention_norm.forward(&(layer.attention_output.forward(&context)? + hidden)?)?;
-            let inner = layer.ffn_in.forward(&mixed)?.gelu_erf()?;
-            hidden = layer.ffn_norm.forward(&(layer.ffn_out.forward(&inner)? + mixed)?)?;
-        }
-        let by_text =
-            hidden.index_select(&batch.pooled_rows, 0)?.reshape((batch.texts, batch.longest, ()))?;
-        batch.pooled_shares.matmul(&by_text.to_dtype(DType::F32)?)?.squeeze(1)
     }
 }
 

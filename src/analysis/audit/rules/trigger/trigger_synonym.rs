@@ -73,7 +73,7 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
         let in_other_words = !words[a].is_subset(&words[b]) && !words[b].is_subset(&words[a]);
         if member.number != rival.number
             && in_other_words
-            && scale.likeness(cosine(&vectors[a], &vectors[b])) >= SYNONYMOUS_TRIGGERS
+            && scale.calibrated(cosine(&vectors[a], &vectors[b])) >= SYNONYMOUS_TRIGGERS
         {
             let compete = !survey.links.linked(member.number, rival.number)
                 && cards.calibrated_cosine(member.number, rival.number) >= Some(RELATED_CARDS);
