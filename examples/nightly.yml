@@ -19,9 +19,9 @@ jobs:
   index:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: tool
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: ~/.cargo/bin/skilldb
           key: skilldb-0.1
@@ -31,7 +31,7 @@ jobs:
           SOURCE: ${{ vars.SKILLDB_GIT }}
 
       # The last night's file supplies the model and the vectors of unchanged text.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: skills.db
           key: index-${{ github.run_id }}
@@ -42,11 +42,11 @@ jobs:
           skilldb index skills
           skilldb verify
       - if: github.event_name != 'pull_request'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: skills.db
           key: index-${{ github.run_id }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: skills.db
           path: skills.db

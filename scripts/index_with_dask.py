@@ -13,19 +13,21 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
 
-from distributed import Client, LocalCluster
-
-
-def run_shard(command: list[str], folder: str) -> None:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+from distributed import Client, KilledWorker, LocalCluster
 
 
 def index_in_shards(client: Client, skilldb: str, db: Path, shards: int, flags: Sequence[str]) -> int:
     """Returns the merge's exit status. A run that fails keeps its shards, and the next one resumes from them."""
+
+    # A nested function is pickled by value, so the scheduler and the workers need not be able to import this file.
+    def run_shard(command: list[str], folder: str) -> None:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+
     folder = Path(f"{db.absolute()}.shards")
     files = [str(folder / f"{number}-of-{shards}.db") for number in range(1, shards + 1)]
     reuse = ["--reuse-from", str(db.absolute())] if db.exists() else []
@@ -52,12 +54,12 @@ def main() -> int:
     args = parser.parse_args()
     # skilldb uses every core, so a worker takes one shard at a time.
     local = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with Client(args.scheduler or LocalCluster(**local)) as client:
-        try:
+    try:
+        with Client(args.scheduler or LocalCluster(**local)) as client:
             return index_in_shards(client, args.skilldb, args.db, args.shards, args.flags)
-        except (RuntimeError, OSError) as failure:
-            print(f"error: {failure}", file=sys.stderr)
-            return 2
+    except (RuntimeError, OSError, KilledWorker, CancelledError) as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 2
 
 
 if __name__ == "__main__":

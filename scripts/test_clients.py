@@ -1,8 +1,9 @@
-"""Tests what other programs use: the MCP server with the official SDK's client, and the Python in docs/schema.md."""
+"""Tests what other programs use: the MCP server with the official client, the schema page's Python, and pre-commit."""
 
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from typing import Any
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import TextContent
 
-from harness import PROJECT, SKILLDB, index
+from harness import PROJECT, SKILLDB, index, run
 
 
 async def check_mcp(folder: Path, mode: str) -> None:
@@ -36,9 +37,12 @@ async def check_mcp(folder: Path, mode: str) -> None:
         assert answer["fits"] and best == "operations/k8s-crash-loops"
         assert (PROJECT / "examples/skills" / best / "SKILL.md").read_text() in await call("load_skill", id=best)
         assert passage["text"] in await call("read_skill_file", id=best, section=passage["heading"])
+        refused = await client.call_tool("load_skill", {"name": best})
+        assert refused.is_error and "unknown field `name`" in str(refused.content), refused
+        assert len(json.loads(await call("search_skills", query="pods", limit=2.0))["results"]) == 2
         try:
-            await client.call_tool("search_skills", {"text": "pods"})
-            raise AssertionError("a bad call was accepted")
+            await client.call_tool("no_such_tool", {})
+            raise AssertionError("an unknown tool was called")
         except MCPError as error:
             assert error.code == -32602
 
@@ -57,11 +61,38 @@ def check_schema_page(folder: Path) -> None:
     print("schema page: ok")
 
 
+def check_pre_commit(folder: Path) -> None:
+    environment = os.environ | {
+        "PATH": f"{SKILLDB.parent}{os.pathsep}{os.environ['PATH']}",
+        "PRE_COMMIT_HOME": str(folder / "pre-commit"),
+    }
+    hooks = folder / "hooks"
+    hooks.mkdir()
+    shutil.copy(PROJECT / ".pre-commit-hooks.yaml", hooks)
+    library = shutil.copytree(PROJECT / "examples/skills", folder / "library")
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for repository in (hooks, library):
+        for arguments in (["init"], ["add", "."], [*author, "commit", "-m", "Start"]):
+            run(["git", "-C", repository, *arguments])
+
+    def try_hook() -> subprocess.CompletedProcess[str]:
+        command = [sys.executable, "-m", "pre_commit", "try-repo", str(hooks), "skilldb-audit-system"]
+        return subprocess.run(command, cwd=library, env=environment, capture_output=True, text=True, check=False)
+
+    sound = try_hook()
+    assert sound.returncode == 0 and "Passed" in sound.stdout, sound.stdout
+    run(["git", "-C", library, "rm", "-r", "databases/postgres-setup"])
+    broken = try_hook()
+    assert broken.returncode == 1 and "related-dangling" in broken.stdout, broken.stdout
+    print("pre-commit: ok")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for mode in ("legacy", "auto"):
             asyncio.run(check_mcp(Path(folder), mode))
         check_schema_page(Path(folder))
+        check_pre_commit(Path(folder))
 
 
 if __name__ == "__main__":

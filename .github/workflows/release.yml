@@ -13,18 +13,25 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-22.04, name: linux-x86_64 }
-          - { os: ubuntu-22.04-arm, name: linux-aarch64 }
+          # A binary needs the glibc that it was built with, so Linux builds in an older system than the runner's.
+          - { os: ubuntu-24.04, container: "buildpack-deps:22.04", name: linux-x86_64 }
+          - { os: ubuntu-24.04-arm, container: "buildpack-deps:22.04", name: linux-aarch64 }
           - { os: macos-latest, name: macos-aarch64 }
           - { os: windows-latest, name: windows-x86_64 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
     env:
       ARCHIVE: skilldb-${{ github.ref_name }}-${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - name: Install rustup in the container
+        if: matrix.container
+        run: |
+          curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup update stable && rustup default stable
       - run: cargo install --locked --path . --root "$ARCHIVE" --no-track
       - name: Index and query with the binary
@@ -36,7 +43,7 @@ jobs:
           "$ARCHIVE/bin/skilldb" man -o "$ARCHIVE/share/man/man1"
           cp -r README.md LICENSE-* docs "$ARCHIVE"
           tar czf "$ARCHIVE.tar.gz" "$ARCHIVE"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: ${{ env.ARCHIVE }}.tar.gz
@@ -47,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum -- *.tar.gz > SHA256SUMS
