@@ -74,6 +74,7 @@ impl Config {
         if flags.is_empty() { &self.excludes } else { flags }.to_vec()
     }
 
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn model(&self) -> Option<String> {
         let folder = self.folder.join(self.model.as_ref()?);
         if folder.is_dir() { Some(folder.display().to_string()) } else { self.model.clone() }

@@ -126,6 +126,7 @@ impl Library {
     }
 
     /// The number of linked pairs that overlap too much. It rises when a repair restores hidden links.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub(crate) fn linked_overlaps(&self) -> usize {
         self.survey.linked_overlaps()
     }

@@ -12,7 +12,7 @@ use crate::analysis::Budget;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]
-pub struct Command {
+pub struct BudgetCommand {
     /// The characters that an agent spends on its list of skills
     #[arg(default_value_t = 8000)]
     characters: usize,
@@ -23,7 +23,7 @@ pub struct Command {
     library: LibraryFlags,
 }
 
-impl Command {
+impl BudgetCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let budget = self.library.open(database, false)?.budget(self.characters);
         if out.json { out.value(&budget) } else { print(&budget, self.limit, out) }?;

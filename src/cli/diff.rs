@@ -15,7 +15,7 @@ use crate::reader::Reader;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb diff yesterday.db skills.db --format markdown")]
-pub struct Command {
+pub struct DiffCommand {
     /// The earlier index
     old: PathBuf,
     /// The later one
@@ -39,7 +39,7 @@ enum DiffFormat {
     Json,
 }
 
-impl Command {
+impl DiffCommand {
     pub fn run(self, out: &mut Output) -> Result<Outcome> {
         let policy = Config::load(self.config.as_deref())?.policy;
         let options = LibraryOptions { policy, ..LibraryOptions::default() };

@@ -16,7 +16,7 @@ use crate::reader::Reader;
 #[derive(Args)]
 #[command(after_help = "With --db, the model is the one that the file carries.\n\n\
     Example:\n  echo '{\"text\": \"rotate a certificate\"}' | skilldb embed --db skills.db --role query")]
-pub struct Command {
+pub struct EmbedCommand {
     #[command(flatten)]
     model: ModelFlags,
     /// What the texts are; some models expect a different prefix for each
@@ -33,11 +33,11 @@ enum RoleFlag {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct TextLine {
     text: String,
 }
 
-impl Command {
+impl EmbedCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let embedder = self.embedder(database)?;
         let role = match self.role {
@@ -45,7 +45,7 @@ impl Command {
             RoleFlag::Query => Role::Query,
         };
         let (mut tokens, mut truncated, mut time) = (0, 0, Duration::ZERO);
-        lines::for_each_batch(r#"{"text": "..."}"#, |lines: Vec<Line>| {
+        lines::for_each_batch(r#"{"text": "..."}"#, |lines: Vec<TextLine>| {
             let start = Instant::now();
             let embeddings =
                 embedder.embed(&lines.iter().map(|line| &line.text).collect::<Vec<_>>(), role)?;

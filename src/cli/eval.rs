@@ -11,7 +11,7 @@ use crate::analysis::eval::{Evaluation, Miss, Router, evaluate, read_cases};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb eval examples/paraphrases.jsonl --min-hit-at-1 0.8")]
-pub struct Command {
+pub struct EvalCommand {
     /// JSON lines with `query` and `relevant`, an array of `{query, should_trigger}`, or a folder of such arrays
     #[arg(value_name = "FILE")]
     path: PathBuf,
@@ -39,7 +39,7 @@ fn rate(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|rate| (0.0..=1.0).contains(rate)).ok_or("give a number from 0 to 1")
 }
 
-impl Command {
+impl EvalCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         let mut cases = read_cases(&index, &self.path, self.skill.as_deref())?;

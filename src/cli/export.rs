@@ -12,7 +12,7 @@ use crate::reader::ExportOptions;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb export postgres-backups -o ~/.claude/skills --flat")]
-pub struct Command {
+pub struct ExportCommand {
     /// The skills' ids, or names or folders that only one skill has
     #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
     skills: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Command {
     force: bool,
 }
 
-impl Command {
+impl ExportCommand {
     pub fn run(mut self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         if self.all {

@@ -20,7 +20,7 @@ use crate::store::{EmbedLevel, Shard};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb index ~/.claude/skills team=./skills --exclude drafts")]
-pub struct Command {
+pub struct IndexCommand {
     /// Folders of skills [default: `roots` in skilldb.toml]
     #[arg(value_name = "[LABEL=]ROOT")]
     roots: Vec<OsString>,
@@ -67,7 +67,7 @@ enum Level {
     All,
 }
 
-impl Command {
+impl IndexCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let is_per_user = self.installed && database.named().is_none();
         let target = if is_per_user {

@@ -9,9 +9,9 @@ use crate::reader::Info;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb info --db team.db")]
-pub struct Command {}
+pub struct InfoCommand {}
 
-impl Command {
+impl InfoCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let info = database.open()?.info()?;
         if out.json {

@@ -11,12 +11,12 @@ const MAX_ID_COLUMN: usize = 48;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb list --domain operations")]
-pub struct Command {
+pub struct ListCommand {
     #[command(flatten)]
     filters: Filters,
 }
 
-impl Command {
+impl ListCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let skills =
             database.open()?.skills(self.filters.domain.as_deref(), self.filters.under.as_deref())?;

@@ -15,7 +15,7 @@ use crate::analysis::{LinkChanges, MapOptions, Proposal};
 #[command(
     after_help = "Examples:\n  skilldb map -o map.html\n  skilldb map databases --goal \"Run PostgreSQL in production\""
 )]
-pub struct Command {
+pub struct MapCommand {
     /// A cluster, domain, family or folder, or skills separated by commas [default: every cluster]
     cluster: Option<String>,
     /// What to write [default: by the extension of -o, else markdown]
@@ -50,7 +50,7 @@ enum MapFormat {
     Json,
 }
 
-impl Command {
+impl MapCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let mut library = self.library.open(database, self.apply_links)?;
         let format = if out.json { MapFormat::Json } else { self.format() };

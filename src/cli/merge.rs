@@ -16,7 +16,7 @@ use crate::skill::discover::Root;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb merge shards/*.db --db skills.db")]
-pub struct Command {
+pub struct MergeCommand {
     /// All the shards of a library, or whole indexes; a label goes before the ids in its file
     #[arg(value_name = "[LABEL=]FILE", required = true)]
     files: Vec<OsString>,
@@ -26,7 +26,7 @@ pub struct Command {
     publish: PublishFlags,
 }
 
-impl Command {
+impl MergeCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let options = MergeOptions {
             files: self.files.iter().map(|file| Root::parse(file, Path::new(""))).collect(),

@@ -56,41 +56,41 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Build the index from folders of skills, and publish it
-    Index(index::Command),
+    Index(index::IndexCommand),
     /// Find the skills that fit a request
-    Query(query::Command),
+    Query(query::QueryCommand),
     /// Serve the index to an agent, as MCP on stdio
-    Serve(serve::Command),
+    Serve(serve::ServeCommand),
     /// Name the skills that fit a prompt, as an agent's UserPromptSubmit hook
-    Hook(hook::Command),
+    Hook(hook::HookCommand),
     /// List the skills
-    List(list::Command),
+    List(list::ListCommand),
     /// Show one skill, or its text
-    Show(show::Command),
+    Show(show::ShowCommand),
     /// Write stored skills back to files
-    Export(export::Command),
+    Export(export::ExportCommand),
     /// Say what the index holds and how it was built
-    Info(info::Command),
+    Info(info::InfoCommand),
     /// Check that the index is whole
-    Verify(verify::Command),
+    Verify(verify::VerifyCommand),
     /// Find what will misfire: broken files, weak triggers, overlap and bad links
-    Audit(audit::Command),
+    Audit(audit::AuditCommand),
     /// Draft and calibrate triggers for a skill
-    Suggest(suggest::Command),
+    Suggest(suggest::SuggestCommand),
     /// Compare skills that may compete
-    Overlap(overlap::Command),
+    Overlap(overlap::OverlapCommand),
     /// Map the library's clusters, layers and links
-    Map(map::Command),
+    Map(map::MapCommand),
     /// Say what is lost when an agent cuts its list of skills to a budget
-    Budget(budget::Command),
+    Budget(budget::BudgetCommand),
     /// Report what changed between two indexes
-    Diff(diff::Command),
+    Diff(diff::DiffCommand),
     /// Join shards or libraries into one index, without embedding again
-    Merge(merge::Command),
+    Merge(merge::MergeCommand),
     /// Score the ranking on labelled requests
-    Eval(eval::Command),
+    Eval(eval::EvalCommand),
     /// Turn JSON lines with `text` into JSON lines with `vector` and `tokens`
-    Embed(embed::Command),
+    Embed(embed::EmbedCommand),
     /// Print a shell's completion script
     Completions(manual::Completions),
     /// Print the man page

@@ -15,7 +15,7 @@ use crate::analysis::{Measure, Pair, PairKind};
 #[command(
     after_help = "Examples:\n  skilldb overlap git-rebase git-recovery\n  skilldb overlap --matrix databases --measure cosine"
 )]
-pub struct Command {
+pub struct OverlapCommand {
     /// A skill, to list its rivals [default: the worst pairs of the library]
     a: Option<String>,
     /// Another, to compare the two
@@ -40,7 +40,7 @@ enum MeasureFlag {
     Cosine,
 }
 
-impl Command {
+impl OverlapCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let library = self.library.open(database, false)?;
         if let Some(cluster) = &self.matrix {

@@ -17,7 +17,7 @@ const MAX_LISTED: usize = 4;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb query \"my pods keep crashing\" -k 3")]
-pub struct Command {
+pub struct QueryCommand {
     /// The request, in any words; put `--` before one that starts with a hyphen
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     text: Vec<OsString>,
@@ -52,7 +52,7 @@ struct Reply {
     probe: Option<Vec<Firing>>,
 }
 
-impl Command {
+impl QueryCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         if self.batch {

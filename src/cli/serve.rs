@@ -12,9 +12,9 @@ use crate::agent::mcp::McpServer;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  claude mcp add --scope user skilldb -- skilldb serve")]
-pub struct Command {}
+pub struct ServeCommand {}
 
-impl Command {
+impl ServeCommand {
     pub fn run(self, database: &Database) -> Result<Outcome> {
         McpServer::open(database.to_read())?
             .on_failed_reload(|failure| {

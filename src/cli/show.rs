@@ -9,7 +9,7 @@ use crate::reader::Details;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb show postgres-backups --file SKILL.md")]
-pub struct Command {
+pub struct ShowCommand {
     /// A skill's id, or a name or folder that only one skill has
     id: String,
     /// Print this file of the skill
@@ -28,7 +28,7 @@ struct Shown {
     text: Option<String>,
 }
 
-impl Command {
+impl ShowCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         let details = index.skill(&self.id)?;

@@ -19,7 +19,7 @@ const MAX_OVERLAPS: usize = 8;
     after_help = "Exits with 1 if the draft is not ready.\n\nExamples:\n  skilldb suggest git-rebase\n  \
     skilldb suggest --name Prometheus --term promql --term alertmanager --action monitor --concern \"alert noise\""
 )]
-pub struct Command {
+pub struct SuggestCommand {
     /// An existing skill; leave it out to describe a new one
     id: Option<String>,
     /// The skill's name, as people write it
@@ -47,7 +47,7 @@ pub struct Command {
     library: LibraryFlags,
 }
 
-impl Command {
+impl SuggestCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         // The first skill of a library has nothing to be compared with.
         let is_first = self.id.is_none() && !self.library.is_at_hand(database)?;

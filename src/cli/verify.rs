@@ -11,9 +11,9 @@ use crate::reader::Reader;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the file is damaged.\n\nExample:\n  skilldb verify --db skills.db")]
-pub struct Command {}
+pub struct VerifyCommand {}
 
-impl Command {
+impl VerifyCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let path = database.to_read();
         let damage = match Reader::open_verified(&path) {

@@ -6,7 +6,7 @@ mod remedy;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-pub use self::released::{Error, Result as ReleasedResult};
+pub use self::released::{Error, ReleasedResult};
 pub use self::remedy::Remedy;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;

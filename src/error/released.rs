@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Failure, FailureKind, Subject, listed};
 
 /// The result of a library call.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type ReleasedResult<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a job could not be done.
 #[derive(Debug, thiserror::Error)]

@@ -5,4 +5,6 @@ mod read;
 mod write;
 
 pub use read::{read_at_most, read_found_text, read_text};
-pub use write::{Content, Destination, INDEX_APPLICATION_ID, PendingFile, write};
+#[cfg(feature = "cli")]
+pub use write::write;
+pub use write::{Content, Destination, INDEX_APPLICATION_ID, PendingFile};

@@ -30,6 +30,7 @@ pub enum Content {
     /// One of a skill's own files, which may replace a `SKILL.md`.
     SkillFile,
     /// Anything else, which may replace neither.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line uses it"))]
     Other,
 }
 
@@ -54,6 +55,7 @@ pub struct PendingFile {
 /// Writes a report, a baseline or any other file that is neither an index nor part of a skill.
 ///
 /// A pipe or a device such as `/dev/stdout` cannot be replaced, so it is written to.
+#[cfg(feature = "cli")]
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_descriptor = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
     if is_descriptor || path.metadata().is_ok_and(|found| !found.is_file()) {

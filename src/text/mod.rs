@@ -1,12 +1,14 @@
 //! How text is read as words. Writing and querying share these definitions.
 
 mod decode;
+#[cfg(feature = "mcp")]
 mod json;
 mod negation;
 mod phrase;
 mod terms;
 
 pub use decode::{Decoded, Form, decode, decode_exactly};
+#[cfg(feature = "mcp")]
 pub use json::without_lone_surrogates;
 pub use negation::{is_negative_heading, split_body, split_description};
 pub use phrase::{

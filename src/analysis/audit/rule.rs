@@ -63,6 +63,7 @@ impl Rule {
     }
 
     /// Which skills it applies to under the `auto` profile, and what it needs, in a sentence or two.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub(crate) fn applies_to(&self) -> String {
         let skills = match self.scope {
             Scope::All => "Applies to every skill.",

@@ -55,6 +55,7 @@ pub struct Miss {
 
 /// What answers the requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
 pub enum Router {
     /// `Index::search`. A skill fires when it comes first and `fits` is true.
     Ranker,
@@ -63,6 +64,7 @@ pub enum Router {
 }
 
 /// Runs every case through the router.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
 pub fn evaluate(index: &Reader, cases: &[Case], router: Router) -> Result<Evaluation> {
     let outcomes: Vec<(Miss, bool)> =
         cases.par_iter().map(|case| judge(index, case, router)).collect::<Result<_>>()?;

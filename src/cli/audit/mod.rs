@@ -18,7 +18,7 @@ use crate::{FailureKind, Library, Severity, Subject};
 #[command(
     after_help = "Exits with 1 if any finding is an error.\n\nExample:\n  skilldb audit --root skills --baseline accepted.json"
 )]
-pub struct Command {
+pub struct AuditCommand {
     /// Report only on these skills, domains, families or folders; the whole library is still compared
     #[arg(value_name = "ID")]
     skills: Vec<String>,
@@ -73,7 +73,7 @@ enum SeverityFlag {
     Error,
 }
 
-impl Command {
+impl AuditCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         out.json |= self.format == AuditFormat::Json;
         if let Some(rule) = &self.explain {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Command, context, invocation, prompt};
+use super::{HookCommand, context, invocation, prompt};
 use crate::cli::Database;
 use crate::cli::advice::{explained, worded};
 use crate::cli::markup::shell;
@@ -29,7 +29,7 @@ fn check(name: &'static str, outcome: Result<String, String>) -> Check {
     Check { name, ok: outcome.is_ok(), message: outcome.unwrap_or_else(|fault| fault) }
 }
 
-pub fn run(hook: &Command, prompt: Option<&str>, database: &Database, out: &mut Output) -> Result<()> {
+pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &mut Output) -> Result<()> {
     let path = database.to_read();
     let path =
         if path.exists() || database.named().is_some() { path } else { Database::per_user().unwrap_or(path) };
@@ -64,7 +64,7 @@ pub fn run(hook: &Command, prompt: Option<&str>, database: &Database, out: &mut 
     Ok(())
 }
 
-fn describe(index: &Reader, hook: &Command) -> Result<String, String> {
+fn describe(index: &Reader, hook: &HookCommand) -> Result<String, String> {
     let skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref());
     let (skills, path) = (skills.map_err(|cause| worded(&cause))?, index.store.path.display());
     match skills.iter().filter(|skill| skill.model_invocable).count() {
@@ -132,7 +132,7 @@ fn check_command(command: &str) -> Result<(), String> {
 }
 
 /// Without a prompt, a skill's own description stands in for one that must fit.
-fn trial(index: &Reader, hook: &Command, prompt: Option<&str>) -> Result<Result<String, String>> {
+fn trial(index: &Reader, hook: &HookCommand, prompt: Option<&str>) -> Result<Result<String, String>> {
     let mut skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref())?.into_iter();
     let own = skills
         .find(|skill| skill.model_invocable && !skill.description.is_empty())

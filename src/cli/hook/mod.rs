@@ -31,7 +31,7 @@ const RUNNER_UP_SHARE: f32 = 0.25;
 #[command(
     after_help = "Reads the event on stdin, and always exits with 0.\n\nExample:\n  skilldb hook --check \"my pods keep crashing\""
 )]
-pub struct Command {
+pub struct HookCommand {
     /// Print the settings to paste, and say why the hook would speak or stay silent on a prompt
     #[arg(long, value_name = "PROMPT", num_args = 0..=1)]
     check: Option<Option<String>>,
@@ -47,7 +47,7 @@ struct Event {
     prompt: String,
 }
 
-impl Command {
+impl HookCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         if let Some(prompt) = &self.check {
             check::run(&self, prompt.as_deref(), database, out)?;

@@ -11,6 +11,7 @@ mod walker;
 
 use std::path::PathBuf;
 
+#[cfg(feature = "cli")]
 pub use self::installed::{claude_folder, path_variable};
 pub use self::names::NEVER_ENTERED;
 pub use self::roots::Root;
