@@ -89,7 +89,6 @@ impl Reader {
     }
 
     /// Simulates a client that loads skills on keywords: the skills whose triggers the request contains, best first.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub(crate) fn probe(&self, query: &Query) -> Result<Vec<Firing>> {
         let mut firings = probe(&query.text, &self.store.all_triggers()?);
         if query.domain.is_some() || query.under.is_some() {

@@ -86,3 +86,35 @@ fn every_form_of_import_is_seen() {
         "use crate::a::b; use crate::{c::{x, y}, D}; crate::e::f(); use super::super::g; use super::h;";
     assert_eq!(names_from_root("skill/types.rs", code), ["a", "c", "D", "e", "g"]);
 }
+
+/// These names still mean two types each. The list may only shrink.
+const STILL_SHARED: &[&str] = &[
+    "Batch",
+    "Counts",
+    "Draft",
+    "Entry",
+    "Library",
+    "Member",
+    "Outcome",
+    "Place",
+    "Provenance",
+    "Reader",
+    "Words",
+];
+
+#[test]
+fn no_two_types_share_a_name() {
+    let definition = Regex::new(
+        r"(?m)^\s*(?:pub(?:\(.+?\))? )?(?:struct|enum|union|trait) (\w+)|^(?:pub(?:\(.+?\))? )?type (\w+)",
+    )
+    .unwrap();
+    let mut files_by_name: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (file, code) in sources() {
+        for found in definition.captures_iter(&code) {
+            let (_, [name]) = found.extract();
+            files_by_name.entry(name.to_owned()).or_default().push(file.clone());
+        }
+    }
+    files_by_name.retain(|name, files| files.len() > 1 && !STILL_SHARED.contains(&name.as_str()));
+    assert!(files_by_name.is_empty(), "{files_by_name:#?}");
+}
