@@ -84,8 +84,18 @@ SELECT count(*) FROM skills;
 -- name: skills
 SELECT id, name, domain, description, model_invocable FROM skills ORDER BY number;
 
+-- name: skill_ids
+SELECT id FROM skills ORDER BY number;
+
 -- name: skill
-SELECT id, name, domain, description, model_invocable FROM skills WHERE number = ?;
+-- The last column says whether the table's indexes, which hold copies of three values, agree with the row.
+SELECT id, name, domain, description, model_invocable, frontmatter,
+    (SELECT number FROM skills WHERE id = s.id) IS s.number
+    AND EXISTS (SELECT 1 FROM skills INDEXED BY skills_by_domain WHERE domain = s.domain AND number = s.number)
+    AND EXISTS (
+        SELECT 1 FROM skills INDEXED BY skills_by_invocation WHERE model_invocable = s.model_invocable AND number = s.number
+    )
+FROM skills s WHERE number = ?;
 
 -- name: frontmatter
 SELECT frontmatter FROM skills WHERE number = ?;
@@ -117,7 +127,10 @@ SELECT s.id FROM stored_links l JOIN skills s ON s.number = l.target
 WHERE l.skill = ?1 AND l.target <> ?1 AND (s.model_invocable OR NOT ?2) GROUP BY l.target ORDER BY min(l.rowid);
 
 -- name: files
-SELECT path, head, tail, first_chunk, chunks, encoding, number FROM stored_files WHERE skill = ? ORDER BY number;
+SELECT path, head, tail, first_chunk, chunks, encoding, number, cuts_key FROM stored_files WHERE skill = ? ORDER BY number;
+
+-- name: file
+SELECT path, head, tail, first_chunk, chunks, encoding, number, cuts_key FROM stored_files WHERE number = ?;
 
 -- name: bundle
 SELECT f.path, f.executable, f.content, coalesce(length(c.data), 0), c.hash
@@ -126,10 +139,14 @@ FROM bundled_files f LEFT JOIN bundled_contents c ON c.number = f.content WHERE 
 -- name: bundled_content
 SELECT data FROM bundled_contents WHERE number = ?;
 
--- name: chunks
-SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.gap
+-- name: passages
+SELECT f.path, c.heading, c.start_line, c.end_line, c.text, c.file
 FROM stored_chunks c JOIN stored_files f ON f.number = c.file
-WHERE c.number >= ?1 AND c.number < ?1 + ?2 AND c.file = coalesce(?3, c.file) ORDER BY c.number;
+WHERE c.number >= ?1 AND c.number < ?1 + ?2 AND c.number - f.first_chunk BETWEEN 0 AND f.chunks - 1 ORDER BY c.number;
+
+-- name: file_chunks
+SELECT gap, text, heading, start_line, end_line FROM stored_chunks
+WHERE number >= ?1 AND number < ?1 + ?2 AND file = ?3 ORDER BY number;
 
 -- name: file_cuts
 SELECT cuts_key, octet_length(head), chunks FROM stored_files ORDER BY number;

@@ -68,7 +68,7 @@ pub use api::{Index, audit_folders, build, merge};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::{Error, Failure, FailureKind, ReleasedResult as Result, Remedy, Subject};
-pub use indexer::{BuildOptions, MergeOptions, Namesakes, Report};
+pub use indexer::{BuildOptions, CancelHandle, MergeOptions, Namesakes, Report};
 pub use model::{Device, ModelInfo, ModelOptions, Precision};
 pub use progress::{Listener, Progress};
 pub use reader::{Details, Devices, ExportOptions, Info};

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use crate::analysis::passages::most_alike;
 use crate::analysis::survey::{CardVectors, Member, Survey};
 use crate::analysis::thresholds::RIVAL_CARDS;
 use crate::analysis::{Library, markup};
@@ -119,7 +120,7 @@ impl Library {
             return Err(Failure::invalid(format!("both names mean {}; name two skills", a.id())));
         }
         let passages = match self.index() {
-            Some(index) => index.most_alike(a.id(), b.id())?,
+            Some(index) => most_alike(&index.store, a.id(), b.id())?,
             None => None,
         };
         let cards = CardVectors::of(survey, self.index(), [a.number, b.number])?;

@@ -38,7 +38,7 @@ impl ExportCommand {
         }
         let options = ExportOptions { folder: self.output, flat: self.flat, overwrite: self.force };
         let files = index.export(&self.skills, &options)?;
-        let bundle = index.store.settings.bundle;
+        let bundle = index.settings().bundle;
         if !bundle {
             note(
                 "warning: the index was built without --bundle, so it holds only Markdown, as UTF-8 with LF line ends",

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
-use super::database::DEFAULT_FILE;
 use super::model::ModelFlags;
 use super::output::{Output, note};
 use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
 use crate::analysis::config::Config;
-use crate::indexer::{BuildOptions, build};
+use crate::indexer::{BuildOptions, CancelHandle};
 use crate::reader::Reader;
 use crate::skill::discover::Root;
 use crate::store::{EmbedLevel, Shard};
@@ -77,31 +76,14 @@ impl IndexCommand {
             database.to_write().to_owned()
         };
         let mut options = self.options()?;
-        if self.shard.is_some() {
-            options.reuse_from.extend(self.last_merge(&target)?);
+        if self.shard.is_some() && self.reuse_from.is_empty() {
+            options.reuse_from.extend(last_merge(&target));
         }
-        let report = Meter::watching(|listener| build(&target, &options, listener))?;
+        let report = Meter::watching(|listener| options.run(&target, listener))?;
         if is_per_user && database.to_write().exists() {
             note("warning: in this folder, commands read its own skills.db rather than the per-user file");
         }
         self.publish.report(&report, "Indexed", &target, out)
-    }
-
-    /// The whole index that commands here would read, for a shard to reuse.
-    ///
-    /// A shard may start from a copy of it, but one that would replace the published file is a slip.
-    fn last_merge(&self, target: &Path) -> Result<Option<PathBuf>> {
-        let usual = Database::new(None).to_write().to_owned();
-        let is_whole =
-            |path: &Path| Reader::open(path).is_ok_and(|index| index.store.settings.shard.is_none());
-        let is_published = target == usual || target.ends_with(DEFAULT_FILE);
-        if is_published && is_whole(target) && !self.publish.allow_shrink {
-            bail!(
-                "{}: a shard would replace this whole index; name the shard's own file with --db, or pass --allow-shrink",
-                target.display()
-            );
-        }
-        Ok((is_whole(&usual) && self.reuse_from.is_empty() && usual != target).then_some(usual))
     }
 
     fn options(&self) -> Result<BuildOptions> {
@@ -135,6 +117,14 @@ impl IndexCommand {
             keep_going: self.keep_going,
             allow_shrink: self.publish.allow_shrink,
             wait: self.publish.wait,
+            cancel: CancelHandle::default(),
         })
     }
+}
+
+/// The whole index that commands here would read, for a shard that is written to `target` to reuse.
+fn last_merge(target: &Path) -> Option<PathBuf> {
+    let usual = Database::new(None).to_write().to_owned();
+    let is_whole = Reader::open(&usual).is_ok_and(|index| index.settings().shard.is_none());
+    (is_whole && usual != target).then_some(usual)
 }

@@ -8,6 +8,8 @@ use super::{Database, Filters, Outcome};
 
 /// Ids longer than this push their own line along rather than widen every line.
 const MAX_ID_COLUMN: usize = 48;
+/// How much of a description is shown, so that a skill takes about one line.
+const DESCRIPTION_CHARS: usize = 70;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb list --domain operations")]
@@ -24,12 +26,18 @@ impl ListCommand {
             out.value(&skills)?;
             return Ok(Outcome::Done);
         }
-        let ids = skills.iter().map(|skill| skill.id.chars().count()).max().unwrap_or(0).min(MAX_ID_COLUMN);
-        let domains =
+        let id_width =
+            skills.iter().map(|skill| skill.id.chars().count()).max().unwrap_or(0).min(MAX_ID_COLUMN);
+        let domain_width =
             skills.iter().map(|skill| skill.domain.chars().count()).max().unwrap_or(0).min(MAX_ID_COLUMN / 3);
         for skill in skills {
-            let (id, domain) = (format!("{:ids$}  ", skill.id), format!("{:domains$}  ", skill.domain));
-            out.line(&[(BOLD, &id), (DIM, &domain), (PLAIN, &excerpt(&skill.description, 70))])?;
+            let id = format!("{:id_width$}  ", skill.id);
+            let domain = format!("{:domain_width$}  ", skill.domain);
+            out.line(&[
+                (BOLD, &id),
+                (DIM, &domain),
+                (PLAIN, &excerpt(&skill.description, DESCRIPTION_CHARS)),
+            ])?;
         }
         Ok(Outcome::Done)
     }

@@ -11,7 +11,7 @@ use super::output::Output;
 use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
-use crate::indexer::{MergeOptions, merge};
+use crate::indexer::{CancelHandle, MergeOptions};
 use crate::skill::discover::Root;
 
 #[derive(Args)]
@@ -33,8 +33,9 @@ impl MergeCommand {
             threads: self.threads.count(),
             allow_shrink: self.publish.allow_shrink,
             wait: self.publish.wait,
+            cancel: CancelHandle::default(),
         };
-        let report = Meter::watching(|listener| merge(database.to_write(), &options, listener))?;
+        let report = Meter::watching(|listener| options.run(database.to_write(), listener))?;
         self.publish.report(&report, "Merged", database.to_write(), out)
     }
 }

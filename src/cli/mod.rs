@@ -3,7 +3,6 @@
 mod advice;
 mod audit;
 mod budget;
-mod database;
 mod diff;
 mod embed;
 mod eval;
@@ -35,8 +34,8 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use self::database::Database;
 use self::output::{Output, note};
+use crate::reader::IndexLocation as Database;
 
 /// Index agent skills into one portable SQLite file, and find the right one offline.
 #[derive(Parser)]

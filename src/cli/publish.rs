@@ -26,7 +26,7 @@ pub struct PublishFlags {
 }
 
 impl PublishFlags {
-    /// `verb` says what was done.
+    /// Prints a run's report, which opens with `verb`, and decides the exit status.
     pub fn report(&self, report: &Report, verb: &str, target: &Path, out: &mut Output) -> Result<Outcome> {
         let shadows: Vec<String> = report
             .shadowed
@@ -41,8 +41,10 @@ impl PublishFlags {
             out.value(report)?;
         } else {
             let Report { embedded, reused, seconds, .. } = report;
-            let (skills, chunks) = (counted(report.skills, "skill"), counted(report.chunks, "chunk"));
-            let (target, skipped) = (target.display(), report.skipped.len());
+            let skills = counted(report.skills, "skill");
+            let chunks = counted(report.chunks, "chunk");
+            let skipped = report.skipped.len();
+            let target = target.display();
             out.say(format_args!(
                 "{verb} {skills} ({chunks}) into {target} in {seconds:.1} s: {embedded} embedded, {reused} reused, {skipped} skipped."
             ))?;

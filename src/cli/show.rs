@@ -20,6 +20,7 @@ pub struct ShowCommand {
     section: Option<String>,
 }
 
+/// The JSON output.
 #[derive(serde::Serialize)]
 struct Shown {
     #[serde(flatten)]

@@ -1,17 +1,15 @@
 //! The main job: from folders of skills to a published file.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use super::Report;
+use super::input::SkillInput;
 use super::pipeline::Pipeline;
-use super::previous::Previous;
-use super::source::Source;
-use super::workspace::Workspace;
-use crate::error::Result;
-use crate::math::hash_of;
+use super::previous::{PreviousIndex, refuse_shard_over_whole};
+use super::run::Run;
+use super::{CancelHandle, Report};
+use crate::error::{Failure, Result};
 use crate::model::{Embedder, ModelOptions};
-use crate::progress::{Listener, Progress};
+use crate::progress::Listener;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
 use crate::skill::{Problem, Problems};
 use crate::store::{EmbedLevel, Settings, Shard, Store};
@@ -38,10 +36,13 @@ pub struct BuildOptions {
     pub reuse_from: Vec<PathBuf>,
     /// Whether to index without files that cannot be read, rather than fail.
     pub keep_going: bool,
-    /// Whether to publish even if a root is empty or has lost more than half of its skills.
+    /// Whether to publish even if a root is empty or has lost more than half of its skills, or if a shard
+    /// would replace the whole index that readers use.
     pub allow_shrink: bool,
     /// Whether to wait for another run that is writing the same file, rather than fail.
     pub wait: bool,
+    /// Keep a clone of this to stop the run from elsewhere.
+    pub cancel: CancelHandle,
 }
 
 impl BuildOptions {
@@ -59,7 +60,13 @@ impl BuildOptions {
             keep_going: false,
             allow_shrink: false,
             wait: false,
+            cancel: CancelHandle::default(),
         }
+    }
+
+    /// Does what [`build`](crate::build) does, but fails with a [`Failure`], whose kind tells the causes apart.
+    pub fn run(&self, target: impl AsRef<Path>, listener: Listener) -> Result<Report, Failure> {
+        build(target, self, listener)
     }
 }
 
@@ -72,32 +79,42 @@ pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listene
     build_with(target.as_ref(), options, listener, load)
 }
 
-/// `load` is given an earlier file that carries the wanted model, if there is one.
+/// Builds with the embedder that `load` makes. It is given an earlier file that carries the wanted model, if there is one.
 fn build_with(
     target: &Path,
     options: &BuildOptions,
     listener: Listener,
     load: impl FnOnce(Option<&Store>) -> Result<Embedder>,
 ) -> Result<Report> {
-    let (start, workspace) = (Instant::now(), Workspace::claim(target, options.wait)?);
     let &BuildOptions { ref excludes, bundle, shard, allow_shrink, keep_going, .. } = options;
+    let run = Run::begin(target, options.wait, &options.cancel, listener)?;
+    if shard.is_some() && !allow_shrink {
+        refuse_shard_over_whole(target)?;
+    }
     let Found { mut skills, labels, mut problems } =
         walk(&options.roots, WalkOptions { excludes, allow_empty: allow_shrink, bundle })?;
     problems.refuse_unreadable(keep_going)?;
-    let shard_of =
-        shard.map(|_| hash_of(&skills.iter().map(|skill| skill.id.as_bytes()).collect::<Vec<_>>()));
+    let shard_of = shard.map(|_| Shard::library_key(skills.iter().map(|skill| skill.id.as_str())));
     skills.retain(|skill| shard.is_none_or(|shard| shard.holds(&skill.id)));
-    skills.iter_mut().for_each(|skill| skill.assets.retain(|file| !workspace.owns(&file.real)));
-    let sources: Vec<Source> = skills.iter().map(|found| Source::Folder { found, bundle }).collect();
+    for skill in &mut skills {
+        skill.assets.retain(|file| !run.workspace.owns(&file.real));
+    }
+    let inputs: Vec<SkillInput> = skills.iter().map(|found| SkillInput::Folder { found, bundle }).collect();
 
-    // A shard may well be empty, so the merge is what is guarded.
-    let (previous, is_guarded) = (Previous::open(target, &mut problems)?, !allow_shrink && shard.is_none());
+    let previous = PreviousIndex::open(target, &mut problems)?;
+    // A shard may well be empty, so it is the merge that is guarded against shrinking.
+    let is_guarded = !allow_shrink && shard.is_none();
     if is_guarded {
-        previous.refuse_shrinking(&sources.iter().map(Source::id).collect::<Vec<_>>(), &labels, &problems)?;
+        previous.refuse_shrinking(
+            &inputs.iter().map(SkillInput::id).collect::<Vec<_>>(),
+            &labels,
+            &problems,
+        )?;
     }
     let others: Vec<Store> =
-        options.reuse_from.iter().filter_map(|path| open_other(path, &mut problems)).collect();
+        options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
     let mut earlier: Vec<&Store> = previous.store.iter().chain(&others).collect();
+    run.check_cancelled()?;
     let embedder =
         load(earlier.iter().copied().find(|store| options.model.is_met_by(&store.settings.model)))?;
     earlier.retain(|store| options.reuse && store.settings.model.fingerprint == embedder.model().fingerprint);
@@ -113,28 +130,26 @@ fn build_with(
     };
 
     let pipeline =
-        Pipeline { sources: &sources, embedder: &embedder, settings: &settings, keep_going, listener };
-    let (library, mut report) = pipeline.run(&workspace, &earlier, options.reuse, &mut problems)?;
+        Pipeline { run: &run, inputs: &inputs, embedder: &embedder, settings: &settings, keep_going };
+    let (builder, mut report) = pipeline.write_skills(&earlier, options.reuse, &mut problems)?;
+    // Skills that were found may have turned out to be unusable, so the guard looks again.
     if is_guarded {
-        previous.refuse_shrinking(&library.ids(), &settings.labels, &problems)?;
-        previous.warn_of_dropped_roots(&library.ids(), &mut problems);
+        previous.refuse_shrinking(&builder.ids(), &settings.labels, &problems)?;
+        previous.warn_of_dropped_roots(&builder.ids(), &mut problems);
     }
     if options.roots.iter().any(|root| root.is_installed) {
-        report.shadowed = library.namesakes();
+        report.shadowed = builder.namesakes();
     }
-    listener(Progress::Finish);
-    library.finish(&problems.unusable, &embedder.workers)?;
-    // Windows cannot replace a file that is open.
     drop((previous, others));
-    workspace.publish()?;
-    Ok(report.closed(problems, start))
+    run.publish(builder, report, problems, &embedder.workers)
 }
 
-fn open_other(path: &Path, problems: &mut Problems) -> Option<Store> {
+fn open_for_reuse(path: &Path, problems: &mut Problems) -> Option<Store> {
     let opened = Store::open(path).and_then(|store| store.verify().map(|()| store));
-    opened
-        .map_err(|cause| problems.warnings.push(Problem::new(path, None, format!("not reused: {cause}"))))
-        .ok()
+    if let Err(cause) = &opened {
+        problems.warnings.push(Problem::new(path, None, format!("not reused: {cause}")));
+    }
+    opened.ok()
 }
 
 #[cfg(test)]

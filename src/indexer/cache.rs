@@ -3,48 +3,55 @@
 //! Every new vector goes into the journal at once, so equal text is embedded once and a killed run resumes.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use foldhash::HashMap;
 
 use super::workspace::Workspace;
 use crate::error::{Failure, Result};
-use crate::math::hash_of;
+use crate::math::{Vector, hash_of};
 use crate::store::keys::VectorKey;
-use crate::store::{Provenance, Store, StoredVector, VectorTable};
+use crate::store::{Store, StoredVector, VectorOrigin, VectorTable};
 
-/// A journal record is an origin, a vector, and a hash of both that exposes a torn write.
-const ORIGIN_BYTES: usize = size_of::<Provenance>();
+// A journal record is an origin, a vector, and a hash of both that exposes a torn write.
+const ORIGIN_BYTES: usize = size_of::<VectorOrigin>();
 const HASH_BYTES: usize = 16;
 
+/// Where a known vector can be read.
 #[derive(Clone, Copy)]
-enum Shelf {
-    /// With the file's place in `earlier`.
-    Earlier(u16, VectorTable),
-    Journal,
+enum VectorLocation {
+    /// `file` is a place in the list of earlier files.
+    Earlier {
+        file: u16,
+        table: VectorTable,
+        row: u32,
+    },
+    Journal {
+        row: u32,
+    },
 }
 
-struct Place {
-    shelf: Shelf,
-    row: u32,
+struct KnownVector {
+    location: VectorLocation,
     on_gpu: u8,
-    /// From an earlier run, and not yet asked for in this one.
-    unclaimed: bool,
+    /// Whether it comes from an earlier run, and this one has not yet asked for it.
+    awaits_reuse: bool,
 }
 
-pub struct VectorCache<'a> {
+pub struct ReusableVectors<'a> {
     earlier: &'a [&'a Store],
     journal: &'a File,
     journal_path: &'a Path,
     journal_rows: u32,
     dimensions: usize,
-    places: HashMap<VectorKey, Place>,
-    /// Distinct vectors taken from earlier runs.
+    known: HashMap<VectorKey, KnownVector>,
+    /// The number of distinct vectors taken from earlier runs.
     pub reused: usize,
 }
 
-impl<'a> VectorCache<'a> {
+impl<'a> ReusableVectors<'a> {
+    /// Lists the vectors of the `earlier` files and, with `resume`, those that an unfinished run left.
     pub fn new(
         earlier: &'a [&'a Store],
         workspace: &'a Workspace,
@@ -57,54 +64,36 @@ impl<'a> VectorCache<'a> {
             journal_path: &workspace.journal_path,
             journal_rows: 0,
             dimensions,
-            places: HashMap::default(),
+            known: HashMap::default(),
             reused: 0,
         };
         for (file, store) in (0..=u16::MAX).zip(earlier) {
-            for vectors in VectorTable::ALL {
-                for (row, origin) in (0..).zip(store.array(vectors.provenance())?) {
-                    cache.shelve(origin, Shelf::Earlier(file, vectors), row, true);
+            for table in VectorTable::ALL {
+                for (row, origin) in (0..).zip(store.array(table.origins())?) {
+                    cache.insert(origin, VectorLocation::Earlier { file, table, row }, true);
                 }
             }
         }
         if resume {
-            cache.recover();
+            cache.recover_journal();
         }
         cache.journal.set_len(cache.offset(cache.journal_rows)).map_err(Failure::io(cache.journal_path))?;
         Ok(cache)
     }
 
-    fn shelve(&mut self, Provenance { key, on_gpu }: Provenance, shelf: Shelf, row: u32, unclaimed: bool) {
-        self.places.insert(key, Place { shelf, row, on_gpu, unclaimed });
-    }
-
-    fn recover(&mut self) {
-        let (mut reader, mut record) = (BufReader::new(self.journal), vec![0; self.offset(1) as usize]);
-        while reader.read_exact(&mut record).is_ok() {
-            let (content, hash) = record.split_at(record.len() - HASH_BYTES);
-            if hash_of(&[content]) != hash {
-                break;
-            }
-            self.shelve(
-                *bytemuck::from_bytes(&content[..ORIGIN_BYTES]),
-                Shelf::Journal,
-                self.journal_rows,
-                true,
-            );
-            self.journal_rows += 1;
-        }
-    }
-
     pub fn keys(&self) -> impl Iterator<Item = VectorKey> {
-        self.places.keys().copied()
+        self.known.keys().copied()
     }
 
+    /// Appends new vectors to the journal.
     pub fn add(&mut self, vectors: &[StoredVector]) -> Result<()> {
-        let (start, mut records) = (self.offset(self.journal_rows), Vec::new());
-        for StoredVector { provenance: origin, values } in vectors {
+        let start = self.offset(self.journal_rows);
+        let mut records = Vec::new();
+        for StoredVector { origin, values } in vectors {
             let content = [bytemuck::bytes_of(origin), bytemuck::cast_slice(values)].concat();
-            records.extend(content.iter().chain(&hash_of(&[&content])));
-            self.shelve(*origin, Shelf::Journal, self.journal_rows, false);
+            records.extend(&content);
+            records.extend(hash_of(&[&content]));
+            self.insert(*origin, VectorLocation::Journal { row: self.journal_rows }, false);
             self.journal_rows += 1;
         }
         let written =
@@ -112,29 +101,55 @@ impl<'a> VectorCache<'a> {
         written.map_err(|cause| Failure::unwritten(self.journal_path, cause))
     }
 
-    /// The key must be in the cache.
+    /// Reads the vector with this key, which must be a known one.
     pub fn get(&mut self, key: &VectorKey) -> Result<StoredVector> {
-        let place = self.places.get_mut(key).expect("every key is embedded before it is read");
-        self.reused += usize::from(std::mem::take(&mut place.unclaimed));
-        let (origin, shelf, row) = (Provenance { key: *key, on_gpu: place.on_gpu }, place.shelf, place.row);
-        let values = match shelf {
-            Shelf::Earlier(file, vectors) => {
-                self.earlier[usize::from(file)].vectors(vectors, row as usize..row as usize + 1)?
+        let known = self.known.get_mut(key).expect("every key is embedded before it is read");
+        if std::mem::take(&mut known.awaits_reuse) {
+            self.reused += 1;
+        }
+        let origin = VectorOrigin { key: *key, on_gpu: known.on_gpu };
+        let values = match known.location {
+            VectorLocation::Earlier { file, table, row } => {
+                self.earlier[usize::from(file)].vectors(table, row as usize..row as usize + 1)?
             }
-            Shelf::Journal => {
-                let (start, mut bytes) = (self.offset(row) + ORIGIN_BYTES as u64, vec![0; self.dimensions]);
-                let read = self
-                    .journal
-                    .seek(SeekFrom::Start(start))
-                    .and_then(|_| self.journal.read_exact(&mut bytes));
-                read.map_err(Failure::io(self.journal_path))?;
-                bytemuck::cast_vec(bytes)
+            VectorLocation::Journal { row } => {
+                self.read_journal(row).map_err(Failure::io(self.journal_path))?
             }
         };
-        Ok(StoredVector { provenance: origin, values })
+        Ok(StoredVector { origin, values })
+    }
+
+    fn insert(&mut self, origin: VectorOrigin, location: VectorLocation, awaits_reuse: bool) {
+        self.known.insert(origin.key, KnownVector { location, on_gpu: origin.on_gpu, awaits_reuse });
+    }
+
+    /// Takes the journal's records up to the first torn one.
+    fn recover_journal(&mut self) {
+        let mut reader = BufReader::new(self.journal);
+        let mut record = vec![0; self.record_bytes()];
+        while reader.read_exact(&mut record).is_ok() {
+            let (content, hash) = record.split_at(record.len() - HASH_BYTES);
+            if hash_of(&[content]) != hash {
+                break;
+            }
+            let origin = *bytemuck::from_bytes(&content[..ORIGIN_BYTES]);
+            self.insert(origin, VectorLocation::Journal { row: self.journal_rows }, true);
+            self.journal_rows += 1;
+        }
+    }
+
+    fn read_journal(&mut self, row: u32) -> io::Result<Vector> {
+        let mut bytes = vec![0; self.dimensions];
+        self.journal.seek(SeekFrom::Start(self.offset(row) + ORIGIN_BYTES as u64))?;
+        self.journal.read_exact(&mut bytes)?;
+        Ok(bytemuck::cast_vec(bytes))
+    }
+
+    fn record_bytes(&self) -> usize {
+        ORIGIN_BYTES + self.dimensions + HASH_BYTES
     }
 
     fn offset(&self, row: u32) -> u64 {
-        u64::from(row) * (ORIGIN_BYTES + self.dimensions + HASH_BYTES) as u64
+        u64::from(row) * self.record_bytes() as u64
     }
 }

@@ -4,19 +4,18 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::time::Instant;
 
-use super::Report;
+use super::input::{SkillInput, StoredSkill};
 use super::pipeline::Pipeline;
-use super::previous::Previous;
-use super::source::Source;
-use super::workspace::Workspace;
+use super::previous::PreviousIndex;
+use super::run::Run;
+use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
-use crate::model::{Device, Embedder, ModelOptions};
-use crate::progress::{Listener, Progress};
+use crate::model::{Device, ModelOptions};
+use crate::progress::Listener;
 use crate::reader::Reader;
 use crate::skill::discover::Root;
-use crate::skill::{Problem, Problems, Unusable, join_path};
+use crate::skill::{Problems, Unusable, join_path};
 use crate::store::{Settings, Shard};
 
 /// What to join, and how.
@@ -31,16 +30,30 @@ pub struct MergeOptions {
     pub allow_shrink: bool,
     /// Whether to wait for another run that is writing the same file, rather than fail.
     pub wait: bool,
+    /// Keep a clone of this to stop the run from elsewhere.
+    pub cancel: CancelHandle,
 }
 
 impl MergeOptions {
     /// The defaults, for these files.
     pub fn new(files: impl IntoIterator<Item = Root>) -> Self {
-        Self { files: files.into_iter().collect(), threads: None, allow_shrink: false, wait: false }
+        Self {
+            files: files.into_iter().collect(),
+            threads: None,
+            allow_shrink: false,
+            wait: false,
+            cancel: CancelHandle::default(),
+        }
+    }
+
+    /// Does what [`merge`](crate::merge) does, but fails with a [`Failure`], whose kind tells the causes apart.
+    pub fn run(&self, target: impl AsRef<Path>, listener: Listener) -> Result<Report, Failure> {
+        merge(target, self, listener)
     }
 }
 
-struct Input<'a> {
+/// One of the files to join. It may be in any supported format.
+struct MergedFile<'a> {
     index: Reader,
     label: &'a str,
 }
@@ -49,38 +62,45 @@ struct Input<'a> {
 ///
 /// They must share a model, a precision and a level, and a library's shards must each be there once.
 pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listener) -> Result<Report> {
-    let (target, start, mut problems) = (target.as_ref(), Instant::now(), Problems::default());
-    let workspace = Workspace::claim(target, options.wait)?;
-    let inputs = options.files.iter().map(Input::open).collect::<Result<Vec<_>>>()?;
-    let settings = joint_settings(&inputs)?;
-    check_shards(&inputs)?;
-    let sources = sources(&inputs)?;
-    inputs.iter().try_for_each(|input| input.add_unusable(&mut problems))?;
-    problems.unusable.sort_by(|a, b| a.id.cmp(&b.id));
-    let previous = Previous::open(target, &mut problems)?;
+    let target = target.as_ref();
+    let run = Run::begin(target, options.wait, &options.cancel, listener)?;
+    let mut files = Vec::new();
+    let mut problems = Problems::default();
+    for root in &options.files {
+        run.check_cancelled()?;
+        let file = MergedFile::open(root)?;
+        for skill in file.index.store.unusable()? {
+            problems.add_stored_unusable(Unusable { id: join_path(file.label, &skill.id), ..skill });
+        }
+        files.push(file);
+    }
+    let settings = joint_settings(&files)?;
+    check_shards(&files)?;
+    let inputs = skill_inputs(&files)?;
+    let previous = PreviousIndex::open(target, &mut problems)?;
     if !options.allow_shrink {
         previous.refuse_shrinking(
-            &sources.iter().map(Source::id).collect::<Vec<_>>(),
+            &inputs.iter().map(SkillInput::id).collect::<Vec<_>>(),
             &settings.labels,
             &problems,
         )?;
     }
 
     let model = ModelOptions { device: Device::Cpu, threads: options.threads, ..ModelOptions::default() };
-    let embedder = Embedder::from_quantised(inputs[0].index.store.whole_model()?, &model)?;
-    let earlier: Vec<_> = inputs.iter().map(|input| &*input.index.store).collect();
+    let embedder = files[0].index.embedder(&model)?;
+    let earlier: Vec<_> = files.iter().map(|file| &*file.index.store).collect();
     let pipeline =
-        Pipeline { sources: &sources, embedder: &embedder, settings: &settings, keep_going: false, listener };
-    let (library, report) = pipeline.run(&workspace, &earlier, false, &mut problems)?;
-    listener(Progress::Finish);
-    library.finish(&problems.unusable, &embedder.workers)?;
-    // Windows cannot replace a file that is open.
-    drop((previous, inputs));
-    workspace.publish()?;
-    Ok(report.closed(problems, start))
+        Pipeline { run: &run, inputs: &inputs, embedder: &embedder, settings: &settings, keep_going: false };
+    let (builder, report) = pipeline.write_skills(&earlier, false, &mut problems)?;
+    // This release may have refused skills that an earlier one stored, so the guard looks again.
+    if !options.allow_shrink {
+        previous.refuse_shrinking(&builder.ids(), &settings.labels, &problems)?;
+    }
+    drop((previous, files));
+    run.publish(builder, report, problems, &embedder.workers)
 }
 
-impl<'a> Input<'a> {
+impl<'a> MergedFile<'a> {
     fn open(file: &'a Root) -> Result<Self> {
         Ok(Self { index: Reader::open_verified(&file.path)?, label: file.label()?.unwrap_or_default() })
     }
@@ -90,109 +110,107 @@ impl<'a> Input<'a> {
     }
 
     fn settings(&self) -> &Settings {
-        &self.index.store.settings
+        self.index.settings()
     }
 
-    fn add_unusable(&self, problems: &mut Problems) -> Result<()> {
-        for skill in self.index.store.unusable()? {
-            let skill = Unusable { id: join_path(self.label, &skill.id), ..skill };
-            problems.skipped.push(Problem::new(
-                &Path::new(&skill.id).join(&skill.file),
-                skill.line,
-                &skill.reason,
-            ));
-            problems.unusable.push(skill);
-        }
-        Ok(())
+    fn is_embedded_like(&self, other: &Self) -> bool {
+        let [own, theirs] = [self.settings(), other.settings()];
+        own.model.fingerprint == theirs.model.fingerprint
+            && own.precision == theirs.precision
+            && own.embed == theirs.embed
+    }
+
+    /// The settings that decide its vectors, in words.
+    fn embedding(&self) -> String {
+        let Settings { model, precision, embed, .. } = self.settings();
+        let choices = format!("precision {precision:?}, embed level {embed:?}").to_lowercase();
+        format!("the model {} ({:.8}), {choices}", model.name, model.fingerprint)
     }
 }
 
-fn joint_settings(inputs: &[Input]) -> Result<Settings> {
-    let first = inputs.first().ok_or_else(|| Failure::invalid("name at least one index to merge"))?;
-    let flags = |input: &Input| {
-        let Settings { model, precision, embed, .. } = input.settings();
-        let choices = format!("--precision {precision:?} --embed {embed:?}").to_lowercase();
-        format!("the model {} ({:.8}), {choices}", model.name, model.fingerprint)
-    };
-    let key = |input: &Input| {
-        (input.settings().model.fingerprint.clone(), input.settings().precision, input.settings().embed)
-    };
-    if let Some(other) = inputs.iter().find(|input| key(input) != key(first)) {
-        let (own, theirs, path) = (flags(other), flags(first), first.path().display());
-        return Err(Failure::input(
-            other.path(),
-            format!("it was built with {own}, and {path} with {theirs}; build them alike"),
-        ));
+/// The settings of the merged file. It is an error if the files' vectors cannot be mixed.
+fn joint_settings(files: &[MergedFile]) -> Result<Settings> {
+    let first = files.first().ok_or_else(|| Failure::invalid("name at least one index to merge"))?;
+    if let Some(other) = files.iter().find(|file| !file.is_embedded_like(first)) {
+        let reason = format!(
+            "it was built with {}, and {} with {}; build them alike",
+            other.embedding(),
+            first.path().display(),
+            first.embedding()
+        );
+        return Err(Failure::input(other.path(), reason));
     }
-    let labels = inputs.iter().flat_map(|input| {
-        let inner = input.settings().labels.iter().map(|label| join_path(input.label, label));
-        inner.chain([input.label.to_owned()])
-    });
+    let mut labels = Vec::new();
+    for file in files {
+        labels.push(file.label.to_owned());
+        labels.extend(file.settings().labels.iter().map(|label| join_path(file.label, label)));
+    }
     Ok(Settings {
-        bundle: inputs.iter().all(|input| input.settings().bundle),
+        bundle: files.iter().all(|file| file.settings().bundle),
         shard: None,
         shard_of: None,
-        labels: Settings::tidy_labels(labels.collect()),
+        labels: Settings::tidy_labels(labels),
         ..first.settings().clone()
     })
 }
 
-/// The shards under each label must be those of one library, each once.
-fn check_shards(inputs: &[Input]) -> Result<()> {
-    let mut libraries: BTreeMap<&str, Vec<(Shard, &Input)>> = BTreeMap::new();
-    for (input, shard) in inputs.iter().filter_map(|input| Some((input, input.settings().shard?))) {
-        let seen = libraries.entry(input.label).or_default();
+/// Fails unless the shards under each label are all those of one library, each once.
+fn check_shards(files: &[MergedFile]) -> Result<()> {
+    let mut libraries: BTreeMap<&str, Vec<(Shard, &MergedFile)>> = BTreeMap::new();
+    for file in files {
+        let Some(shard) = file.settings().shard else { continue };
+        let seen = libraries.entry(file.label).or_default();
         for &(other, earlier) in seen.iter() {
-            let (own, theirs) = (input.settings(), earlier.settings());
-            let fault = match () {
-                () if own.shard_of != theirs.shard_of => {
-                    "they found different skills, so one is stale or of another library"
-                }
-                () if other == shard => "a shard is repeated",
-                () if other.count != shard.count => "they were split differently",
-                () if own.bundle != theirs.bundle => "only one was built with --bundle",
-                () => continue,
-            };
-            let path = earlier.path().display();
-            return Err(Failure::input(
-                input.path(),
-                format!("it is shard {shard} and {path} is shard {other}: {fault}"),
-            ));
+            if let Some(fault) = shard_conflict(file.settings(), earlier.settings()) {
+                let reason =
+                    format!("it is shard {shard} and {} is shard {other}: {fault}", earlier.path().display());
+                return Err(Failure::input(file.path(), reason));
+            }
         }
-        seen.push((shard, input));
+        seen.push((shard, file));
     }
     for shards in libraries.values() {
-        let (first, path) = (shards[0].0, shards[0].1.path());
+        let (first, file) = shards[0];
         let is_missing = |&number: &u32| shards.iter().all(|(shard, _)| shard.number != number);
         if let Some(number) = (1..=first.count).find(is_missing) {
             let missing = Shard { number, ..first };
-            return Err(Failure::input(
-                path,
-                format!("it is shard {first}, and shard {missing} is missing; name them all"),
-            ));
+            let reason = format!("it is shard {first}, and shard {missing} is missing; name them all");
+            return Err(Failure::input(file.path(), reason));
         }
     }
     Ok(())
 }
 
-/// By id.
-fn sources<'a>(inputs: &'a [Input]) -> Result<Vec<Source<'a>>> {
-    let mut sources = BTreeMap::new();
-    for input @ Input { index, label } in inputs {
-        for (number, skill) in (0..).zip(index.store.summaries()?) {
-            let id = join_path(label, &skill.id);
-            let chunks =
-                index.store.files(number)?.iter().fold(0u32, |sum, file| sum.saturating_add(file.chunks));
-            let bundled_bytes = index.store.bundle(number)?.iter().map(|entry| entry.bytes).sum();
-            let source = Source::Stored { id: id.clone(), index, number, chunks, bundled_bytes };
-            if let Some((_, other)) = sources.insert(id.clone(), (source, input.path())) {
+/// Why two shards cannot be parts of one index, if they cannot.
+fn shard_conflict(a: &Settings, b: &Settings) -> Option<&'static str> {
+    if a.shard_of != b.shard_of {
+        Some("they found different skills, so one is stale or of another library")
+    } else if a.shard == b.shard {
+        Some("a shard is repeated")
+    } else if a.shard?.count != b.shard?.count {
+        Some("they were split differently")
+    } else if a.bundle != b.bundle {
+        Some("only one is a bundle")
+    } else {
+        None
+    }
+}
+
+/// The skills of all the files, by their new ids.
+fn skill_inputs<'a>(files: &'a [MergedFile]) -> Result<Vec<SkillInput<'a>>> {
+    let mut by_id = BTreeMap::new();
+    for file in files {
+        for (number, skill) in (0..).zip(file.index.store.summaries()?) {
+            let id = join_path(file.label, &skill.id);
+            let stored = StoredSkill::new(id.clone(), &file.index, number)?;
+            if let Some((_, other)) = by_id.insert(id.clone(), (stored, file.path())) {
                 let reason = format!(
                     "it and {} both hold the id {id}; give them labels, as in LABEL=FILE",
                     other.display()
                 );
-                return Err(Failure::input(input.path(), reason));
+                return Err(Failure::input(file.path(), reason));
             }
         }
     }
-    Ok(sources.into_values().map(|(source, _)| source).collect())
+    Ok(by_id.into_values().map(|(stored, _)| SkillInput::Stored(stored)).collect())
 }

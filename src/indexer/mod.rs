@@ -4,17 +4,20 @@
 //! passed their checksums. Whatever goes wrong, the published file is left as it was.
 
 mod build;
+mod builder;
 mod cache;
-mod library;
+mod cancel;
+mod input;
 mod merge;
 mod overlaps;
 mod pipeline;
 mod prepare;
 mod previous;
 mod report;
-mod source;
+mod run;
 mod workspace;
 
 pub use build::{BuildOptions, build};
+pub use cancel::CancelHandle;
 pub use merge::{MergeOptions, merge};
 pub use report::{Namesakes, Report};

@@ -5,7 +5,7 @@ use crate::math::simd::cosine;
 use crate::math::{TriggerSets, Vector, Workers, nearest_pairs};
 use crate::store::OverlapRow;
 
-pub struct Overlaps<'a> {
+pub struct OverlapMatrices<'a> {
     sets: TriggerSets,
     cards: &'a [Vector],
     pairs: Vec<(u32, u32)>,
@@ -13,7 +13,7 @@ pub struct Overlaps<'a> {
     pub cuts: Vec<(u32, usize)>,
 }
 
-impl<'a> Overlaps<'a> {
+impl<'a> OverlapMatrices<'a> {
     /// Keeps every linked pair, each skill's nearest neighbours, and its pairs over the Jaccard limit.
     pub fn find(
         triggers: &[Vec<String>],
@@ -25,17 +25,15 @@ impl<'a> Overlaps<'a> {
         let (mut pairs, cuts) = sets.closest_pairs(workers);
         pairs.extend(nearest_pairs(cards, workers)?);
         pairs.extend(linked);
-        pairs.retain_mut(|(a, b)| {
-            (*a, *b) = (*a.min(b), *a.max(b));
-            a != b
-        });
+        pairs.retain(|(a, b)| a != b);
+        pairs.iter_mut().for_each(|pair| *pair = (pair.0.min(pair.1), pair.0.max(pair.1)));
         pairs.sort_unstable();
         pairs.dedup();
         Ok(Self { sets, cards, pairs, cuts })
     }
 
-    /// In order of `a`, then `b`.
-    pub fn iter(&self) -> impl Iterator<Item = OverlapRow> {
+    /// The pairs with their measures, in order of `a` and then `b`.
+    pub fn rows(&self) -> impl Iterator<Item = OverlapRow> {
         self.pairs.iter().map(|&(a, b)| OverlapRow {
             a,
             b,

@@ -3,6 +3,7 @@
 //! The middle stage does nothing but run the model, so that a GPU stays fed. Batches keep the order of
 //! the ids, so the file does not depend on the threads, and memory holds only a few of them.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Instant;
@@ -11,135 +12,122 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Report;
-use super::cache::VectorCache;
-use super::library::Library;
-use super::prepare::{Prepared, Preparer};
-use super::source::Source;
-use super::workspace::Workspace;
+use super::builder::IndexBuilder;
+use super::cache::ReusableVectors;
+use super::input::SkillInput;
+use super::prepare::{PreparedSkill, Preparer};
+use super::run::Run;
 use crate::error::{Failure, Result};
 use crate::math::thread_pool;
 use crate::model::{Embedder, Role, Tokens};
-use crate::progress::{Listener, Progress};
+use crate::progress::Progress;
 use crate::skill::Problems;
 use crate::skill::chunk::Window;
 use crate::store::keys::VectorKey;
-use crate::store::{Provenance, Settings, Store, StoredVector, Writer};
+use crate::store::{Settings, Store, StoredVector, VectorOrigin, Writer};
 
 /// Markdown in a batch, for each of the embedder's lanes: several seconds' work for a core.
 const BATCH_BYTES: u64 = 256 << 10;
 /// A bundle's other files need no embedding, so this many of their bytes count as one.
 const ASSET_DISCOUNT: u64 = 32;
 /// Tokens embedded between writes to the journal, for each lane: a core's work for 2 seconds, or 20 in f32.
-const JOURNAL_TOKENS: usize = 16 << 10;
+const JOURNAL_TOKENS: u64 = 16 << 10;
 /// A card longer than this many windows has its end left unread. Text search still covers it.
 const MAX_CARD_WINDOWS: usize = 16;
 
-struct Batch {
-    skills: Vec<Prepared>,
+struct SkillBatch {
+    skills: Vec<PreparedSkill>,
     /// The texts that have no vector yet, longest first, so that no core waits long for another at the end.
     missing: Vec<(VectorKey, Tokens)>,
+    /// The size of the skills' Markdown, for reporting progress.
     bytes: u64,
 }
 
+/// What the embedding stage hands to the writing stage.
 enum ToWrite {
     Vectors(Vec<StoredVector>),
-    /// All of whose vectors have been sent.
-    Skills(Vec<Prepared>),
+    /// Skills whose vectors have all been sent.
+    Skills(Vec<PreparedSkill>),
 }
 
 pub struct Pipeline<'a> {
-    /// By id.
-    pub sources: &'a [Source<'a>],
+    pub run: &'a Run<'a>,
+    /// The skills, by id.
+    pub inputs: &'a [SkillInput<'a>],
     pub embedder: &'a Embedder,
     pub settings: &'a Settings,
     pub keep_going: bool,
-    pub listener: Listener<'a>,
 }
 
 impl Pipeline<'_> {
     /// Writes every skill into the workspace's new file, taking vectors and cuts from the `earlier` ones.
-    pub fn run(
+    pub fn write_skills(
         &self,
-        workspace: &Workspace,
         earlier: &[&Store],
         resume: bool,
         problems: &mut Problems,
-    ) -> Result<(Library, Report)> {
+    ) -> Result<(IndexBuilder, Report)> {
         let encoder = &self.embedder.encoder;
         let window = Window {
             room: encoder.opening(Role::Passage)?.1,
             token_starts: &|text| encoder.tokenizer.starts(text),
         };
-        let known_cuts = earlier.iter().map(|store| store.cuts()).collect::<Result<Vec<_>>>()?;
-        let preparer = Preparer {
-            settings: self.settings,
-            window,
-            known_cuts: known_cuts.into_iter().flatten().collect(),
-        };
-        let mut cache = VectorCache::new(earlier, workspace, self.settings.model.dimensions, resume)?;
-        let mut library =
-            Library::new(Writer::create(&workspace.building, self.settings, &self.embedder.model)?);
+        let mut known_cuts = HashMap::new();
+        for store in earlier {
+            known_cuts.extend(store.cuts()?);
+        }
+        let preparer = Preparer { settings: self.settings, window, known_cuts };
+        let workspace = &self.run.workspace;
+        let mut cache = ReusableVectors::new(earlier, workspace, self.settings.model.dimensions, resume)?;
+        let known_keys = cache.keys().collect();
+        let mut builder =
+            IndexBuilder::new(Writer::create(&workspace.building, self.settings, &self.embedder.model)?);
+        let mut report = Report::default();
 
-        let (known, mut report) = (cache.keys().collect(), Report::default());
-        let ((to_embed, prepared), (to_write, embedded)) = (sync_channel(1), sync_channel(2));
+        let (to_embed, prepared) = sync_channel(1);
+        let (to_write, embedded) = sync_channel(2);
         // A stage that fails drops its ends of the queues, which stops the other two.
         std::thread::scope(|scope| {
-            let preparing = scope.spawn(|| self.prepare(&preparer, known, to_embed, problems));
-            let writing = scope.spawn(|| write(embedded, &mut cache, &mut library));
+            let preparing = scope.spawn(|| self.prepare(&preparer, known_keys, to_embed, problems));
+            let writing = scope.spawn(|| write(embedded, &mut cache, &mut builder));
             let embedding = self.embed(prepared, to_write, &mut report);
             let [preparing, writing] = [preparing, writing]
                 .map(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             preparing.and(embedding).and(writing)
         })?;
-        (report.skills, report.chunks, report.reused) = (library.ids().len(), library.chunks, cache.reused);
-        Ok((library, report))
+        report.skills = builder.ids().len();
+        report.chunks = builder.chunks;
+        report.reused = cache.reused;
+        Ok((builder, report))
     }
 
+    /// The first stage, which reads, cuts and tokenises the skills a batch at a time.
     fn prepare(
         &self,
         preparer: &Preparer,
         mut known: HashSet<VectorKey>,
-        queue: SyncSender<Batch>,
+        queue: SyncSender<SkillBatch>,
         problems: &mut Problems,
     ) -> Result<()> {
-        let (pool, mut rest) = (thread_pool(self.embedder.workers.count())?, self.sources);
-        while !rest.is_empty() {
-            let (mut count, mut weight) = (0, 0);
-            while count < rest.len() && weight < BATCH_BYTES * self.embedder.lanes() as u64 {
-                weight += rest[count].text_bytes() + rest[count].asset_bytes() / ASSET_DISCOUNT;
-                count += 1;
-            }
-            let (sources, after) = rest.split_at(count);
-            rest = after;
-            let prepare = |source: &Source| {
-                let mut problems = Problems::default();
-                Ok((
-                    source.load(&mut problems)?.map(|loaded| preparer.prepare(loaded)).transpose()?,
-                    problems,
-                ))
-            };
-            let mut skills = Vec::new();
-            for (skill, more) in
-                pool.install(|| sources.par_iter().map(prepare).collect::<Result<Vec<_>>>())?
-            {
-                skills.extend(skill);
-                problems.extend(more);
-            }
+        let pool = thread_pool(self.embedder.workers.count())?;
+        let weight = |input: &SkillInput| input.text_bytes() + input.asset_bytes() / ASSET_DISCOUNT;
+        for inputs in split_by_weight(self.inputs, BATCH_BYTES * self.embedder.lanes() as u64, weight) {
+            self.run.check_cancelled()?;
+            let skills = pool.install(|| prepare_skills(inputs, preparer, problems))?;
             problems.refuse_unreadable(self.keep_going)?;
             let missing = pool.install(|| self.tokenise_missing(&skills, &mut known))?;
-            if queue
-                .send(Batch { skills, missing, bytes: sources.iter().map(Source::text_bytes).sum() })
-                .is_err()
-            {
+            let bytes = inputs.iter().map(SkillInput::text_bytes).sum();
+            if queue.send(SkillBatch { skills, missing, bytes }).is_err() {
                 break;
             }
         }
         Ok(())
     }
 
+    /// Tokenises the texts whose keys are not `known`, and adds those keys.
     fn tokenise_missing(
         &self,
-        skills: &[Prepared],
+        skills: &[PreparedSkill],
         known: &mut HashSet<VectorKey>,
     ) -> Result<Vec<(VectorKey, Tokens)>> {
         let texts: Vec<_> =
@@ -157,53 +145,105 @@ impl Pipeline<'_> {
         Ok(missing)
     }
 
-    fn embed(&self, batches: Receiver<Batch>, queue: SyncSender<ToWrite>, report: &mut Report) -> Result<()> {
-        let (mut done, total) = (0, self.sources.iter().map(Source::text_bytes).sum());
-        let on_gpu = self.embedder.is_on_gpu().into();
-        (self.listener)(Progress::Index { done, total });
-        for Batch { skills, missing, bytes } in batches {
-            let (work, worked) =
-                (missing.iter().map(|(_, tokens)| tokens.count() as u64).sum::<u64>(), AtomicU64::new(0));
+    /// The second stage, which runs the model and reports progress.
+    fn embed(
+        &self,
+        batches: Receiver<SkillBatch>,
+        queue: SyncSender<ToWrite>,
+        report: &mut Report,
+    ) -> Result<()> {
+        let total = self.inputs.iter().map(SkillInput::text_bytes).sum();
+        let mut done = 0;
+        (self.run.listener)(Progress::Index { done, total });
+        for SkillBatch { skills, missing, bytes } in batches {
+            let weight = |(_, tokens): &(VectorKey, Tokens)| tokens.count() as u64;
+            let batch_tokens: u64 = missing.iter().map(weight).sum();
+            let embedded_tokens = AtomicU64::new(0);
             let advance = |tokens: &Tokens| {
-                let worked = worked.fetch_add(tokens.count() as u64, Ordering::Relaxed);
-                (self.listener)(Progress::Index { done: done + bytes * worked / work, total });
+                let embedded = embedded_tokens.fetch_add(tokens.count() as u64, Ordering::Relaxed);
+                (self.run.listener)(Progress::Index { done: done + bytes * embedded / batch_tokens, total });
             };
-            let (mut unsaved, limit) = (0, JOURNAL_TOKENS * self.embedder.lanes());
-            let fills_slice = |(_, tokens): &(VectorKey, Tokens)| {
-                unsaved = if unsaved >= limit { 0 } else { unsaved } + tokens.count();
-                unsaved >= limit
-            };
-            for texts in missing.split_inclusive(fills_slice) {
+            for texts in split_by_weight(&missing, JOURNAL_TOKENS * self.embedder.lanes() as u64, weight) {
+                self.run.check_cancelled()?;
                 let start = Instant::now();
-                let embeddings = self
-                    .embedder
-                    .run(&texts.iter().map(|(_, tokens)| tokens).collect::<Vec<_>>(), &advance)?;
+                let vectors = self.vectors(texts, &advance)?;
                 report.embed_seconds += start.elapsed().as_secs_f64();
-                let stored = texts.iter().zip(embeddings).map(|(&(key, _), embedding)| {
-                    StoredVector::new(Provenance { key, on_gpu }, &embedding.vector)
-                });
-                if queue.send(ToWrite::Vectors(stored.collect())).is_err() {
+                if queue.send(ToWrite::Vectors(vectors)).is_err() {
                     return Ok(());
                 }
             }
-            (report.embedded, report.tokens) =
-                (report.embedded + missing.len(), report.tokens + work as usize);
+            report.embedded += missing.len();
+            report.tokens += batch_tokens as usize;
             if queue.send(ToWrite::Skills(skills)).is_err() {
                 break;
             }
             done += bytes;
-            (self.listener)(Progress::Index { done, total });
+            (self.run.listener)(Progress::Index { done, total });
         }
         Ok(())
     }
+
+    fn vectors(
+        &self,
+        texts: &[(VectorKey, Tokens)],
+        advance: &(dyn Fn(&Tokens) + Sync),
+    ) -> Result<Vec<StoredVector>> {
+        let on_gpu = self.embedder.is_on_gpu().into();
+        let tokens: Vec<&Tokens> = texts.iter().map(|(_, tokens)| tokens).collect();
+        let embeddings = self.embedder.run(&tokens, advance)?;
+        let origins = texts.iter().map(|&(key, _)| VectorOrigin { key, on_gpu });
+        Ok(origins
+            .zip(embeddings)
+            .map(|(origin, embedding)| StoredVector::new(origin, &embedding.vector))
+            .collect())
+    }
 }
 
-fn write(queue: Receiver<ToWrite>, cache: &mut VectorCache, library: &mut Library) -> Result<()> {
-    queue.into_iter().try_for_each(|item| match item {
-        ToWrite::Vectors(vectors) => cache.add(&vectors),
-        ToWrite::Skills(skills) => skills.into_iter().try_for_each(|skill| {
-            let vectors: Vec<_> = skill.texts.iter().map(|(key, _)| cache.get(key)).collect::<Result<_>>()?;
-            library.add(skill, &vectors)
-        }),
+/// Prepares the usable skills in parallel. Skills and problems keep the order of the inputs.
+fn prepare_skills(
+    inputs: &[SkillInput],
+    preparer: &Preparer,
+    problems: &mut Problems,
+) -> Result<Vec<PreparedSkill>> {
+    let prepare = |input: &SkillInput| {
+        let mut own_problems = Problems::default();
+        let skill = input.load(&mut own_problems)?.map(|loaded| preparer.prepare(loaded)).transpose()?;
+        Ok((skill, own_problems))
+    };
+    let mut skills = Vec::new();
+    for (skill, own_problems) in inputs.par_iter().map(prepare).collect::<Result<Vec<_>>>()? {
+        skills.extend(skill);
+        problems.extend(own_problems);
+    }
+    Ok(skills)
+}
+
+/// The third stage, which saves new vectors in the journal and writes each skill.
+fn write(queue: Receiver<ToWrite>, cache: &mut ReusableVectors, builder: &mut IndexBuilder) -> Result<()> {
+    for item in queue {
+        match item {
+            ToWrite::Vectors(vectors) => cache.add(&vectors)?,
+            ToWrite::Skills(skills) => {
+                for skill in skills {
+                    let vectors: Vec<_> =
+                        skill.texts.iter().map(|(key, _)| cache.get(key)).collect::<Result<_>>()?;
+                    builder.add(skill, &vectors)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Splits `items` into runs, each of which ends with the item that brings its weight up to `limit`.
+fn split_by_weight<T>(items: &[T], limit: u64, weight: impl Fn(&T) -> u64) -> impl Iterator<Item = &[T]> {
+    let mut sum = 0;
+    items.split_inclusive(move |item| {
+        sum += weight(item);
+        let is_full = sum >= limit;
+        if is_full {
+            sum = 0;
+        }
+        is_full
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::source::Loaded;
+use super::input::LoadedSkill;
 use crate::error::Result;
 use crate::skill::chunk::{self, Card, Window};
 use crate::skill::identity::MirrorKey;
@@ -12,7 +12,8 @@ use crate::store::keys::{self, CutsKey, VectorKey};
 use crate::store::postings::SkillPostings;
 use crate::store::{ChunkedFile, EmbedLevel, Format, Settings};
 
-pub struct Prepared {
+/// A skill that lacks only its vectors.
+pub struct PreparedSkill {
     pub skill: Skill,
     pub files: Vec<ChunkedFile>,
     pub bundle: Vec<BundledFile>,
@@ -20,18 +21,19 @@ pub struct Prepared {
     /// What to embed: the card, then the chunks that the level covers.
     pub texts: Vec<(VectorKey, String)>,
     /// Equal for copies of one skill.
-    pub content: MirrorKey,
+    pub mirror_key: MirrorKey,
 }
 
 pub struct Preparer<'a> {
     pub settings: &'a Settings,
     pub window: Window<'a>,
+    /// The cuts in earlier files, which spare an unchanged file the tokenizer.
     pub known_cuts: HashMap<CutsKey, Vec<Range<usize>>>,
 }
 
 impl Preparer<'_> {
-    pub fn prepare(&self, Loaded { skill, documents, bundle }: Loaded) -> Result<Prepared> {
-        let content = MirrorKey::of(&skill, &documents[0]);
+    pub fn prepare(&self, LoadedSkill { skill, documents, bundle }: LoadedSkill) -> Result<PreparedSkill> {
+        let mirror_key = MirrorKey::of(&skill, &documents[0]);
         let mut files =
             documents.into_iter().map(|document| self.chunk(document)).collect::<Result<Vec<_>>>()?;
 
@@ -44,18 +46,15 @@ impl Preparer<'_> {
             EmbedLevel::Skill => 1,
             EmbedLevel::All => files.len(),
         };
-        let passages = files[..embedded_files]
-            .iter_mut()
-            .flat_map(|file| &mut file.chunks)
-            .map(|chunk| std::mem::take(&mut chunk.passage));
-        let texts = [card.text()]
-            .into_iter()
-            .chain(passages)
-            .map(|text| {
-                (keys::vector_key(&self.settings.model.fingerprint, self.settings.precision, &text), text)
-            })
-            .collect();
-        Ok(Prepared { skill, files, bundle, postings, texts, content })
+        let mut texts = vec![self.keyed(card.text())];
+        for chunk in files[..embedded_files].iter_mut().flat_map(|file| &mut file.chunks) {
+            texts.push(self.keyed(std::mem::take(&mut chunk.passage)));
+        }
+        Ok(PreparedSkill { skill, files, bundle, postings, texts, mirror_key })
+    }
+
+    fn keyed(&self, text: String) -> (VectorKey, String) {
+        (keys::vector_key(&self.settings.model.fingerprint, self.settings.precision, &text), text)
     }
 
     fn chunk(&self, document: Document) -> Result<ChunkedFile> {

@@ -3,26 +3,27 @@
 use std::path::Path;
 
 use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::reader::IndexLocation;
 use crate::skill::{Problem, Problems, lies_in};
 use crate::store::Store;
 
-pub struct Previous<'a> {
+pub struct PreviousIndex<'a> {
     target: &'a Path,
-    /// Only once it has passed its checks.
+    /// The file, if there is one and it has passed its checks.
     pub store: Option<Store>,
-    /// Those of a damaged file too, where they can be read.
+    /// Its ids. A damaged file gives them too where they can be read, so that it is still guarded.
     ids: Vec<String>,
 }
 
-impl<'a> Previous<'a> {
-    /// Anything that is not ours to replace is an error.
+impl<'a> PreviousIndex<'a> {
+    /// Opens the target, in any supported format. Anything but an index that may be replaced is an error.
     pub fn open(target: &'a Path, problems: &mut Problems) -> Result<Self> {
         let mut previous = Self { target, store: None, ids: Vec::new() };
         if !target.exists() {
             return Ok(previous);
         }
         let opened = Store::open(target).and_then(|store| {
-            previous.ids = store.summaries()?.into_iter().map(|skill| skill.id).collect();
+            previous.ids = store.unverified_ids()?;
             store.verify().map(|()| store)
         });
         match opened {
@@ -37,37 +38,61 @@ impl<'a> Previous<'a> {
         Ok(previous)
     }
 
-    /// A root may be dropped on purpose, or a pattern in the job's command may have missed a lost mount.
+    /// Warns of each root that is gone. It may be dropped on purpose, or a shell pattern may have missed a lost mount.
     pub fn warn_of_dropped_roots(&self, ids: &[&str], problems: &mut Problems) {
-        let count = |label: &str| self.ids.iter().filter(|id| lies_in(id, label)).count();
-        let labels = self.store.iter().flat_map(|store| &store.settings.labels);
-        for label in labels.filter(|label| count(label) > 0 && !ids.iter().any(|id| lies_in(id, label))) {
-            let warning =
-                format!("the root {label} is no longer in it; it had {} of the skills", count(label));
-            problems.warnings.push(Problem::new(self.target, None, warning));
+        let Some(store) = &self.store else { return };
+        for label in &store.settings.labels {
+            let had = count_under(&self.ids, label);
+            if had > 0 && count_under(ids, label) == 0 {
+                let warning = format!("the root {label} is no longer in it; it had {had} of the skills");
+                problems.warnings.push(Problem::new(self.target, None, warning));
+            }
         }
     }
 
-    /// A lost mount or a mistyped path must not empty the index, nor one root's share of it.
+    /// Keeps a lost mount or a mistyped path from emptying the index, or one root's share of it.
     pub fn refuse_shrinking(&self, ids: &[&str], labels: &[String], problems: &Problems) -> Result<()> {
-        let loss = |label: &str| {
-            let is_under = |id: &str| label.is_empty() || lies_in(id, label);
-            let had = self.ids.iter().filter(|id| is_under(id)).count();
-            let has = ids.iter().filter(|id| is_under(id)).count();
-            let subject = if label.is_empty() { "it".to_owned() } else { format!("the root {label}") };
-            (2 * has < had).then(|| format!("{subject} would go from {had} skills to {has}"))
-        };
-        let change = labels.iter().map(String::as_str).chain([""]).find_map(loss);
-        let Some(change) = change.or(ids.is_empty().then(|| "no skill can be used".to_owned())) else {
-            return Ok(());
-        };
-        let skipped = problems
-            .skipped
-            .first()
-            .map(|first| format!(" ({} skipped; the first is {first})", problems.skipped.len()));
-        let reason = format!("not published: {change}{}", skipped.unwrap_or_default());
-        Err(Failure::input(self.target, reason)
-            .of_kind(FailureKind::Refused)
-            .with_remedy(Remedy::AllowShrink))
+        let Some(loss) = self.loss(ids, labels) else { return Ok(()) };
+        let mut reason = format!("not published: {loss}");
+        if let Some(first) = problems.skipped.first() {
+            reason += &format!(" ({} skipped; the first is {first})", problems.skipped.len());
+        }
+        Err(refusal(self.target, &reason))
     }
+
+    /// Says what would lose more than half of its skills, if anything would.
+    fn loss(&self, ids: &[&str], labels: &[String]) -> Option<String> {
+        for label in labels.iter().filter(|label| !label.is_empty()) {
+            let had = count_under(&self.ids, label);
+            let has = count_under(ids, label);
+            if 2 * has < had {
+                return Some(format!("the root {label} would go from {had} skills to {has}"));
+            }
+        }
+        if 2 * ids.len() < self.ids.len() {
+            return Some(format!("it would go from {} skills to {}", self.ids.len(), ids.len()));
+        }
+        ids.is_empty().then(|| "no skill can be used".to_owned())
+    }
+}
+
+/// Keeps a shard from replacing a whole index that readers use. It may start from a copy under another name.
+pub fn refuse_shard_over_whole(target: &Path) -> Result<()> {
+    if IndexLocation::is_found_by_default(target)
+        && Store::open(target).is_ok_and(|store| store.settings.shard.is_none())
+    {
+        return Err(refusal(
+            target,
+            "a shard would replace this whole index, rather than go into a file of its own",
+        ));
+    }
+    Ok(())
+}
+
+fn count_under(ids: &[impl AsRef<str>], label: &str) -> usize {
+    ids.iter().filter(|id| lies_in(id.as_ref(), label)).count()
+}
+
+fn refusal(target: &Path, reason: &str) -> Failure {
+    Failure::input(target, reason).of_kind(FailureKind::Refused).with_remedy(Remedy::AllowShrink)
 }

@@ -1,7 +1,5 @@
 //! What a run says of itself.
 
-use std::time::Instant;
-
 use serde::Serialize;
 
 use crate::skill::{Problem, Problems};
@@ -45,13 +43,13 @@ pub struct Namesakes {
 }
 
 impl Report {
-    pub(super) fn closed(mut self, problems: Problems, start: Instant) -> Self {
+    pub(super) fn set_problems(&mut self, problems: Problems) {
         self.skipped = [problems.skipped, problems.unreadable].concat();
-        (self.warnings, self.withheld) = (problems.warnings, problems.withheld);
+        self.warnings = problems.warnings;
+        self.withheld = problems.withheld;
         for list in [&mut self.skipped, &mut self.warnings, &mut self.withheld] {
             list.sort();
             list.dedup();
         }
-        Self { seconds: start.elapsed().as_secs_f64(), ..self }
     }
 }

@@ -5,11 +5,16 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use same_file::Handle;
 
+use super::CancelHandle;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::files::{Content, Destination, PendingFile};
+
+/// How often a waiting run tries the lock. Blocking on it could not be cancelled.
+const LOCK_RETRY: Duration = Duration::from_millis(50);
 
 pub struct Workspace {
     target: PathBuf,
@@ -22,11 +27,12 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn claim(target: &Path, wait: bool) -> Result<Self> {
+    /// Takes the lock on `target`, and begins the new file.
+    pub fn claim(target: &Path, wait: bool, cancel: &CancelHandle) -> Result<Self> {
         let destination = Destination::following_links(target, Content::Index)?;
         let target = destination.path().to_owned();
         let journal_path = target.with_added_extension("resume");
-        let journal = lock(&journal_path, &destination, wait)?;
+        let journal = lock(&journal_path, &destination, wait, cancel)?;
         let pending = destination.begin_as("building")?;
         let building = pending.path().to_owned();
         Ok(Self { target, building, journal_path, journal, pending: Some(pending), published: false })
@@ -58,7 +64,7 @@ impl Drop for Workspace {
     }
 }
 
-fn lock(path: &Path, destination: &Destination, wait: bool) -> Result<File> {
+fn lock(path: &Path, destination: &Destination, wait: bool, cancel: &CancelHandle) -> Result<File> {
     let target = destination.path();
     let unwritable = |cause| Failure::input(target, format!("cannot write in its folder: {cause}"));
     fs::create_dir_all(destination.folder()).map_err(unwritable)?;
@@ -72,7 +78,11 @@ fn lock(path: &Path, destination: &Destination, wait: bool) -> Result<File> {
     loop {
         let file = destination.open_companion(path).map_err(unwritable)?;
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) if wait => file.lock().map_err(Failure::io(path))?,
+            Err(TryLockError::WouldBlock) if wait => {
+                cancel.check(target)?;
+                std::thread::sleep(LOCK_RETRY);
+                continue;
+            }
             Err(TryLockError::WouldBlock) => {
                 return Err(Failure::input(target, "another skilldb is writing it")
                     .of_kind(FailureKind::Busy)

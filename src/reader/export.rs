@@ -57,6 +57,7 @@ impl Reader {
             ));
         }
         plan.iter().try_for_each(|file| check_way(&file.target, options))?;
+        plan.iter().try_for_each(|file| self.check_content(file))?;
         plan.into_iter().map(|file| self.write(file, options.overwrite)).collect()
     }
 
@@ -91,6 +92,17 @@ impl Reader {
             &self.store.path,
             format!("it holds the unsafe path {path:?}, so nothing was exported"),
         ))
+    }
+
+    /// Reads a file ahead of writing any, so that a damaged index exports nothing.
+    fn check_content(&self, file: &Planned) -> Result<()> {
+        if let Some(entry) = &file.bundled {
+            self.store.bundled_file(entry.clone())?;
+        }
+        if let Some(text) = &file.text {
+            self.store.file_text(text)?;
+        }
+        Ok(())
     }
 
     fn write(&self, Planned { target, bundled, text }: Planned, overwrite: bool) -> Result<PathBuf> {

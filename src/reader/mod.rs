@@ -1,7 +1,8 @@
 //! An open index: the one handle through which programs look things up.
 
-mod evidence;
 mod export;
+mod locate;
+mod reparse;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,11 +11,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use self::export::ExportOptions;
+pub use self::locate::IndexLocation;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{Embedder, ModelOptions};
 use crate::search::{Answer, Firing, Query, Ranker, probe};
 use crate::skill::find_skill;
-use crate::store::{Array, Counts, Provenance, Settings, Store, StoredFile, Summary};
+use crate::store::{Array, Counts, Settings, Store, StoredFile, Summary, VectorOrigin};
 use crate::text::decode;
 
 /// A `skills.db`, open for reading. One handle serves any number of threads.
@@ -57,7 +59,7 @@ pub struct Devices {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Details {
-    /// Who it is.
+    /// Its id, name, domain and description.
     #[serde(flatten)]
     pub summary: Summary,
     /// Its triggers, in lower case.
@@ -79,8 +81,14 @@ impl Reader {
         Ok(Self { ranker: Ranker::new(store.clone()), store })
     }
 
+    /// Opens the file, and fails unless all of it is as it was written.
     pub(crate) fn open_verified(path: &Path) -> Result<Self> {
         Self::open(path).and_then(|index| index.verify().map(|()| index))
+    }
+
+    /// How the index was built.
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.store.settings
     }
 
     /// Ranks the skills for a request.
@@ -101,8 +109,8 @@ impl Reader {
     /// What the file is and holds.
     pub fn info(&self) -> Result<Info> {
         let Store { bytes, settings, .. } = &*self.store;
-        let origins: Vec<Provenance> =
-            [self.store.array(Array::CardProvenance)?, self.store.array(Array::ChunkProvenance)?].concat();
+        let origins: Vec<VectorOrigin> =
+            [self.store.array(Array::CardOrigins)?, self.store.array(Array::ChunkOrigins)?].concat();
         let cuda = origins.iter().filter(|origin| origin.on_gpu != 0).count();
         Ok(Info {
             devices: Devices { cpu: origins.len() - cuda, cuda },
@@ -131,6 +139,7 @@ impl Reader {
         let number = self.find(skill)?;
         let mut sections = self.headings(&self.store.main_file(number)?)?;
         sections.retain(|heading| !heading.is_empty());
+        self.store.verify_links()?;
         Ok(Details {
             summary: self.store.summary(number)?,
             triggers: self.store.triggers(number)?,
@@ -182,15 +191,15 @@ impl Reader {
         Embedder::from_quantised(self.store.whole_model()?, options)
     }
 
+    /// The number of the skill with this id, or with a name or folder that only it has.
     pub(crate) fn find(&self, wanted: &str) -> Result<u32> {
         if let Some(number) = self.store.skill_by_id(wanted)? {
             return Ok(number);
         }
         let skills = self.store.summaries()?;
-        Ok(find_skill(
-            wanted,
-            &skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str())).collect::<Vec<_>>(),
-        )? as u32)
+        let names: Vec<(&str, &str)> =
+            skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str())).collect();
+        Ok(find_skill(wanted, &names)? as u32)
     }
 
     fn headings(&self, file: &StoredFile) -> Result<Vec<String>> {
@@ -205,10 +214,11 @@ impl Reader {
     }
 
     fn file_names(&self, skill: u32) -> Result<Vec<String>> {
-        let markdown = self.store.files(skill)?.into_iter().map(|file| file.path);
-        let (bundled, mut seen) =
-            (self.store.bundle(skill)?.into_iter().map(|entry| entry.path), HashSet::new());
-        Ok(markdown.chain(bundled).filter(|path| seen.insert(path.clone())).collect())
+        let mut names: Vec<String> = self.store.files(skill)?.into_iter().map(|file| file.path).collect();
+        names.extend(self.store.bundle(skill)?.into_iter().map(|entry| entry.path));
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        Ok(names)
     }
 
     /// The skill's number, and the file's name as it is stored.

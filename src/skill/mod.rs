@@ -13,7 +13,7 @@ mod types;
 
 pub use bundle::{BundledFile, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES};
 pub use problem::{Problem, Problems, Unusable};
-pub use resolve::{Resolver, find_skill, folder_domain, shared_prefix};
+pub use resolve::{Resolution, Resolver, find_skill};
 pub use types::{
     Chunk, Document, Provenance, Reference, Section, Skill, Trigger, folder_of, join_path, lies_in,
 };

@@ -59,6 +59,12 @@ pub struct Problems {
 }
 
 impl Problems {
+    /// Records an unusable skill that comes from an index, where its id stands for its folder.
+    pub fn add_stored_unusable(&mut self, skill: Unusable) {
+        self.skipped.push(Problem::new(&Path::new(&skill.id).join(&skill.file), skill.line, &skill.reason));
+        self.unusable.push(skill);
+    }
+
     pub fn extend(&mut self, more: Self) {
         self.skipped.extend(more.skipped);
         self.unusable.extend(more.unusable);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::{Failure, Result};
-use crate::skill::folder_of;
+use crate::skill::{Reference, folder_of};
 use crate::text::clipped;
 
 /// Ids offered when a name is misspelt.
@@ -41,9 +41,21 @@ fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
     scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id.to_owned()).collect()
 }
 
-/// Resolves the names that skills call each other by.
+/// What a skill's mention of another comes to.
+pub enum Resolution<'a> {
+    /// It names exactly one other skill.
+    Link(u32),
+    /// It names these skills: none, several, or only the one that wrote it.
+    Faulty(&'a [u32]),
+    /// It might have named a tool as well as a skill, and no single other skill is called that.
+    NotASkill,
+}
+
+/// Works out what follows from a library's ids and names: links, and the domains that folders give.
 pub struct Resolver {
     ids: Vec<String>,
+    /// The length of the folder path that all the ids lie below.
+    shared_prefix: usize,
     /// In order of preference: id, last two parts joined by a hyphen, folder, name.
     tables: [HashMap<String, Vec<u32>>; 4],
 }
@@ -51,7 +63,7 @@ pub struct Resolver {
 impl Resolver {
     /// Takes each skill's id and name, sorted by id.
     pub fn new<'a>(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut resolver = Self { ids: Vec::new(), tables: Default::default() };
+        let mut resolver = Self { ids: Vec::new(), shared_prefix: 0, tables: Default::default() };
         for (number, (id, name)) in (0..).zip(skills) {
             let last_two =
                 id.rsplit_once('/').map(|(parent, folder)| format!("{}-{folder}", folder_of(parent)));
@@ -63,7 +75,26 @@ impl Resolver {
             }
             resolver.ids.push(id.to_owned());
         }
+        if let Some((first, last)) = resolver.ids.first().zip(resolver.ids.last()) {
+            resolver.shared_prefix = shared_prefix(first, last);
+        }
         resolver
+    }
+
+    /// The domain of a skill that declares none: its first folder below those that all the skills share.
+    pub fn folder_domain(&self, skill: u32) -> &str {
+        let id = &self.ids[skill as usize];
+        let below = id.get(self.shared_prefix..).unwrap_or(id);
+        below.split('/').next().unwrap_or(below)
+    }
+
+    /// Resolves a reference that the skill with the number `from` makes.
+    pub fn resolve(&self, from: u32, reference: &Reference) -> Resolution<'_> {
+        match self.candidates(&self.ids[from as usize], &reference.text) {
+            &[target] if target != from => Resolution::Link(target),
+            _ if reference.tentative => Resolution::NotASkill,
+            candidates => Resolution::Faulty(candidates),
+        }
     }
 
     /// The skills that `reference` may mean when the skill `from` writes it: one if it resolves.
@@ -85,13 +116,7 @@ impl Resolver {
 }
 
 /// The length of the folder path that all the sorted ids lie below.
-pub fn shared_prefix(first_id: &str, last_id: &str) -> usize {
+fn shared_prefix(first_id: &str, last_id: &str) -> usize {
     let folders = first_id.split_inclusive('/').zip(last_id.split_inclusive('/'));
     folders.take_while(|(a, b)| a == b && a.ends_with('/')).map(|(folder, _)| folder.len()).sum()
-}
-
-/// The domain of a skill that declares none: the first folder below the shared prefix.
-pub fn folder_domain(id: &str, shared_prefix: usize) -> &str {
-    let below = id.get(shared_prefix..).unwrap_or(id);
-    below.split('/').next().unwrap_or(below)
 }

@@ -5,6 +5,8 @@ use super::keys::{ContentHash, content_hash};
 use crate::error::Result;
 use crate::skill::{BundledFile, MAX_BUNDLED_SKILL_BYTES};
 
+/// A bundled file, without its content.
+#[derive(Clone)]
 pub struct BundleEntry {
     pub path: String,
     pub executable: bool,
@@ -14,8 +16,9 @@ pub struct BundleEntry {
 }
 
 impl Store {
-    /// Empty for a skill that was not bundled.
+    /// The files of a skill, without their contents. A skill that was not bundled has none.
     pub fn bundle(&self, skill: u32) -> Result<Vec<BundleEntry>> {
+        self.verify_tables(&["bundled_files"])?;
         let entries = self.rows("bundle", [skill], |row| {
             let bytes = row.get::<_, u32>(3)?.into();
             Ok(BundleEntry {
@@ -32,6 +35,7 @@ impl Store {
         Ok(entries)
     }
 
+    /// Reads a file, and checks it against its hash.
     pub fn bundled_file(
         &self,
         BundleEntry { path, executable, content, hash, .. }: BundleEntry,

@@ -6,6 +6,7 @@
 mod arrays;
 mod bundle;
 mod format;
+mod markdown;
 mod open;
 mod read;
 mod sqlite_vec;
@@ -19,11 +20,11 @@ use std::sync::LazyLock;
 
 pub use self::bundle::BundleEntry;
 pub use self::format::{
-    Array, BLOCK_VECTORS, Format, Provenance, Shard, SkillRows, StoredVector, VectorTable, keys, postings,
+    Array, BLOCK_VECTORS, Format, Shard, SkillRows, StoredVector, VectorOrigin, VectorTable, keys, postings,
     sign_bits,
 };
+pub use self::markdown::StoredFile;
 pub use self::open::Store;
-pub use self::read::StoredFile;
 pub use self::types::{Counts, EmbedLevel, Passage, Settings, Summary};
 pub use self::write::{ChunkedFile, LinkRow, NewSkill, OverlapRow, Writer};
 

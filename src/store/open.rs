@@ -10,6 +10,7 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
 use super::format::{APPLICATION_ID, settings};
+use super::verify::Verified;
 use super::{Format, Settings, sql};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 
@@ -30,6 +31,7 @@ pub struct Store {
     /// The file's size.
     pub bytes: u64,
     connection: Mutex<Connection>,
+    pub(super) verified: Mutex<Verified>,
 }
 
 impl Store {
@@ -47,7 +49,14 @@ impl Store {
         let json: String =
             connection.query_row(sql("meta"), [settings::META_KEY], |row| row.get(0)).map_err(failed)?;
         let settings = settings::from_json(&json).map_err(|reason| Failure::damaged(path, reason))?;
-        Ok(Self { path: path.to_owned(), format, settings, bytes, connection: Mutex::new(connection) })
+        Ok(Self {
+            path: path.to_owned(),
+            format,
+            settings,
+            bytes,
+            connection: Mutex::new(connection),
+            verified: Mutex::default(),
+        })
     }
 
     pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {

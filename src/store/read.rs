@@ -1,25 +1,13 @@
-//! Looking things up in an open file.
-
-use std::collections::HashMap;
-use std::ops::Range;
+//! Looking up skills, their triggers and links, postings and the model.
 
 use rusqlite::{Row, params};
+use serde_json::Value;
 
-use super::keys::CutsKey;
-use super::{Counts, Passage, Store, Summary};
+use super::{Counts, Store, Summary};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{ModelParts, QuantisedModel};
-use crate::skill::Unusable;
-
-pub struct StoredFile {
-    pub path: String,
-    number: u32,
-    head: String,
-    tail: String,
-    pub first_chunk: u32,
-    pub chunks: u32,
-    pub encoding: Option<String>,
-}
+use crate::skill::{Unusable, folder_of};
+use crate::text::collapse;
 
 fn summary(row: &Row) -> rusqlite::Result<Summary> {
     Ok(Summary {
@@ -29,6 +17,14 @@ fn summary(row: &Row) -> rusqlite::Result<Summary> {
         description: row.get(3)?,
         model_invocable: row.get(4)?,
     })
+}
+
+/// Whether a skill's stored frontmatter gives it the same name and description as its summary.
+fn agrees_with_frontmatter(summary: &Summary, frontmatter: &str) -> bool {
+    let Ok(frontmatter) = serde_json::from_str::<Value>(frontmatter) else { return false };
+    let name = frontmatter["name"].as_str().unwrap_or(folder_of(&summary.id));
+    collapse(name) == summary.name
+        && frontmatter["description"].as_str().map(str::trim) == Some(&summary.description)
 }
 
 fn first<T: rusqlite::types::FromSql>(row: &Row) -> rusqlite::Result<T> {
@@ -63,16 +59,35 @@ impl Store {
         })
     }
 
-    /// By number, which is also by id.
+    /// Every skill, by number, which is also by id.
     pub fn summaries(&self) -> Result<Vec<Summary>> {
+        self.verify_tables(&["skills"])?;
         self.rows("skills", [], summary)
     }
 
+    /// The ids as they stand, even in a damaged file.
+    pub fn unverified_ids(&self) -> Result<Vec<String>> {
+        self.rows("skill_ids", [], first)
+    }
+
+    /// One skill, checked against the second copy that the file has of each value.
     pub fn summary(&self, skill: u32) -> Result<Summary> {
-        self.row("skill", [skill], summary)
+        let is_verified = self.verified().skills.contains(&skill);
+        let (summary, is_confirmed) = self.row("skill", [skill], |row| {
+            let summary = summary(row)?;
+            let is_confirmed =
+                is_verified || (row.get(6)? && agrees_with_frontmatter(&summary, row.get_ref(5)?.as_str()?));
+            Ok((summary, is_confirmed))
+        })?;
+        if !is_confirmed {
+            self.verify_tables(&["skills"])?;
+        }
+        self.verified().skills.insert(skill);
+        Ok(summary)
     }
 
     pub fn frontmatter(&self, skill: u32) -> Result<serde_json::Value> {
+        self.verify_tables(&["skills"])?;
         let json: String = self.row("frontmatter", [skill], first)?;
         serde_json::from_str(&json).map_err(|cause| self.damaged(format!("a skill's frontmatter: {cause}")))
     }
@@ -106,15 +121,18 @@ impl Store {
     }
 
     pub fn triggers(&self, skill: u32) -> Result<Vec<String>> {
+        self.verify_tables(&["stored_triggers"])?;
         self.rows("triggers", [skill], first)
     }
 
     /// Each trigger with its skill's id, by id.
     pub fn all_triggers(&self) -> Result<Vec<(String, String)>> {
+        self.verify_tables(&["skills", "stored_triggers"])?;
         self.rows("all_triggers", [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     pub fn unusable(&self) -> Result<Vec<Unusable>> {
+        self.verify_tables(&["unusable_skills"])?;
         self.rows("unusable", [], |row| {
             Ok(Unusable {
                 id: row.get(0)?,
@@ -132,70 +150,19 @@ impl Store {
 
     /// The ids of the skills that it links to; `for_model`, only those that a model may start.
     pub fn related(&self, skill: u32, for_model: bool) -> Result<Vec<String>> {
-        self.rows("related", params![skill, for_model], first)
-    }
-
-    pub fn main_file(&self, skill: u32) -> Result<StoredFile> {
-        self.files(skill)?.into_iter().next().ok_or_else(|| self.damaged("a skill has no file"))
-    }
-
-    /// `SKILL.md` first.
-    pub fn files(&self, skill: u32) -> Result<Vec<StoredFile>> {
-        self.rows("files", [skill], |row| {
-            Ok(StoredFile {
-                path: row.get(0)?,
-                head: row.get(1)?,
-                tail: row.get(2)?,
-                first_chunk: row.get(3)?,
-                chunks: row.get(4)?,
-                encoding: row.get(5)?,
-                number: row.get(6)?,
-            })
-        })
-    }
-
-    pub fn file_text(&self, file: &StoredFile) -> Result<String> {
-        Ok(format!("{}{}{}", file.head, self.text_under(file, |_| true)?, file.tail))
-    }
-
-    /// The file's chunks whose heading path is `wanted`, each with the whitespace before it.
-    pub fn text_under(&self, file: &StoredFile, wanted: impl Fn(&str) -> bool) -> Result<String> {
-        let mut text = String::new();
-        self.rows("chunks", [file.first_chunk, file.chunks, file.number], |row| {
-            if wanted(row.get_ref(1)?.as_str()?) {
-                text.extend([row.get_ref(5)?.as_str()?, row.get_ref(4)?.as_str()?]);
+        let ids: Vec<String> = self.rows("related", params![skill, for_model], first)?;
+        for id in &ids {
+            // The index on ids holds a second copy of each.
+            if self.skill_by_id(id)?.is_none() {
+                self.verify_tables(&["skills"])?;
             }
-            Ok(())
-        })?;
-        Ok(text)
+        }
+        Ok(ids)
     }
 
-    pub fn passages(&self, first_chunk: u32, count: u32) -> Result<Vec<Passage>> {
-        self.rows("chunks", [Some(first_chunk), Some(count), None], |row| {
-            Ok(Passage {
-                file: row.get(0)?,
-                heading: row.get(1)?,
-                start_line: row.get(2)?,
-                end_line: row.get(3)?,
-                text: row.get(4)?,
-            })
-        })
-    }
-
-    /// The byte ranges that each file was cut into.
-    pub fn cuts(&self) -> Result<HashMap<CutsKey, Vec<Range<usize>>>> {
-        let length = |row: &Row, column| row.get::<_, u32>(column).map(|length| length as usize);
-        let mut chunks =
-            self.rows("chunk_cuts", [], |row| Ok((length(row, 0)?, length(row, 1)?)))?.into_iter();
-        let files = self.rows("file_cuts", [], |row| {
-            let mut end = length(row, 1)?;
-            let range = |(gap, text)| {
-                end += gap + text;
-                end - text..end
-            };
-            Ok((row.get(0)?, chunks.by_ref().take(length(row, 2)?).map(range).collect()))
-        })?;
-        Ok(files.into_iter().collect())
+    /// Fails unless every link is as it was written, which is more than a search has time to check.
+    pub fn verify_links(&self) -> Result<()> {
+        self.verify_tables(&["stored_links"])
     }
 
     /// A term's list from each segment that has one.
@@ -203,6 +170,7 @@ impl Store {
         self.rows("postings", [term], first)
     }
 
+    /// Loads all of the model that the file carries.
     pub fn whole_model(&self) -> Result<QuantisedModel> {
         let parts =
             self.rows("encoder_parts", [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect();

@@ -38,7 +38,7 @@ mod tests {
     use super::*;
     use crate::skill::parse;
     use crate::store::postings::{FIRST_CHUNK, SkillPostings};
-    use crate::store::{NewSkill, Provenance, StoredVector, Writer, sqlite_vec};
+    use crate::store::{NewSkill, StoredVector, VectorOrigin, Writer, sqlite_vec};
 
     #[test]
     fn blocks_hold_what_sqlite_vec_selects() {
@@ -51,7 +51,7 @@ mod tests {
         for number in 0..skills {
             let parsed = parse::skill(&format!("{number:03}"), "SKILL.md".into(), "Tea.".into()).unwrap();
             let vectors = [0, 1, 2].map(|place| StoredVector {
-                provenance: Provenance { key: [0; 16], on_gpu: 0 },
+                origin: VectorOrigin { key: [0; 16], on_gpu: 0 },
                 values: (0..width).map(|at| ((3 * number + place) >> (at % 8)) as i8).collect(),
             });
             let mut postings = SkillPostings::default();

@@ -206,10 +206,10 @@ impl Writer {
     fn add_vectors(&mut self, vectors: &[StoredVector]) -> Result<()> {
         let card = &vectors[0];
         self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(&card.values)])?;
-        self.append(Array::CardProvenance, bytemuck::bytes_of(&card.provenance))?;
-        for StoredVector { provenance, values } in &vectors[1..] {
+        self.append(Array::CardOrigins, bytemuck::bytes_of(&card.origin))?;
+        for StoredVector { origin, values } in &vectors[1..] {
             self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(values)])?;
-            self.append(Array::ChunkProvenance, bytemuck::bytes_of(provenance))?;
+            self.append(Array::ChunkOrigins, bytemuck::bytes_of(origin))?;
             self.append(Array::ChunkSignBits, &sign_bits(values))?;
             self.vectors += 1;
         }

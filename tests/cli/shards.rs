@@ -73,7 +73,7 @@ fn libraries_merge_under_labels_and_what_does_not_belong_is_refused() {
         (&["1of2", "2of9"], "split differently"),
         (&["1of2", "other"], "of another library"),
         (&["1of2", "e5"], "e5-small-v2"),
-        (&["1of2", "cards"], "--embed cards"),
+        (&["1of2", "cards"], "embed level cards"),
         (&["1of2", "cut"], "damaged"),
         (&["a.db", "b.db"], "both hold the id tea"),
         (&["a.db"], "--allow-shrink"),

@@ -1,14 +1,44 @@
 //! An index may come from anyone.
 
 use rusqlite::Connection;
+use rusqlite::types::ValueRef;
 
 use crate::sandbox::{Dice, Sandbox, TEA};
 
-fn tampered(sandbox: &Sandbox, whole: &[u8], change: &str) {
-    Connection::open(sandbox.write("skills.db", whole).path("skills.db"))
-        .unwrap()
-        .execute_batch(change)
-        .unwrap();
+/// Writes `whole` as `skills.db` with a change. The checksums that readers consult are forged to match,
+/// so that the change gets past them to the code under test.
+pub fn tampered(sandbox: &Sandbox, whole: &[u8], change: &str) {
+    let connection = Connection::open(sandbox.write("skills.db", whole).path("skills.db")).unwrap();
+    connection.execute_batch(change).unwrap();
+    let consulted =
+        ["skills", "stored_files", "stored_chunks", "stored_triggers", "stored_links", "bundled_files"];
+    for table in consulted.into_iter().filter(|table| change.contains(table)) {
+        let forge = "UPDATE meta SET value = json_set(value, '$.' || ?, ?) WHERE key = 'checksums'";
+        connection.execute(forge, [table, &checksum(&connection, table)]).unwrap();
+    }
+}
+
+fn checksum(connection: &Connection, table: &str) -> String {
+    let mut statement = connection.prepare(&format!("SELECT * FROM {table} NOT INDEXED")).unwrap();
+    let columns = statement.column_count();
+    let mut rows = statement.query([]).unwrap();
+    let mut hasher = blake3::Hasher::new();
+    while let Some(row) = rows.next().unwrap() {
+        for value in (0..columns).map(|column| row.get_ref_unwrap(column)) {
+            match value {
+                ValueRef::Null => hasher.update(&[0; 9]),
+                ValueRef::Integer(number) => hasher.update(&[1]).update(&number.to_le_bytes()),
+                ValueRef::Real(number) => hasher.update(&[2]).update(&number.to_le_bytes()),
+                ValueRef::Text(text) => {
+                    hasher.update(&[3]).update(&(text.len() as u64).to_le_bytes()).update(text)
+                }
+                ValueRef::Blob(blob) => {
+                    hasher.update(&[4]).update(&(blob.len() as u64).to_le_bytes()).update(blob)
+                }
+            };
+        }
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
 }
 
 #[test]

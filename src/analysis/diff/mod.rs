@@ -16,6 +16,7 @@ use crate::analysis::survey::{Member, Survey};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::Query;
+use crate::skill::identity::ContentKey;
 
 /// What to compare, beside the skills themselves.
 #[derive(Clone, Debug, Default)]
@@ -138,8 +139,7 @@ impl Comparison<'_> {
             };
             kept.insert(number);
             let now = &self.after.members[number];
-            if self.old.content_hash(was.id(), are_bundles)?
-                != self.new.content_hash(now.id(), are_bundles)?
+            if content_key(self.old, was.id(), are_bundles)? != content_key(self.new, now.id(), are_bundles)?
             {
                 changes.changed.push(now.id().to_owned());
             }
@@ -240,4 +240,19 @@ fn renames<'a>(before: &'a Survey, after: &'a Survey) -> BTreeMap<&'a str, &'a s
         }
     }
     renames
+}
+
+/// The key of a skill's Markdown and, `with_bundle`, of its other files and their run bits.
+fn content_key(index: &Reader, id: &str, with_bundle: bool) -> Result<ContentKey> {
+    let number = index.find(id)?;
+    let mut key = ContentKey::default();
+    for file in index.store.files(number)? {
+        key.add_text(&file.path, &index.store.file_text(&file)?);
+    }
+    if with_bundle {
+        for entry in index.store.bundle(number)? {
+            key.add_bundled(&entry.path, entry.executable, entry.hash);
+        }
+    }
+    Ok(key)
 }

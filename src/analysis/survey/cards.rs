@@ -6,6 +6,7 @@ use crate::math::simd::cosine;
 use crate::math::{Vector, Workers, nearest_among, nearest_pairs};
 use crate::model::{CosineScale, ModelOptions};
 use crate::reader::Reader;
+use crate::store::VectorTable;
 
 /// The card vectors of a survey's skills, so far as an index has them.
 pub struct CardVectors<'a> {
@@ -30,7 +31,7 @@ impl<'a> CardVectors<'a> {
         let mut vectors = foldhash::HashMap::default();
         if let Some(index) = index {
             for skill in skills {
-                vectors.extend(index.card(survey.members[skill].id())?.map(|vector| (skill, vector)));
+                vectors.extend(card_vector(index, survey.members[skill].id())?.map(|vector| (skill, vector)));
             }
         }
         Ok(Self {
@@ -66,4 +67,10 @@ impl<'a> CardVectors<'a> {
         };
         Ok(pairs.into_iter().map(|(a, b)| (skills[a as usize], skills[b as usize])).collect())
     }
+}
+
+/// The card vector of the skill with this id, if the index has it.
+fn card_vector(index: &Reader, id: &str) -> Result<Option<Vector>> {
+    let row = index.store.skill_by_id(id)?.map(|number| number as usize);
+    row.map(|row| index.store.vectors(VectorTable::Cards, row..row + 1)).transpose()
 }

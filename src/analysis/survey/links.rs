@@ -9,7 +9,7 @@ use petgraph::visit::{EdgeFiltered, EdgeRef};
 
 use super::Member;
 use crate::analysis::policy::Layer;
-use crate::skill::{Provenance, Reference, Resolver};
+use crate::skill::{Provenance, Reference, Resolution, Resolver};
 
 /// The most skills that one should name as related, since a long list gives no direction.
 pub const MAX_LINKS: usize = 4;
@@ -61,30 +61,31 @@ impl Links {
             ..Self::default()
         };
         for (skill, member) in members.iter().enumerate() {
-            let resolve = |text: &str| -> Vec<usize> {
-                let candidates = resolver.candidates(member.id(), text).iter().take(MAX_CANDIDATES);
-                candidates.map(|&found| found as usize).collect()
-            };
             for reference in &member.skill.references {
-                let candidates = resolve(&reference.text);
-                match candidates[..] {
-                    [target] if target != skill => links.add(skill, target, reference),
-                    _ if reference.tentative => {}
-                    _ => links.broken.push(BrokenLink { skill, reference: reference.clone(), candidates }),
+                match resolver.resolve(skill as u32, reference) {
+                    Resolution::Link(target) => links.add(skill, target as usize, reference),
+                    Resolution::Faulty(candidates) => links.add_broken(skill, reference.clone(), candidates),
+                    Resolution::NotASkill => {}
                 }
             }
             for (text, line) in member.prerequisites() {
-                let candidates = resolve(&text);
-                if let [first] = candidates[..] {
+                let candidates = resolver.candidates(member.id(), &text);
+                if let [first] = *candidates {
+                    let first = first as usize;
                     links.prerequisite_places.entry((first, skill)).or_insert(links.prerequisites.len());
                     links.prerequisites.push(Prerequisite { first, dependant: skill, line });
                 } else {
                     let reference = Reference { text, line, source: Provenance::Declared, tentative: false };
-                    links.broken.push(BrokenLink { skill, reference, candidates });
+                    links.add_broken(skill, reference, candidates);
                 }
             }
         }
         links
+    }
+
+    fn add_broken(&mut self, skill: usize, reference: Reference, candidates: &[u32]) {
+        let candidates = candidates.iter().take(MAX_CANDIDATES).map(|&found| found as usize).collect();
+        self.broken.push(BrokenLink { skill, reference, candidates });
     }
 
     fn add(&mut self, from: usize, to: usize, reference: &Reference) {

@@ -27,7 +27,7 @@ pub use self::phrases::PhraseFinder;
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::math::{Jaccard, TriggerSets};
-use crate::skill::{Resolver, Unusable, folder_domain, shared_prefix};
+use crate::skill::{Resolver, Unusable};
 
 /// A trigger that more skills than this have is crowded: it fires them all, so it chooses none.
 const CROWDED: usize = 3;
@@ -75,10 +75,7 @@ impl Survey {
         policy: Policy,
         has_sources: bool,
     ) -> Self {
-        let prefix = match (members.first(), members.last()) {
-            (Some(first), Some(last)) => shared_prefix(first.id(), last.id()),
-            _ => 0,
-        };
+        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
         let mut postings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         let mut trigger_sets = vec![Vec::new(); members.len()];
         let mut originals = HashSet::new();
@@ -86,7 +83,7 @@ impl Survey {
             member.number = number;
             member.domain = match &member.skill.declared_domain {
                 Some(domain) => domain.clone(),
-                None => folder_domain(member.id(), prefix).to_owned(),
+                None => resolver.folder_domain(number as u32).to_owned(),
             };
             // A mirrored copy is the same skill again, not a rival for its triggers.
             if originals.insert(member.mirror_key) {
@@ -96,7 +93,6 @@ impl Survey {
                 }
             }
         }
-        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
         Self {
             sets: TriggerSets::new(&trigger_sets),
             links: Links::new(&members, &resolver),

@@ -11,6 +11,7 @@ use crate::reader::Reader;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
 use crate::skill::{Problems, Unusable};
 use crate::skill::{load, parse};
+use crate::store::Summary;
 
 impl Survey {
     /// Reads each `SKILL.md` below the roots. It needs no index and no model.
@@ -40,21 +41,24 @@ impl Survey {
 
     /// Reads the skills that an index holds.
     pub fn of_index(index: &Reader, policy: Policy) -> Result<Self> {
-        let store = &index.store;
-        let read = |(number, id): (usize, String)| {
-            let parsed = index.parsed(&id, store.main_file(number as u32)?)?;
-            let path = Path::new(&id).join(&parsed.document.path);
-            Ok(Member::new(parsed, path, &policy))
+        let read = |(number, summary): (usize, &Summary)| {
+            let mut problems = Problems::default();
+            let member = index.reparse_skill(number as u32, &summary.id, &mut problems)?.map(|parsed| {
+                let path = Path::new(&summary.id).join(&parsed.document.path);
+                Member::new(parsed, path, &policy)
+            });
+            Ok((member, problems.unusable))
         };
-        let members = store
-            .summaries()?
-            .into_par_iter()
-            .map(|summary| summary.id)
-            .enumerate()
-            .map(read)
-            .collect::<Result<_>>()?;
+        let mut members = Vec::new();
+        let mut unusable = index.store.unusable()?;
+        for (member, refused) in
+            index.store.summaries()?.par_iter().enumerate().map(read).collect::<Result<Vec<_>>>()?
+        {
+            members.extend(member);
+            unusable.extend(refused);
+        }
         let located = |skill: Unusable| (skill.clone(), Path::new(&skill.id).join(skill.file));
-        Self::new(members, store.unusable()?.into_iter().map(located).collect(), policy, false)
+        Self::new(members, unusable.into_iter().map(located).collect(), policy, false)
     }
 
     /// The same library, with these as the members' texts.

@@ -19,10 +19,10 @@ pub enum Array {
     SkillRows,
     /// The number of terms in each chunk, as a `u16`.
     ChunkLengths,
-    /// A [`Provenance`] for each card vector.
-    CardProvenance,
-    /// A [`Provenance`] for each chunk vector.
-    ChunkProvenance,
+    /// A [`VectorOrigin`] for each card vector.
+    CardOrigins,
+    /// A [`VectorOrigin`] for each chunk vector.
+    ChunkOrigins,
     /// The [`sign_bits`](super::sign_bits) of each chunk vector.
     ChunkSignBits,
 }
@@ -33,8 +33,8 @@ impl Array {
         match self {
             Self::SkillRows => "layouts",
             Self::ChunkLengths => "chunk_lengths",
-            Self::CardProvenance => "card_origins",
-            Self::ChunkProvenance => "chunk_origins",
+            Self::CardOrigins => "card_origins",
+            Self::ChunkOrigins => "chunk_origins",
             Self::ChunkSignBits => "chunk_sketches",
         }
     }
@@ -60,11 +60,11 @@ pub struct SkillRows {
 /// What a vector was made from, and on which kind of device.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Provenance {
+pub struct VectorOrigin {
     pub key: VectorKey,
     /// 1 for a GPU, else 0. Both run the same weights, so the key does not tell them apart.
     pub on_gpu: u8,
 }
 
 // Released files hold records of these sizes.
-const _: () = assert!(size_of::<SkillRows>() == 28 && size_of::<Provenance>() == 17);
+const _: () = assert!(size_of::<SkillRows>() == 28 && size_of::<VectorOrigin>() == 17);

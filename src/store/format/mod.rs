@@ -25,7 +25,7 @@ pub(super) mod settings;
 mod shard;
 mod vectors;
 
-pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, Provenance, SkillRows};
+pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, SkillRows, VectorOrigin};
 pub use self::schema::APPLICATION_ID;
 pub use self::shard::Shard;
 pub use self::vectors::{BLOCK_VECTORS, StoredVector, VectorTable, sign_bits};

@@ -26,6 +26,11 @@ impl Shard {
         Err(Failure::invalid(format!("in I/N, I runs from 1 to N, and N up to {MAX_SHARDS}")))
     }
 
+    /// A hash of all the ids that a run found, in order. Only shards with equal keys make up one library.
+    pub(crate) fn library_key<'a>(ids: impl Iterator<Item = &'a str>) -> [u8; 16] {
+        hash_of(&ids.map(str::as_bytes).collect::<Vec<_>>())
+    }
+
     pub(crate) fn holds(self, id: &str) -> bool {
         u128::from_le_bytes(hash_of(&[id.as_bytes()])) % u128::from(self.count) + 1 == u128::from(self.number)
     }

@@ -1,6 +1,6 @@
 //! Vectors as they are stored: a signed byte for each dimension, in sqlite-vec's blocks.
 
-use super::{Array, Provenance};
+use super::{Array, VectorOrigin};
 use crate::math::{Vector, quantise};
 
 /// The vectors in one of sqlite-vec's blocks. The schema takes its `chunk_size` from here.
@@ -34,24 +34,24 @@ impl VectorTable {
     }
 
     /// The array that has a record for each of the table's rows.
-    pub fn provenance(self) -> Array {
+    pub fn origins(self) -> Array {
         match self {
-            Self::Cards => Array::CardProvenance,
-            Self::Chunks => Array::ChunkProvenance,
+            Self::Cards => Array::CardOrigins,
+            Self::Chunks => Array::ChunkOrigins,
         }
     }
 }
 
 pub struct StoredVector {
-    pub provenance: Provenance,
+    pub origin: VectorOrigin,
     pub values: Vector,
 }
 
 impl StoredVector {
     /// Quantises an embedding. Its scale is dropped, since vectors are only compared by cosine.
-    pub fn new(provenance: Provenance, embedding: &[f32]) -> Self {
+    pub fn new(origin: VectorOrigin, embedding: &[f32]) -> Self {
         let (values, _scale) = quantise(embedding);
-        Self { provenance, values }
+        Self { origin, values }
     }
 }
 

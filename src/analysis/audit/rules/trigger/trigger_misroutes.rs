@@ -2,6 +2,7 @@ use rayon::prelude::*;
 
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::routing::route_trigger;
 use crate::analysis::survey::Survey;
 use crate::analysis::triggers::echoes_slug;
 use crate::error::Result;
@@ -66,7 +67,7 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
         })
         .collect();
     let findings = tested.par_iter().map(|&(member, trigger, _)| {
-        let (place, winner) = index.route_trigger(&trigger.text, member.id(), NEAR)?;
+        let (place, winner) = route_trigger(index, &trigger.text, member.id(), NEAR)?;
         let Some(winner) = winner.filter(|_| place != Some(1)) else { return Ok(None) };
         let fix = format!("make it specific to this skill, explain it in the body, or leave it to {winner}");
         let finding = RawFinding::on_trigger(member, trigger, format!("sends the request to {winner}"), fix)
