@@ -45,6 +45,7 @@ impl IndexLocation {
         self.to_write().to_owned()
     }
 
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn open(&self) -> Result<Reader> {
         Reader::open(self.to_read())
     }
