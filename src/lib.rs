@@ -52,6 +52,10 @@ mod agent;
 
 pub mod analysis;
 
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzzing;
+
 mod api;
 
 #[cfg(feature = "cli")]

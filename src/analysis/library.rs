@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::policy::Policy;
-use super::repair::{self, Change};
+use super::repair::{self, Repairs};
 use super::survey::Survey;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
@@ -39,7 +39,7 @@ impl LibraryOptions {
 /// A library of skills, read into memory from its sources, an index or both.
 ///
 /// Sources need no model, and only they can be repaired. An index adds meaning: the rules that use the
-/// ranker, cosines, and better clusters. No call changes a file; [`Change::apply`] does that.
+/// ranker, cosines, and better clusters. No call changes a file; [`Change::apply`](super::Change::apply) does that.
 ///
 /// ```
 /// use skilldb::analysis::{AuditOptions, MapOptions};
@@ -121,7 +121,7 @@ impl Library {
     }
 
     /// The changes that make the safe repairs to the selected skills. They need the sources.
-    pub fn repairs(&self) -> Result<Vec<Change>, Failure> {
+    pub fn repairs(&self) -> Result<Repairs, Failure> {
         repair::repairs(&self.survey)
     }
 

@@ -25,10 +25,10 @@ pub use self::budget::{Budget, BudgetEntry};
 pub use self::diff::{Changes, DiffOptions, Rerouted, SkillChange};
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{
-    Capability, ClusterMap, LinkChanges, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
+    Capability, ClusterMap, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
 };
 pub use self::overlap::{Matrix, Measure, Pair, PairKind};
 pub use self::policy::{Audience, Layer};
-pub use self::repair::Change;
+pub use self::repair::{Change, Repairs};
 pub use self::suggest::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 pub use crate::text::Tier;

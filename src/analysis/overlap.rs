@@ -103,6 +103,10 @@ impl Library {
             let sharing = survey.sets.pairs_over(0.0, limit.min(MAX_PAIRS_OF_SKILL));
             candidates.extend(sharing.into_iter().map(|(a, b)| (a as usize, b as usize)));
             candidates.extend(cards.nearest()?.into_iter().map(|(a, b)| (a.min(b), a.max(b))));
+            // The trigger sets leave copies out, so without an index nothing else would pair them.
+            for copies in survey.grouped(|member| Some(member.mirror_key)).into_values() {
+                candidates.extend(copies[1..].iter().map(|&copy| (copies[0], copy)));
+            }
         }
         let mut ranked: Vec<ScoredPair> =
             candidates.into_iter().map(|(a, b)| ScoredPair::new(survey, &cards, a, b)).collect();

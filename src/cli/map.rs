@@ -9,7 +9,7 @@ use super::library::{LibraryFlags, warn_if_stale};
 use super::output::{Output, counted, note, save, to_json};
 use super::{Database, Outcome};
 use crate::Library;
-use crate::analysis::{LinkChanges, MapOptions, Proposal};
+use crate::analysis::{MapOptions, Repairs};
 
 #[derive(Args)]
 #[command(
@@ -81,11 +81,9 @@ impl MapCommand {
 }
 
 fn apply_links(library: &mut Library, options: &MapOptions) -> Result<()> {
-    let LinkChanges { changes, declined } = library.link_changes(&library.map(options)?.proposals)?;
-    for Proposal { a, b, .. } in declined {
-        note(format_args!(
-            "not linked: {a} and {b}; one keeps its links elsewhere, or its frontmatter cannot be edited safely"
-        ));
+    let Repairs { changes, declined } = library.link_changes(&library.map(options)?.proposals)?;
+    for problem in declined {
+        note(format_args!("not linked: {} ({})", problem.reason, problem.path));
     }
     changes.iter().try_for_each(|change| change.apply())?;
     note(format_args!("Added links to {}.", counted(changes.len(), "file")));

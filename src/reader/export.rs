@@ -30,7 +30,7 @@ impl ExportOptions {
 }
 
 /// One file to write, from its bundled bytes if it has any and else from its stored text.
-struct Planned {
+struct PlannedFile {
     target: PathBuf,
     bundled: Option<BundleEntry>,
     text: Option<StoredFile>,
@@ -61,18 +61,19 @@ impl Reader {
         plan.into_iter().map(|file| self.write(file, options.overwrite)).collect()
     }
 
-    fn plan(&self, skill: u32, options: &ExportOptions) -> Result<Vec<Planned>> {
+    fn plan(&self, skill: u32, options: &ExportOptions) -> Result<Vec<PlannedFile>> {
         let id = self.store.summary(skill)?.id;
         let folder = self.below(&options.folder, if options.flat { folder_of(&id) } else { &id })?;
         let mut texts: HashMap<String, StoredFile> =
             self.store.files(skill)?.into_iter().map(|file| (file.path.clone(), file)).collect();
         let mut plan = Vec::new();
         for entry in self.store.bundle(skill)? {
-            let (target, text) = (self.below(&folder, &entry.path)?, texts.remove(&entry.path));
-            plan.push(Planned { target, bundled: Some(entry), text });
+            let target = self.below(&folder, &entry.path)?;
+            let text = texts.remove(&entry.path);
+            plan.push(PlannedFile { target, bundled: Some(entry), text });
         }
         for (path, text) in texts {
-            plan.push(Planned { target: self.below(&folder, &path)?, bundled: None, text: Some(text) });
+            plan.push(PlannedFile { target: self.below(&folder, &path)?, bundled: None, text: Some(text) });
         }
         Ok(plan)
     }
@@ -95,7 +96,7 @@ impl Reader {
     }
 
     /// Reads a file ahead of writing any, so that a damaged index exports nothing.
-    fn check_content(&self, file: &Planned) -> Result<()> {
+    fn check_content(&self, file: &PlannedFile) -> Result<()> {
         if let Some(entry) = &file.bundled {
             self.store.bundled_file(entry.clone())?;
         }
@@ -105,7 +106,7 @@ impl Reader {
         Ok(())
     }
 
-    fn write(&self, Planned { target, bundled, text }: Planned, overwrite: bool) -> Result<PathBuf> {
+    fn write(&self, PlannedFile { target, bundled, text }: PlannedFile, overwrite: bool) -> Result<PathBuf> {
         let bundled = bundled.map(|entry| self.store.bundled_file(entry)).transpose()?;
         let executable = bundled.as_ref().map(|file| file.executable);
         let bytes = match (bundled, text) {

@@ -94,6 +94,15 @@ const METADATA_KEYS: [&str; 4] = ["triggers", "related-skills", "depends-on", "a
 const LOOK_ALIKES: [&str; 8] =
     ["date", "game", "same", "trigger", "related_skills", "depends_on", "anti-triggers", "relatedSkills"];
 
+/// Whether a key of this name, at any depth, holds a list of phrases or names.
+pub fn holds_list(key: &str) -> bool {
+    let key = key.to_lowercase().replace('_', "-");
+    let lists = [&TRIGGERS[..], &RELATED, &PREREQUISITES, &TAGS, &ANTI_TRIGGERS, &[BRIDGES, VOCABULARY]];
+    let mut names = lists.into_iter().flatten().chain(&PHRASES).filter_map(|path| path.rsplit('.').next());
+    // `name` holds a phrase only inside another list.
+    key != "name" && names.any(|name| name == key)
+}
+
 /// Returns the known key that `key` is probably a slip for.
 pub fn misspelt(key: &str, in_metadata: bool) -> Option<&'static str> {
     let known = if in_metadata { METADATA_KEYS.to_vec() } else { [&SPEC_KEYS[..], &CLIENT_KEYS].concat() };

@@ -33,10 +33,10 @@ pub fn find_skill(wanted: &str, skills: &[(&str, &str)]) -> Result<usize> {
 
 fn similar(wanted: &str, skills: &[(&str, &str)]) -> Vec<String> {
     let wanted = clipped(&folder_of(wanted).to_lowercase(), MAX_COMPARED_CHARS);
-    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
+    let similarity = |name: &str| strsim::jaro_winkler(&wanted, &name.to_lowercase());
     let mut scored: Vec<_> =
-        skills.iter().map(|&(id, name)| (likeness(name).max(likeness(folder_of(id))), id)).collect();
-    scored.retain(|&(likeness, _)| likeness >= SIMILAR);
+        skills.iter().map(|&(id, name)| (similarity(name).max(similarity(folder_of(id))), id)).collect();
+    scored.retain(|&(similarity, _)| similarity >= SIMILAR);
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id.to_owned()).collect()
 }

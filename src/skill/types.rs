@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+/// What a `SKILL.md` says about its skill.
 pub struct Skill {
     pub id: String,
     pub name: String,
@@ -56,9 +57,9 @@ impl Provenance {
 
 #[derive(Clone, Debug)]
 pub struct Trigger {
-    /// As written.
+    /// The trigger as it was written.
     pub text: String,
-    /// In lower case: the form that is compared.
+    /// The trigger in lower case, which is the form that is compared.
     pub term: String,
     pub line: usize,
     pub source: Provenance,
@@ -104,6 +105,7 @@ pub struct Section {
     pub blocks: Vec<usize>,
 }
 
+/// A piece of a document that fits the model's window.
 pub struct Chunk {
     pub range: Range<usize>,
     pub heading: String,

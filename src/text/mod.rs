@@ -7,7 +7,7 @@ mod negation;
 mod phrase;
 mod terms;
 
-pub use decode::{Decoded, Form, decode, decode_exactly};
+pub use decode::{ByteForm, Decoded, decode, decode_exactly};
 #[cfg(feature = "mcp")]
 pub use json::without_lone_surrogates;
 pub use negation::{is_negative_heading, split_body, split_description};

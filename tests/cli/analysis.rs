@@ -63,7 +63,7 @@ fn a_program_groups_accepts_and_repairs_findings() {
     assert!(audit.passes() && audit.summary.accepted == 12);
 
     library.select(&["puer"]).unwrap();
-    let changes = library.repairs().unwrap();
+    let changes = library.repairs().unwrap().changes;
     assert_eq!(changes.len(), 1);
     changes[0].apply().unwrap();
     library.reload().unwrap();

@@ -57,6 +57,17 @@ fn cases() -> Vec<(String, String)> {
             file("x: 1", "source: a book, which\nexplains it.\n"),
             file("x: 1", "source: a book, which\nexplains it.\n"),
         ),
+        changed("metadata:\n  triggers: ['0x1F']", "metadata:\n  triggers: \"0x1F\""),
+        changed("metadata:\n  triggers: \"rye\", \"spelt\"", "metadata:\n  triggers: rye, spelt"),
+        changed("allowed-tools: [Read, Bash(echo {a,b})]", "allowed-tools: [Read, \"Bash(echo {a,b})\"]"),
+        changed(
+            "metadata:\n  triggers:\n    - c# dev\n    - dotnet # \"NET\" is typed too",
+            "metadata:\n  # \"NET\" is typed too\n  triggers: c# dev, dotnet",
+        ),
+        kept("metadata:\n  triggers: alpha, beta #TODO add more"),
+        kept("metadata:\n  triggers: '\"plan, ship\", \"test, ship\"'"),
+        kept("metadata:\n  triggers: [null, undefined]"),
+        kept("description: Use when: hot # rewrite this"),
         kept("metadata:\n  version: 1\n   author: me"),
         kept("description: Use when: hot\n  # rewrite this"),
         kept("description: \"Brew\" or \"steep\""),
@@ -169,4 +180,40 @@ fn permissions_and_links_survive_and_an_index_cannot_be_fixed() {
     );
     assert_eq!(sandbox.path("lib/tea/real.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
     sandbox.run(&["audit", "--fix"]).fails_with(&["--root"]);
+}
+
+#[test]
+fn what_is_declined_is_reported_with_its_line_and_reason() {
+    let sandbox = Sandbox::new();
+    sandbox.skill(
+        "tea",
+        "Brew tea.",
+        "metadata:\n  triggers:\n    - id: oolong",
+        "role: You are a tea master.",
+    );
+    let before = sandbox.read("lib/tea/SKILL.md");
+    let run = sandbox.run(&["audit", "--root", "lib", "--fix"]);
+    assert!(run.err.contains("not fixed: lib/tea/SKILL.md:8: cannot move the lines"), "{}", run.err);
+    assert_eq!(sandbox.read("lib/tea/SKILL.md"), before);
+}
+
+#[test]
+fn a_diff_keeps_the_byte_order_mark_and_line_ends_of_its_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/tea/SKILL.md", "\u{feff}---\r\nmetadata:\r\n  triggers: a, a\r\n---\r\n");
+    let hunk =
+        "@@ -1,4 +1,4 @@\n \u{feff}---\r\n metadata:\r\n-  triggers: a, a\r\n+  triggers: a\r\n ---\r\n";
+    let expected = format!("--- lib/tea/SKILL.md\n+++ lib/tea/SKILL.md\n{hunk}");
+    assert_eq!(sandbox.run(&["audit", "--root", "lib", "--diff"]).out.replace('\\', "/"), expected);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_two_skills_share_is_repaired_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/a/SKILL.md", file("metadata:\n  triggers: a, a", "")).write("lib/b/notes.md", "");
+    std::os::unix::fs::symlink("../a/SKILL.md", sandbox.path("lib/b/SKILL.md")).unwrap();
+    let run = sandbox.run(&["audit", "--root", "lib", "--fix"]);
+    assert!(run.code < 2 && run.err.contains("Repaired 1 file."), "{}", run.err);
+    assert_eq!(sandbox.read("lib/b/SKILL.md"), file("metadata:\n  triggers: a", "").as_bytes());
 }

@@ -160,3 +160,26 @@ fn scrambled_frontmatter_is_indexed_or_skipped() {
         (report["skills"].as_u64().unwrap() as usize, strings(&report["skipped"], "path").len());
     assert!(indexed > 100 && skipped > 20 && indexed + skipped == 600, "{indexed} and {skipped}");
 }
+
+#[test]
+fn every_command_takes_the_same_skills_for_copies() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("a/tea", "Brew tea.", "metadata:\n  triggers: oolong, sencha", "Boil water.");
+    sandbox.skill(
+        "b/tea",
+        "Brew tea.",
+        "license: MIT\nmetadata:\n  triggers: oolong, sencha",
+        "Boil\nwater.",
+    );
+    sandbox.json(&["index", "lib", "--embed", "cards"]);
+    assert_eq!(sandbox.ranked(&["oolong"]), ["a/tea"]);
+    for source in [["--root", "lib"], ["--db", "skills.db"]] {
+        let findings = &sandbox
+            .report(&[&["audit", "--rule=name-collision", "--rule=overlap-jaccard"], &source[..]].concat())["findings"];
+        assert!(
+            strings(findings, "message").iter().any(|message| message.contains("are copies of one skill"))
+        );
+        assert!(!strings(findings, "rule").contains(&"overlap-jaccard".to_owned()));
+        assert!(sandbox.run(&[&["overlap"], &source[..]].concat()).out.contains("b/tea"));
+    }
+}

@@ -14,7 +14,7 @@ use petgraph::prelude::DiGraphMap;
 use self::clusters::clusters;
 pub use self::patterns::Pattern;
 use self::patterns::{bridge_candidates, journey, patterns};
-pub use self::proposals::{LinkChanges, Proposal};
+pub use self::proposals::Proposal;
 use self::proposals::{propose, relation_kind};
 use self::similarity::{Neighbour, neighbours};
 pub use self::types::{Capability, ClusterMap, Map, MappedSkill, Relation, Verdict};

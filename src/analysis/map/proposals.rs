@@ -1,12 +1,12 @@
 //! Links worth adding. They are advice, and some are wrong.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
 use super::similarity::Neighbour;
 use crate::analysis::Library;
-use crate::analysis::repair::{Change, add_links};
+use crate::analysis::repair::{Repairs, link_pairs};
 use crate::analysis::survey::{MAX_LINKS, MIN_LINKS, Survey};
 use crate::error::{Failure, Result};
 
@@ -81,36 +81,13 @@ pub fn propose(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> 
     proposals
 }
 
-/// The edits that write proposed links into the sources.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct LinkChanges {
-    /// One change for each file.
-    pub changes: Vec<Change>,
-    /// The proposals that cannot be written both ways.
-    pub declined: Vec<Proposal>,
-}
-
 impl Library {
     /// The changes that add these links, both ways. They need the sources.
-    pub fn link_changes(&self, proposals: &[Proposal]) -> Result<LinkChanges, Failure> {
-        let survey = &self.survey;
-        let mut declined = Vec::new();
-        let mut targets: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    pub fn link_changes(&self, proposals: &[Proposal]) -> Result<Repairs, Failure> {
+        let mut pairs = Vec::new();
         for proposal in proposals {
-            let a = survey.member(&proposal.a)?;
-            let b = survey.member(&proposal.b)?;
-            if add_links(survey, a, &[b.number])?.is_some() && add_links(survey, b, &[a.number])?.is_some() {
-                targets.entry(a.number).or_default().push(b.number);
-                targets.entry(b.number).or_default().push(a.number);
-            } else {
-                declined.push(proposal.clone());
-            }
+            pairs.push((self.survey.member(&proposal.a)?.number, self.survey.member(&proposal.b)?.number));
         }
-        let mut changes = Vec::new();
-        for (&skill, targets) in &targets {
-            changes.extend(add_links(survey, &survey.members[skill], targets)?);
-        }
-        Ok(LinkChanges { changes, declined })
+        link_pairs(&self.survey, &pairs)
     }
 }

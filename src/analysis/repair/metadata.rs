@@ -1,102 +1,90 @@
-//! Writing one key of `metadata`, and nothing else.
+//! Writing one list in `metadata` as a string with commas.
 
-use serde_json::Value as Json;
+use std::ops::Range;
 
-use super::file::SourceFile;
-use crate::skill::parse::{self, Node, Parsed, Value};
+use super::file::{CheckedEdit, SkillFile};
+use super::guard::{Intent, Reason};
+use crate::skill::parse::{self, Entry, SEPARATORS, Value};
 
-/// `text` as a YAML value, in quotes only if it needs them.
+/// Returns `text` as a YAML value, in quotes only if some reader needs them.
 pub fn scalar(text: &str) -> String {
-    let read = parse::skill("", String::new(), format!("---\nkey: {text}\n---\n"))
-        .ok()
-        .filter(|parsed| parsed.notes.is_empty());
-    // Other readers would take these for a number or a boolean.
-    let is_typed =
-        text.parse::<f64>().is_ok() || ["yes", "no", "on", "off"].contains(&text.to_lowercase().as_str());
-    let is_plain = !is_typed
-        && read.is_some_and(|parsed| parsed.root.get("key").is_some_and(|node| node.to_json() == text));
-    if is_plain { text.to_owned() } else { Json::from(text).to_string() }
+    let quoted = parse::double_quoted(text);
+    let needs_escapes = quoted.contains("\\u") || text.contains(char::is_control);
+    let reads_back =
+        parse::skill("", String::new(), format!("---\nkey: {text}\n---\n")).is_ok_and(|parsed| {
+            parsed.notes.is_empty() && parsed.root.get("key").is_some_and(|node| node.text() == Some(text))
+        });
+    if reads_back && !needs_escapes && !parse::is_typed(text) { text.to_owned() } else { quoted }
 }
 
-impl SourceFile {
-    /// Sets `metadata.KEY` to the items joined by commas. False if that cannot be done safely.
-    pub fn set_metadata(&mut self, key: &str, items: &[String], step: impl Into<String>) -> bool {
-        let (text, root) = (items.join(", "), &self.parsed.root);
-        if self.parsed.document.body_start == 0 || items.iter().any(|item| item.contains(parse::SEPARATORS)) {
-            return false;
-        }
-        let indent = |line: usize| {
-            self.line(line)[..self.line(line).len() - self.line(line).trim_start().len()].to_owned()
-        };
-        let metadata = root.entries().iter().rfind(|entry| entry.key.eq_ignore_ascii_case("metadata"));
-        let siblings = metadata.map_or(&[][..], |entry| entry.node.entries());
-        let present = metadata
-            .and_then(|entry| entry.node.entry(key))
-            .or_else(|| siblings.iter().rfind(|entry| entry.key == key));
-        let key = present.map_or(key, |entry| &entry.key).to_owned();
-        let pair = format!("{key}: {}", scalar(&text));
-        let (numbers, new) = match (present, siblings.last(), metadata) {
-            // A mapping is another client's dialect.
-            (Some(entry), ..) if matches!(entry.node.value, Value::Map(_)) => return false,
-            (Some(entry), ..) => {
-                let numbers = entry.line..self.last_line(entry.line, &entry.node) + 1;
-                let old = entry.node.flattened();
-                let mut comments = numbers
-                    .clone()
-                    .filter_map(|line| comment(self.line(line), &old))
-                    .map(str::to_owned)
-                    .collect::<Vec<_>>();
-                let trailing = comments
-                    .pop_if(|_| numbers.len() == 1)
-                    .map(|comment| format!(" {comment}"))
-                    .unwrap_or_default();
-                let lines =
-                    comments.into_iter().chain([pair + &trailing]).map(|line| indent(entry.line) + &line);
-                (numbers, lines.collect())
-            }
-            (None, Some(last), _) => {
-                let after = self.last_line(last.line, &last.node) + 1;
-                (after..after, vec![indent(last.line) + &pair])
-            }
-            (None, None, Some(empty)) => (empty.line + 1..empty.line + 1, vec![format!("  {pair}")]),
-            (None, None, None) => (
-                self.closing_fence()..self.closing_fence(),
-                vec!["metadata:".to_owned(), format!("  {pair}")],
-            ),
-        };
-        self.edit(numbers, &new, step, |old, new| {
-            let mut expected = old.skill.frontmatter.clone();
-            let name = old.root.entry("metadata").map_or("metadata", |entry| &entry.key);
-            let is_settable = expected[name].is_object() || expected[name].is_null();
-            if is_settable {
-                expected[name][&key] = text.as_str().into();
-            }
-            is_settable && new.skill.frontmatter == expected && has_no_new_fault(old, new)
-        })
-    }
-
-    pub fn closing_fence(&self) -> usize {
-        self.parsed.document.text[..self.parsed.document.body_start].lines().count()
-    }
-
-    /// The last line of the value whose key is on `key_line`, a closing bracket's included.
-    fn last_line(&self, key_line: usize, node: &Node) -> usize {
-        let end = if matches!(node.value, Value::Null) { key_line } else { node.end_line.max(key_line) };
-        // A block of text takes in the blank lines after it.
-        let end = (key_line..=end).rfind(|&line| !self.line(line).trim().is_empty()).unwrap_or(end);
-        end + usize::from(self.line(end + 1).trim_start().starts_with([']', '}']))
-    }
+/// Whether the items that a list has now must all stay.
+#[derive(Clone, Copy)]
+pub enum OldItems {
+    Keep,
+    Replace,
 }
 
-pub fn has_no_new_fault(old: &Parsed, new: &Parsed) -> bool {
-    new.notes.len() <= old.notes.len()
+/// Returns the edit that sets `metadata.KEY` to the items.
+pub fn set_list(file: &SkillFile, key: &str, items: &[String], old: OldItems) -> Result<CheckedEdit, Reason> {
+    if file.closing_fence() == 0 {
+        return Err("it has no frontmatter");
+    }
+    if items.iter().any(|item| item.contains(SEPARATORS)) {
+        return Err("an item has a comma in it, and would be split in two");
+    }
+    let text = items.join(", ");
+    let (numbers, lines) = placed(file, key, &scalar(&text));
+    let intent = match old {
+        OldItems::Keep => Intent::ExtendList { key, text: &text },
+        OldItems::Replace => Intent::ReplaceList { key, text: &text },
+    };
+    file.check(numbers, &lines, intent)
 }
 
-/// The comment on a line of a value. A `#` that is part of `value` is none.
-fn comment<'a>(line: &'a str, value: &str) -> Option<&'a str> {
-    let starts =
-        line.match_indices('#').map(|(at, _)| at).filter(|&at| at == 0 || line[..at].ends_with([' ', '\t']));
-    starts
-        .map(|at| &line[at..])
-        .find(|rest| !value.contains(rest.split(['"', '\'']).next().unwrap_or(rest).trim_end()))
+/// Returns the numbers of the lines to replace, which may be none, and the lines to put there.
+fn placed(file: &SkillFile, key: &str, value: &str) -> (Range<usize>, Vec<String>) {
+    let Some(metadata) = find(&file.parsed.root, "metadata") else {
+        let fence = file.closing_fence();
+        return (fence..fence, vec!["metadata:".to_owned(), format!("  {key}: {value}")]);
+    };
+    if let Some(present) = find(&metadata.node, key) {
+        return rewritten(file, present, value);
+    }
+    let (above, indent) = match metadata.node.entries().last() {
+        Some(sibling) => (last_line(file, sibling), indent_of(file.line(sibling.line))),
+        None => (metadata.line, "  "),
+    };
+    (above + 1..above + 1, vec![format!("{indent}{key}: {value}")])
+}
+
+/// Finds a key as the reader does, or else one that has no value.
+fn find<'a>(mapping: &'a parse::Node, key: &str) -> Option<&'a Entry> {
+    mapping.entry(key).or_else(|| mapping.entries().iter().rfind(|entry| entry.key == key))
+}
+
+/// A comment on a one-line value stays at its end. Those inside a longer value go above its key, in order.
+fn rewritten(file: &SkillFile, entry: &Entry, value: &str) -> (Range<usize>, Vec<String>) {
+    let numbers = entry.line..last_line(file, entry) + 1;
+    let indent = indent_of(file.line(entry.line));
+    let mut comments = parse::comments(&file.parsed.document);
+    comments.retain(|comment| numbers.contains(&comment.line));
+    let mut pair = format!("{indent}{}: {value}", entry.key);
+    if let Some(trailing) = comments.pop_if(|_| numbers.len() == 1) {
+        pair.extend([" ", &trailing.text]);
+    }
+    let above = comments.iter().map(|comment| format!("{indent}{}", comment.text));
+    (numbers, above.chain([pair]).collect())
+}
+
+/// Returns the last line of an entry's value, a closing bracket's included.
+fn last_line(file: &SkillFile, entry: &Entry) -> usize {
+    let is_empty = matches!(entry.node.value, Value::Null);
+    let end = if is_empty { entry.line } else { entry.node.end_line.max(entry.line) };
+    // A block of text takes in the blank lines after it.
+    let end = (entry.line..=end).rfind(|&line| !file.line(line).trim().is_empty()).unwrap_or(end);
+    end + usize::from(file.line(end + 1).trim_start().starts_with([']', '}']))
+}
+
+fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
 }

@@ -1,178 +1,204 @@
-//! The safe repairs. Each edit is parsed again, and kept only if it changed just what it meant to.
+//! Edits to skills' files. Each passes one guard, or is declined with a reason.
 
+mod change;
 mod file;
+mod guard;
+mod mend;
 mod metadata;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
+use std::path::PathBuf;
 
-pub use self::file::Change;
-use self::file::SourceFile;
-use self::metadata::has_no_new_fault;
+use serde::Serialize;
+
+pub use self::change::Change;
+use self::file::{CheckedEdit, SkillFile};
+use self::guard::Reason;
 pub use self::metadata::scalar;
+use self::metadata::{OldItems, set_list};
 use crate::analysis::survey::{Member, Survey};
-use crate::error::{Failure, Remedy, Result};
-use crate::skill::Provenance;
-use crate::skill::parse::{self, Node, Parsed, SEPARATORS, Value};
+use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::files::read_at_most;
+use crate::skill::load::MAX_FILE_BYTES;
+use crate::skill::parse::{self, Node};
+use crate::skill::{Problem, Provenance, keys};
 
-/// The changes that mend the selected skills' files, and then their one-way links.
-pub fn repairs(survey: &Survey) -> Result<Vec<Change>> {
-    let mut files = Vec::new();
-    for member in &survey.members {
-        let mut file = if survey.is_selected(member.id()) { open(survey, member)? } else { None };
-        if let Some(file) = &mut file {
-            while mend(file) {}
+/// What can be changed safely, and what cannot.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Repairs {
+    /// One change for each file, not yet made.
+    pub changes: Vec<Change>,
+    /// The edits that would lose something or take a guess, each with its reason.
+    pub declined: Vec<Problem>,
+}
+
+/// Works out the changes that mend the selected skills' files, and then their one-way links.
+pub fn repairs(survey: &Survey) -> Result<Repairs> {
+    let mut files = OpenFiles::default();
+    let mut declined = Vec::new();
+    let selected: Vec<&Member> =
+        survey.members.iter().filter(|member| survey.is_selected(member.id())).collect();
+    let mut mended_files = HashSet::new();
+    for member in &selected {
+        let file = files.open(survey, member)?;
+        if mended_files.insert(file.path.clone()) {
+            declined.extend(mend::mend(file));
         }
-        files.push(file);
     }
     // Mending a file can restore links, so the back-links are reckoned on the library as mended.
-    let current = |(member, file): (&Member, &Option<SourceFile>)| {
-        file.as_ref().map_or(&member.document, |file| &file.parsed.document).text.clone()
-    };
-    let mended = survey.with_texts(survey.members.iter().zip(&files).map(current).collect())?;
-    for (member, file) in mended.members.iter().zip(&mut files) {
-        if let Some(file) =
-            file.as_mut().filter(|_| member.in_house_style && mended.has_room_for_back_links(member.number))
-        {
-            let is_owed = |&source: &usize| {
-                !mended.links.names(member.number, source)
-                    && mended.links.declared_between(source, member.number)
-            };
-            link(
-                file,
-                &mended,
-                member,
-                &mended.links.incoming[member.number].iter().copied().filter(is_owed).collect::<Vec<_>>(),
-            );
+    let mended =
+        survey.with_texts(survey.members.iter().map(|member| files.text(member).to_owned()).collect())?;
+    for member in selected.iter().map(|member| &mended.members[member.number]) {
+        let owed = owed_back_links(&mended, member);
+        if owed.is_empty() {
+            continue;
+        }
+        let file = files.open(survey, member)?;
+        let ids = mended.ids(&owed).join(", ");
+        match link(file, &mended, member, &owed) {
+            Ok(edit) => file.accept(edit, format!("linked to {ids}")),
+            Err(reason) => {
+                declined.push(Problem::new(&member.path, None, format!("cannot link to {ids}: {reason}")))
+            }
         }
     }
-    Ok(files.into_iter().flatten().filter_map(SourceFile::into_change).collect())
+    Ok(Repairs { changes: files.into_changes(), declined })
 }
 
-/// The change that adds `targets` to a skill's related skills, if that can be done safely.
-pub fn add_links(survey: &Survey, member: &Member, targets: &[usize]) -> Result<Option<Change>> {
-    change(survey, member, |file| link(file, survey, member, targets))
-}
-
-fn link(file: &mut SourceFile, survey: &Survey, member: &Member, targets: &[usize]) {
-    // A hand-off in its description would stop counting once any link is declared, so it is declared too.
-    let resolves = |text: &str| survey.links.outgoing[member.number].iter().any(|(_, own)| own.text == text);
-    let declared = member
-        .skill
-        .references
-        .iter()
-        .filter(|reference| reference.source == Provenance::Declared || resolves(&reference.text));
-    let mut names: Vec<String> = declared.map(|reference| reference.text.clone()).collect();
-    if !targets.is_empty() && member.accepts_links() {
-        names.extend(targets.iter().map(|&target| survey.reference_to(member, target)));
-        file.set_metadata("related-skills", &names, format!("linked to {}", survey.ids(targets).join(", ")));
+/// Works out the changes that make each pair of skills name each other. A pair is linked both ways or not at all.
+pub fn link_pairs(survey: &Survey, pairs: &[(usize, usize)]) -> Result<Repairs> {
+    let mut files = OpenFiles::default();
+    let mut declined = Vec::new();
+    for &(a, b) in pairs {
+        let mut edits = Vec::new();
+        for (from, to) in [(a, b), (b, a)] {
+            let member = &survey.members[from];
+            match link(files.open(survey, member)?, survey, member, &[to]) {
+                Ok(edit) => edits.push((member, edit, survey.members[to].id())),
+                Err(reason) => {
+                    let reason =
+                        format!("{} and {}; {reason}", survey.members[a].id(), survey.members[b].id());
+                    declined.push(Problem::new(&member.path, None, reason));
+                    edits.clear();
+                    break;
+                }
+            }
+        }
+        for (member, edit, target) in edits {
+            files.open(survey, member)?.accept(edit, format!("linked to {target}"));
+        }
     }
+    Ok(Repairs { changes: files.into_changes(), declined })
 }
 
-/// The change that makes these a skill's `metadata.triggers`. `None` if they already are.
+/// Works out the change that makes these a skill's `metadata.triggers`. Returns `None` if they already are.
 pub fn set_triggers(survey: &Survey, member: &Member, triggers: &[String]) -> Result<Option<Change>> {
-    if member.root.at("metadata.triggers").and_then(Node::text) == Some(&triggers.join(", ")) {
+    if member.root.at(keys::HOUSE_TRIGGERS).and_then(Node::text) == Some(&triggers.join(", ")) {
         return Ok(None);
     }
-    let change =
-        change(survey, member, |file| _ = file.set_metadata("triggers", triggers, "set the triggers"))?;
-    change.map(Some).ok_or_else(|| {
-        Failure::input(
-            &member.path,
-            "`metadata.triggers` cannot be set safely in this frontmatter; paste the line in yourself",
-        )
-    })
-}
-
-fn open(survey: &Survey, member: &Member) -> Result<Option<SourceFile>> {
-    if !survey.has_sources {
-        return Err(
-            Failure::invalid("an index does not know where its sources are").with_remedy(Remedy::NameSources)
-        );
-    }
-    SourceFile::open(member.id(), &member.path)
-}
-
-fn change(survey: &Survey, member: &Member, edit: impl FnOnce(&mut SourceFile)) -> Result<Option<Change>> {
-    let Some(mut file) = open(survey, member)? else { return Ok(None) };
-    edit(&mut file);
+    let mut file = read(survey, member)?;
+    let edit = set_list(&file, "triggers", triggers, OldItems::Replace).map_err(|reason| {
+        let cause = format!("`metadata.triggers` cannot be set safely: {reason}; paste the line in yourself");
+        Failure::input(&member.path, cause).of_kind(FailureKind::Refused)
+    })?;
+    file.accept(edit, "set the triggers");
     Ok(file.into_change())
 }
 
 /// Whether any of the repairs to a file's own lines would succeed on this skill.
 pub fn can_mend(member: &Member) -> bool {
-    SourceFile::from_bytes(member.id(), &member.path, member.document.text.clone().into_bytes())
-        .is_some_and(|mut file| mend(&mut file))
+    SkillFile::from_bytes(member.id(), &member.path, member.document.text.clone().into_bytes())
+        .is_ok_and(|file| mend::has_safe_repair(&file))
 }
 
-/// Makes one repair, if there is one to make.
-fn mend(file: &mut SourceFile) -> bool {
-    quote(file) || rescue_stranded(file) || tidy_triggers(file)
-}
-
-fn quote(file: &mut SourceFile) -> bool {
-    file.parsed.notes.clone().into_iter().any(|note| {
-        let Some(lines) = note.repair else { return false };
-        file.edit(note.line..note.line + lines.len(), &lines[..1], "quoted a value", |old, new| {
-            new.notes.len() < old.notes.len()
-        })
-    })
-}
-
-/// Moves the closing fence below the stranded keys, unless that would change a key above it.
-fn rescue_stranded(file: &mut SourceFile) -> bool {
-    let (fence, stranded) = (file.closing_fence(), parse::stranded(&file.parsed.document));
-    let Some(&(last_key, _)) = stranded.last() else { return false };
-    // The rest of that paragraph goes with them. If it is prose, it will not parse, and nothing moves.
-    let ends_block = |line: &str| line.trim().is_empty() || line.starts_with('#');
-    let last = (last_key..).find(|&line| ends_block(file.line(line + 1))).unwrap_or(last_key);
-    if (last_key..=last).any(|line| file.line(line).starts_with("---")) {
-        return false;
+/// Returns the skills that declare a link to `member` and get none back, if it has room for them all.
+fn owed_back_links(survey: &Survey, member: &Member) -> Vec<usize> {
+    if !(member.in_house_style && survey.has_room_for_back_links(member.number)) {
+        return Vec::new();
     }
-    let (blank, keys): (Vec<&str>, Vec<&str>) =
-        (fence + 1..=last).map(|line| file.line(line)).partition(|line| line.trim().is_empty());
-    let new: Vec<String> =
-        keys.into_iter().chain([file.line(fence)]).chain(blank).map(str::to_owned).collect();
-    file.edit(fence..last + 1, &new, "moved stranded keys into the frontmatter", |old: &Parsed, new| {
-        has_no_new_fault(old, new) && extends(&new.skill.frontmatter, &old.skill.frontmatter)
-    })
+    let links = &survey.links;
+    let sources = links.incoming[member.number].iter().copied();
+    sources
+        .filter(|&source| {
+            !links.names(member.number, source) && links.declared_between(source, member.number)
+        })
+        .collect()
 }
 
-fn extends(new: &serde_json::Value, old: &serde_json::Value) -> bool {
-    old.as_object()
-        .map_or(old.is_null() || new == old, |old| old.iter().all(|(key, value)| extends(&new[key], value)))
-}
-
-fn tidy_triggers(file: &mut SourceFile) -> bool {
-    let root = &file.parsed.root;
-    let written = parse::items(root, &["metadata.triggers"]);
-    let mut seen = HashSet::new();
-    let distinct: Vec<String> = written
+/// Returns the edit that adds `targets` to a skill's related skills.
+fn link(
+    file: &SkillFile,
+    survey: &Survey,
+    member: &Member,
+    targets: &[usize],
+) -> Result<CheckedEdit, Reason> {
+    if !member.accepts_links() {
+        return Err("it keeps its links elsewhere, and a new list would hide them");
+    }
+    if targets
         .iter()
-        .map(|(text, _)| text.clone())
-        .filter(|text| seen.insert(text.to_lowercase()))
-        .collect();
-    let step = match root.at("metadata.triggers").map(|node| &node.value) {
-        _ if distinct.is_empty() => return false,
-        Some(Value::Text { text, .. }) if has_doubtful_separator(text) => return false,
-        Some(Value::List(items))
-            if items.iter().all(|item| matches!(item.value, Value::Text { .. } | Value::Null)) =>
-        {
-            "joined the trigger list into a string"
-        }
-        Some(Value::Text { .. }) if distinct.len() < written.len() => "removed a repeated trigger",
-        Some(Value::Text { text, .. }) if text.split(SEPARATORS).any(|item| item.trim().is_empty()) => {
-            "removed an extra comma"
-        }
-        _ => return false,
-    };
-    file.set_metadata("triggers", &distinct, step)
+        .any(|&target| same_file::is_same_file(&member.path, &survey.members[target].path).unwrap_or(false))
+    {
+        return Err("the two skills share one file");
+    }
+    let mut names: Vec<String> =
+        parse::items(&file.parsed.root, &[keys::HOUSE_RELATED]).into_iter().map(|(name, _)| name).collect();
+    if names.is_empty() {
+        // A hand-off in the description would stop counting once any link is declared, so it is declared too.
+        let resolved = &survey.links.outgoing[member.number];
+        let kept = member.skill.references.iter().filter(|reference| {
+            reference.source == Provenance::Declared
+                || resolved.iter().any(|(_, own)| own.text == reference.text)
+        });
+        names.extend(kept.map(|reference| reference.text.clone()));
+    }
+    names.extend(targets.iter().map(|&target| survey.reference_to(member, target)));
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.to_lowercase()));
+    set_list(file, "related-skills", &names, OldItems::Keep)
 }
 
-/// In `tl;dr` or `1,000 rows` the author meant no separator, and rewriting the line would set the split in stone.
-fn has_doubtful_separator(text: &str) -> bool {
-    text.contains(';')
-        || text
-            .as_bytes()
-            .array_windows()
-            .any(|[before, mark, after]| *mark == b',' && before.is_ascii_digit() && after.is_ascii_digit())
+fn read(survey: &Survey, member: &Member) -> Result<SkillFile> {
+    if !survey.has_sources {
+        let failure = Failure::invalid("an index does not know where its sources are");
+        return Err(failure.with_remedy(Remedy::NameSources));
+    }
+    let path = &member.path;
+    let bytes = read_at_most(path, MAX_FILE_BYTES).map_err(Failure::io(path))?;
+    SkillFile::from_bytes(member.id(), path, bytes).map_err(|reason| Failure::input(path, reason))
+}
+
+/// The files under edit. Skills that share a file through a link share its edits, so that it is written once.
+#[derive(Default)]
+struct OpenFiles {
+    /// Each file, by the number of the first member that opened it.
+    files: BTreeMap<usize, SkillFile>,
+    /// That number, by the file's path with no links in it.
+    openers: HashMap<PathBuf, usize>,
+}
+
+impl OpenFiles {
+    fn open(&mut self, survey: &Survey, member: &Member) -> Result<&mut SkillFile> {
+        let opener = *self.openers.entry(real_path(member)).or_insert(member.number);
+        Ok(match self.files.entry(opener) {
+            btree_map::Entry::Occupied(open) => open.into_mut(),
+            btree_map::Entry::Vacant(place) => place.insert(read(survey, member)?),
+        })
+    }
+
+    /// Returns a skill's text after the edits so far.
+    fn text<'a>(&'a self, member: &'a Member) -> &'a str {
+        let file = self.openers.get(&real_path(member)).and_then(|opener| self.files.get(opener));
+        &file.map_or(&member.document, |file| &file.parsed.document).text
+    }
+
+    fn into_changes(self) -> Vec<Change> {
+        self.files.into_values().filter_map(SkillFile::into_change).collect()
+    }
+}
+
+/// A path that cannot be resolved cannot be read either, and that is reported.
+fn real_path(member: &Member) -> PathBuf {
+    member.path.canonicalize().unwrap_or_else(|_| member.path.clone())
 }

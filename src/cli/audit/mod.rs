@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 use super::library::{LibraryFlags, open_library, warn_if_stale};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::analysis::{AuditOptions, Baseline, Change, Rule};
+use crate::analysis::{AuditOptions, Baseline, Repairs, Rule};
 use crate::{FailureKind, Library, Severity, Subject};
 
 #[derive(Args)]
@@ -145,11 +145,12 @@ impl AuditCommand {
 
 fn repair(library: &mut Library) -> Result<()> {
     let before = library.linked_overlaps();
-    let changes = library.repairs()?;
+    let Repairs { changes, declined } = library.repairs()?;
     for change in &changes {
         change.apply()?;
         note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
     }
+    declined.iter().for_each(|problem| note(format_args!("not fixed: {problem}")));
     note(format_args!("Repaired {}.", counted(changes.len(), "file")));
     library.reload()?;
     warn_if_stale(library)?;
@@ -163,12 +164,13 @@ fn repair(library: &mut Library) -> Result<()> {
 }
 
 /// Something to repair counts as a finding, so that a hook can fail on it.
-fn preview(changes: &[Change], out: &mut Output) -> Result<Outcome> {
+fn preview(Repairs { changes, declined }: &Repairs, out: &mut Output) -> Result<Outcome> {
     if out.json {
-        out.value(&serde_json::json!({"changes": changes}))?;
+        out.value(&serde_json::json!({"changes": changes, "declined": declined}))?;
     } else {
         changes.iter().try_for_each(|change| out.patch(&change.diff))?;
     }
+    declined.iter().for_each(|problem| note(format_args!("not fixable: {problem}")));
     note(format_args!("{} would change.", counted(changes.len(), "file")));
     Ok(if changes.is_empty() { Outcome::Done } else { Outcome::Findings })
 }

@@ -19,10 +19,10 @@ pub fn cut_section(text: &str, section: &Section, window: &Window) -> Result<Vec
     let path_size = window.size(&window.heading_path(section))?;
     let heading_size =
         if heading_lines.len() > MAX_PIECE_BYTES { usize::MAX } else { window.size(heading_lines)? };
-    // The heading rides with the first piece, unless it is a text in itself.
-    let rides =
+    // The heading stays with the first piece, unless it is so long that it must be cut too.
+    let keeps_heading =
         heading_size <= window.room / 2 && !text[section.content_start..section.range.end].trim().is_empty();
-    let (start, reserved) = if rides {
+    let (start, reserved) = if keeps_heading {
         (section.content_start, path_size.max(heading_size))
     } else {
         (section.range.start, path_size)
@@ -37,7 +37,7 @@ pub fn cut_section(text: &str, section: &Section, window: &Window) -> Result<Vec
             push_fitting(text, range, budget, window, &mut ranges)?;
         }
     }
-    if let Some(first) = ranges.first_mut().filter(|_| rides) {
+    if let Some(first) = ranges.first_mut().filter(|_| keeps_heading) {
         first.start = trimmed(text, section.range.start..first.end).start;
     }
     Ok(ranges)
@@ -56,13 +56,13 @@ fn split(
         return vec![piece];
     }
     let config = || ChunkConfig::new(budget).with_sizer(sizer);
-    let (by_structure, by_lines) =
-        (MarkdownSplitter::new(config()), TextSplitter::new(config().with_trim(false)));
+    let by_structure = MarkdownSplitter::new(config());
+    let by_lines = TextSplitter::new(config().with_trim(false));
     let mut parts: Vec<Range<usize>> = Vec::new();
     let mut add = |start: usize, (offset, part): (usize, &str)| {
         let part = start + offset..start + offset + part.len();
         match parts.last_mut() {
-            // Rejoins scraps, such as a lone closing fence.
+            // A scrap, such as a lone closing fence, joins the part before it.
             Some(last) if fits(&(last.start..part.end)) => last.end = part.end,
             _ => parts.push(part),
         }
@@ -83,7 +83,8 @@ fn split(
 
 /// Cuts a long range between blocks where it can, else between lines, else between words.
 fn pieces(text: &str, range: Range<usize>, blocks: &[usize]) -> Vec<Range<usize>> {
-    let (mut pieces, mut start) = (Vec::new(), range.start);
+    let mut pieces = Vec::new();
+    let mut start = range.start;
     while range.end - start > MAX_PIECE_BYTES {
         let limit = text.floor_char_boundary(start + MAX_PIECE_BYTES);
         let block = blocks[..blocks.partition_point(|&block| block <= limit)]
@@ -125,7 +126,7 @@ fn push_fitting(
     Ok(())
 }
 
-/// Without blank lines at the start or whitespace at the end. Indentation stays.
+/// Returns the range without blank lines at the start or whitespace at the end. Indentation stays.
 fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     let part = text[range.clone()].trim_end();
     let lead = &part[..part.len() - part.trim_start().len()];

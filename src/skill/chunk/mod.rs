@@ -44,36 +44,48 @@ pub fn cut(document: &Document, window: &Window) -> Result<Vec<Range<usize>>> {
 
 /// Gives each range its heading, lines and passage. `None` if the ranges are not cuts of this document.
 pub fn label(document: &Document, ranges: &[Range<usize>], window: &Window) -> Option<Vec<Chunk>> {
-    let (text, mut sections) = (&document.text, document.sections.iter().peekable());
-    let newlines = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count();
-    let (mut done, mut line) = (0, 1);
+    let text = &document.text;
+    let mut sections = document.sections.iter().peekable();
+    // Lines are counted as far as this byte, which lies on `line`.
+    let mut counted = 0;
+    let mut line = 1;
     let mut chunks = Vec::with_capacity(ranges.len());
     for range in ranges {
         while sections.next_if(|section| section.range.end <= range.start).is_some() {}
         let section = sections.peek().filter(|_| range.start >= document.body_start)?;
-        let start_line = line + newlines(text.get(done..range.start)?);
-        (done, line) = (range.end, start_line + newlines(text.get(range.clone())?));
-        let content_start =
-            if range.contains(&section.content_start) { section.content_start } else { range.start };
-        let passage = if section.headings.iter().any(|heading| is_negative_heading(heading)) {
-            String::new()
-        } else {
-            // Headings with nothing under them are in no path, so they stay as text.
-            let alone =
-                text[range.start..content_start].trim().rsplit_once('\n').map_or("", |(above, _)| above);
-            let alone =
-                alone.lines().filter(|line| !section.headings.iter().any(|heading| line.ends_with(heading)));
-            let lead: Vec<&str> = alone.filter(|line| !line.is_empty()).collect();
-            let content = split_body(text[content_start..range.end].trim_start_matches('\n')).favouring;
-            [window.heading_path(section), lead.join("\n"), content].join("\n")
-        };
+        let start_line = line + count_newlines(text.get(counted..range.start)?);
+        line = start_line + count_newlines(text.get(range.clone())?);
+        counted = range.end;
         chunks.push(Chunk {
             range: range.clone(),
             heading: section.headings.join(" > "),
             start_line,
             end_line: line,
-            passage,
+            passage: passage(text, range, section, window),
         });
     }
     Some(chunks)
+}
+
+/// Returns what is searched of a chunk. A section on when not to use the skill must attract no request.
+fn passage(text: &str, range: &Range<usize>, section: &Section, window: &Window) -> String {
+    if section.headings.iter().any(|heading| is_negative_heading(heading)) {
+        return String::new();
+    }
+    let content_start =
+        if range.contains(&section.content_start) { section.content_start } else { range.start };
+    let empty_headings = headings_outside_path(&text[range.start..content_start], section);
+    let content = split_body(text[content_start..range.end].trim_start_matches('\n')).favouring;
+    [window.heading_path(section), empty_headings, content].join("\n")
+}
+
+/// A heading with nothing under it may be in no section's path, so it is kept as text of the next section.
+fn headings_outside_path(heading_lines: &str, section: &Section) -> String {
+    let Some((above_own, _)) = heading_lines.trim().rsplit_once('\n') else { return String::new() };
+    let is_in_path = |line: &str| section.headings.iter().any(|heading| line.ends_with(heading));
+    above_own.lines().filter(|line| !line.is_empty() && !is_in_path(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn count_newlines(text: &str) -> usize {
+    text.bytes().filter(|&byte| byte == b'\n').count()
 }

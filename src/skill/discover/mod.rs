@@ -3,10 +3,10 @@
 //! A skill reached twice is found once, under its real path where a root holds that. The index gets
 //! passed around, so the only links followed out of the roots are those to a skill's folder.
 
+mod bundle_filter;
 mod installed;
 mod names;
 mod roots;
-mod screen;
 mod walker;
 
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub struct FoundFile {
     /// Relative to the skill's folder.
     pub name: String,
     pub path: PathBuf,
-    /// With no links in it.
+    /// The path with no links in it.
     pub real: PathBuf,
     pub size: u64,
     pub executable: bool,
@@ -46,9 +46,9 @@ pub struct WalkOptions<'a> {
 }
 
 pub struct Found {
-    /// By id.
+    /// The skills, in order of id.
     pub skills: Vec<FoundSkill>,
-    /// Those of the roots, in order.
+    /// The roots' labels, in order.
     pub labels: Vec<String>,
     pub problems: Problems,
 }

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use globset::GlobSet;
 use walkdir::WalkDir;
 
+use super::bundle_filter::BundleFilter;
 use super::names::{NEVER_ENTERED, TOOLS, compile, is_markdown, main_file, never_bundled};
 use super::roots::{self, ResolvedRoot, Root};
-use super::screen::Screen;
 use super::{Found, FoundFile, FoundSkill, WalkOptions};
 use crate::error::{Failure, Remedy, Result};
 use crate::skill::{Problem, Problems, join_path};
@@ -18,6 +18,7 @@ use crate::skill::{Problem, Problems, join_path};
 /// Folders below a root. Real libraries reach about 10.
 const MAX_DEPTH: usize = 64;
 
+/// Finds the skills below the roots, and the files of each.
 pub fn walk(roots: &[Root], WalkOptions { excludes, allow_empty, bundle }: WalkOptions) -> Result<Found> {
     let roots = roots::resolve(roots)?;
     let mut walker = Walker {
@@ -26,20 +27,21 @@ pub fn walk(roots: &[Root], WalkOptions { excludes, allow_empty, bundle }: WalkO
         bundle,
         skills: BTreeMap::new(),
         seen: HashSet::new(),
-        fruitful: HashSet::new(),
-        borrowed: HashSet::new(),
+        roots_with_skills: HashSet::new(),
+        linked_folders: HashSet::new(),
         links: VecDeque::new(),
         problems: Problems::default(),
     };
     for (root, resolved) in roots.iter().enumerate() {
-        walker.scan(&Place { root, below: String::new() }, &resolved.real);
+        walker.scan(&RootedPath { root, below: String::new() }, &resolved.real);
     }
     while let Some((place, link)) = walker.links.pop_front() {
         walker.follow(&place, &link);
     }
-    let empty = (0..roots.len()).find(|&root| {
-        !walker.fruitful.contains(&root) && (!roots[root].is_installed || walker.fruitful.is_empty())
-    });
+    // An agent's own folder may be empty, as long as some root has a skill.
+    let may_be_empty = |root: usize| roots[root].is_installed && !walker.roots_with_skills.is_empty();
+    let empty =
+        (0..roots.len()).find(|&root| !walker.roots_with_skills.contains(&root) && !may_be_empty(root));
     if let Some(root) = empty.filter(|_| !allow_empty && walker.problems.unreadable.is_empty()) {
         let left_out =
             walker.problems.warnings.first().map(|first| format!(" (left out: {first})")).unwrap_or_default();
@@ -51,12 +53,12 @@ pub fn walk(roots: &[Root], WalkOptions { excludes, allow_empty, bundle }: WalkO
 
 /// A path below one of the roots, as reached through any links.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Place {
+struct RootedPath {
     root: usize,
     below: String,
 }
 
-impl Place {
+impl RootedPath {
     fn parent(&self) -> Option<Self> {
         let below = self.below.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned();
         (!self.below.is_empty()).then_some(Self { root: self.root, below })
@@ -74,27 +76,28 @@ struct Walker<'a> {
     roots: &'a [ResolvedRoot],
     excludes: GlobSet,
     bundle: bool,
-    skills: BTreeMap<Place, SkillFolder>,
+    skills: BTreeMap<RootedPath, SkillFolder>,
     /// The real folders of the skills found.
     seen: HashSet<PathBuf>,
     /// The roots that reach a skill, even one that another root reached first.
-    fruitful: HashSet<usize>,
+    roots_with_skills: HashSet<usize>,
     /// The linked plain folders that each skill has taken files from.
-    borrowed: HashSet<(Place, PathBuf)>,
-    links: VecDeque<(Place, PathBuf)>,
+    linked_folders: HashSet<(RootedPath, PathBuf)>,
+    /// The links that are still to be followed.
+    links: VecDeque<(RootedPath, PathBuf)>,
     problems: Problems,
 }
 
 impl Walker<'_> {
     /// Walks one real tree, leaving its links for later.
-    fn scan(&mut self, top: &Place, real: &Path) {
+    fn scan(&mut self, top: &RootedPath, real: &Path) {
         let mut entries = WalkDir::new(real).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let path =
                 entry.as_ref().map_or_else(|failure| failure.path().unwrap_or(real), |entry| entry.path());
             let rest = path.strip_prefix(real).unwrap_or(path);
             let parts: Vec<_> = rest.iter().map(|part| part.to_string_lossy()).collect();
-            let place = Place { root: top.root, below: join_path(&top.below, &parts.join("/")) };
+            let place = RootedPath { root: top.root, below: join_path(&top.below, &parts.join("/")) };
             let entry = match &entry {
                 Ok(entry) => entry,
                 Err(failure) => {
@@ -112,16 +115,17 @@ impl Walker<'_> {
             } else if !entry.file_type().is_dir() {
                 self.add_file(&place, path);
             } else if let Some(main) = main_file(path) {
-                self.fruitful.insert(place.root);
+                self.roots_with_skills.insert(place.root);
                 self.seen.insert(path.to_owned());
                 self.skills.insert(place, SkillFolder { real: path.to_owned(), main, files: Vec::new() });
             }
         }
     }
 
-    fn admits(&mut self, place: &Place, entry: &walkdir::DirEntry) -> bool {
+    /// Whether the walk takes this entry. What is left out for a fault is recorded.
+    fn admits(&mut self, place: &RootedPath, entry: &walkdir::DirEntry) -> bool {
         if self.seen.contains(entry.path()) {
-            self.fruitful.insert(place.root);
+            self.roots_with_skills.insert(place.root);
             return false;
         }
         if entry.depth() == 0 {
@@ -149,7 +153,8 @@ impl Walker<'_> {
         false
     }
 
-    fn follow(&mut self, place: &Place, link: &Path) {
+    /// Takes what a link leads to, if that is a skill, or lies in the roots and is no secret.
+    fn follow(&mut self, place: &RootedPath, link: &Path) {
         let target = match link.canonicalize() {
             Ok(target) => target,
             Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
@@ -182,7 +187,7 @@ impl Walker<'_> {
         } else if let Some(owner) = owner
             && !at_home
             && !link.starts_with(&target)
-            && self.borrowed.insert((owner, target.clone()))
+            && self.linked_folders.insert((owner, target.clone()))
         {
             self.scan(place, &target);
         } else if self.bundle && self.owner(place).is_some() {
@@ -192,7 +197,7 @@ impl Walker<'_> {
         }
     }
 
-    fn add_file(&mut self, place: &Place, real: &Path) {
+    fn add_file(&mut self, place: &RootedPath, real: &Path) {
         let Some(owner) = self.owner(place).filter(|_| self.wants(place)) else { return };
         let metadata = match fs::metadata(real) {
             Ok(metadata) if metadata.is_file() => metadata,
@@ -211,30 +216,35 @@ impl Walker<'_> {
         self.skills.entry(owner).and_modify(|skill| skill.files.push(file));
     }
 
-    fn wants(&self, place: &Place) -> bool {
+    fn wants(&self, place: &RootedPath) -> bool {
         is_markdown(&place.below) || (self.bundle && self.owner(place).is_some())
     }
 
-    fn cannot_read(&mut self, place: &Place, cause: &io::Error) {
+    fn cannot_read(&mut self, place: &RootedPath, cause: &io::Error) {
         match cause.kind() {
             ErrorKind::NotFound => self.leave_out(place, "it vanished during the run"),
             _ => self.problems.unreadable.push(self.problem(place, cause)),
         }
     }
 
-    /// The nearest skill above.
-    fn owner(&self, place: &Place) -> Option<Place> {
-        std::iter::successors(place.parent(), Place::parent).find(|folder| self.skills.contains_key(folder))
+    /// Returns the nearest skill above.
+    fn owner(&self, place: &RootedPath) -> Option<RootedPath> {
+        std::iter::successors(place.parent(), RootedPath::parent)
+            .find(|folder| self.skills.contains_key(folder))
     }
 
-    fn leave_out(&mut self, place: &Place, reason: impl ToString) {
+    fn leave_out(&mut self, place: &RootedPath, reason: impl ToString) {
         let problem = self.problem(place, reason);
         let folder = place.parent().and_then(|parent| self.skills.get(&parent));
         let is_main = folder.is_some_and(|skill| place.below.rsplit('/').next() == Some(&skill.main));
-        if is_main { &mut self.problems.skipped } else { &mut self.problems.warnings }.push(problem);
+        if is_main {
+            self.problems.skipped.push(problem);
+        } else {
+            self.problems.warnings.push(problem);
+        }
     }
 
-    fn problem(&self, place: &Place, reason: impl ToString) -> Problem {
+    fn problem(&self, place: &RootedPath, reason: impl ToString) -> Problem {
         Problem::new(&self.roots[place.root].given.join(&place.below), None, reason)
     }
 
@@ -243,25 +253,31 @@ impl Walker<'_> {
         let own_name =
             self.roots[0].real.file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
         // A lone root that is a skill takes its folder's name, which a skill inside it may have too.
-        let has = |below: &str| self.skills.contains_key(&Place { root: 0, below: below.to_owned() });
+        let has = |below: &str| self.skills.contains_key(&RootedPath { root: 0, below: below.to_owned() });
         if labels[0].is_empty() && has("") && has(&own_name) {
             labels[0] = own_name.clone();
         }
-        let (mut skills, mut screen) = (Vec::new(), self.bundle.then(Screen::new));
+        let mut skills = Vec::new();
+        let mut filter = self.bundle.then(BundleFilter::new);
         for (place, SkillFolder { real, main, mut files }) in self.skills {
             files.sort_by(|a, b| (a.name != main, &a.name).cmp(&(b.name != main, &b.name)));
             let id = Some(join_path(&labels[place.root], &place.below)).filter(|id| !id.is_empty());
-            screen.iter_mut().for_each(|screen| screen.sift(&self.roots[place.root].real, &real, &mut files));
+            if let Some(filter) = &mut filter {
+                filter.retain_allowed(&self.roots[place.root].real, &real, &mut files);
+            }
             if files.first().is_none_or(|file| file.name != main) {
                 continue;
             }
             let (files, assets) = files.into_iter().partition(|file| is_markdown(&file.name));
             skills.push(FoundSkill { id: id.unwrap_or_else(|| own_name.clone()), files, assets });
         }
-        screen.into_iter().for_each(|screen| screen.report(&mut self.problems));
+        if let Some(filter) = filter {
+            filter.report(&mut self.problems);
+        }
         skills.sort_by(|a, b| a.id.cmp(&b.id));
         if let Some([first, second]) = skills.array_windows().find(|[a, b]| a.id == b.id) {
-            let (id, other) = (&first.id, second.files[0].path.display());
+            let id = &first.id;
+            let other = second.files[0].path.display();
             let reason = format!(
                 "it would share the id {id} with {other}; give the roots different labels, as in LABEL=PATH"
             );

@@ -1,11 +1,13 @@
 //! Reading every file of a skill for a bundle.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::read;
-use crate::skill::discover::FoundSkill;
+use super::LoadError;
+use crate::files::read_at_most;
+use crate::skill::discover::{FoundFile, FoundSkill};
 use crate::skill::{
     BundledFile, Document, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES, Problem, Problems,
 };
@@ -18,26 +20,21 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// `documents` are the skill's Markdown files as they are stored for search.
+/// Reads every file of a skill. `documents` are its Markdown files as they are stored for search.
 pub fn bundle(found: &FoundSkill, documents: &[Document], problems: &mut Problems) -> Vec<BundledFile> {
-    let (mut bundled, mut total) = (Vec::new(), 0);
+    let texts: HashMap<&str, &str> =
+        documents.iter().map(|document| (document.path.as_str(), document.text.as_str())).collect();
+    let mut bundled = Vec::new();
+    let mut total = 0;
     for file in found.files.iter().chain(&found.assets) {
-        let text =
-            documents.iter().find(|document| document.path == file.name).map(|document| &document.text);
-        let within_limit = |bytes: Vec<u8>| match total + bytes.len() as u64 {
-            ..=MAX_BUNDLED_SKILL_BYTES => Ok(bytes),
-            _ => Err(format!("its skill is over the limit of {} MiB", MAX_BUNDLED_SKILL_BYTES >> 20)),
-        };
-        match read(file, MAX_BUNDLED_FILE_BYTES, problems).map(|bytes| bytes.and_then(within_limit)) {
-            None => {}
-            Some(Err(reason)) => {
-                problems.warnings.push(Problem::new(&file.path, None, format!("not bundled: {reason}")));
-            }
+        let text = texts.get(file.name.as_str());
+        match read_within(file, MAX_BUNDLED_SKILL_BYTES - total) {
+            Err(error) => error.record(file, "not bundled", problems),
             // Markdown is in the index either way, and its keys are nearly always examples.
-            Some(Ok(bytes)) if text.is_none() && PRIVATE_KEY.is_match(&bytes) => {
+            Ok(bytes) if text.is_none() && PRIVATE_KEY.is_match(&bytes) => {
                 problems.withheld.push(Problem::new(&file.path, None, "it holds a private key"));
             }
-            Some(Ok(bytes)) => {
+            Ok(bytes) => {
                 total += bytes.len() as u64;
                 let content = text.is_none_or(|text| text.as_bytes() != bytes).then_some(bytes);
                 bundled.push(BundledFile { path: file.name.clone(), executable: file.executable, content });
@@ -45,4 +42,14 @@ pub fn bundle(found: &FoundSkill, documents: &[Document], problems: &mut Problem
         }
     }
     bundled
+}
+
+/// `room` is what is left of the skill's allowance, in bytes.
+fn read_within(file: &FoundFile, room: u64) -> Result<Vec<u8>, LoadError> {
+    let bytes = read_at_most(&file.path, MAX_BUNDLED_FILE_BYTES)?;
+    if bytes.len() as u64 > room {
+        let limit = MAX_BUNDLED_SKILL_BYTES >> 20;
+        return Err(LoadError::unusable(format!("its skill is over the limit of {limit} MiB")));
+    }
+    Ok(bytes)
 }

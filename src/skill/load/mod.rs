@@ -2,7 +2,7 @@
 
 mod bundle;
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 pub use self::bundle::bundle;
 use crate::files::read_at_most;
@@ -12,68 +12,117 @@ use crate::skill::{Document, Problem, Problems, Unusable};
 use crate::text::{Decoded, decode};
 
 /// The largest Markdown file that is read. The largest in 42 public libraries is under 1 MiB.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// The most that is read of one skill's other Markdown files, all of which is in memory at once.
 const MAX_SKILL_BYTES: u64 = 64 << 20;
 
-/// Its `SKILL.md`, or `None` if that cannot be used.
+/// Why a file was not loaded.
+enum LoadError {
+    /// The system would not hand it over. That may pass, so by default it stops an index from being published.
+    Unreadable(io::Error),
+    /// The file itself is at fault, and is left out.
+    Unusable { line: Option<usize>, reason: String },
+}
+
+impl LoadError {
+    fn unusable(reason: impl ToString) -> Self {
+        Self::Unusable { line: None, reason: reason.to_string() }
+    }
+
+    /// Records that a file other than a `SKILL.md` is missing. `outcome` says from what.
+    fn record(self, file: &FoundFile, outcome: &str, problems: &mut Problems) {
+        match self {
+            Self::Unreadable(cause) => problems.unreadable.push(Problem::new(&file.path, None, cause)),
+            Self::Unusable { line, reason } => {
+                problems.warnings.push(Problem::new(&file.path, line, format!("{outcome}: {reason}")));
+            }
+        }
+    }
+}
+
+impl From<Note> for LoadError {
+    fn from(note: Note) -> Self {
+        Self::Unusable { line: Some(note.line), reason: note.message }
+    }
+}
+
+impl From<io::Error> for LoadError {
+    fn from(cause: io::Error) -> Self {
+        match cause.kind() {
+            ErrorKind::NotFound => Self::unusable("it vanished during the run"),
+            ErrorKind::FileTooLarge | ErrorKind::InvalidInput => Self::unusable(cause),
+            _ => Self::Unreadable(cause),
+        }
+    }
+}
+
+/// Returns the skill's `SKILL.md`, or `None` if that cannot be used.
 pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
     let main = found.files.first()?;
-    let (line, reason) = match text(main, problems)? {
-        Err(reason) => (None, reason),
-        Ok(Decoded { text, form, .. }) => match parse::skill(&found.id, main.name.clone(), text) {
-            Err(note) => (Some(note.line), note.message),
-            Ok(mut parsed) => {
-                let warning = |note: &Note| Problem::new(&main.path, Some(note.line), &note.message);
-                problems.warnings.extend(parsed.notes.iter().map(warning));
-                parsed.document.encoding = form.unusual();
-                return Some(parsed);
-            }
-        },
-    };
-    problems.skipped.push(Problem::new(&main.path, line, &reason));
-    problems.unusable.push(Unusable { id: found.id.clone(), file: main.name.clone(), line, reason });
+    match load_main(&found.id, main, problems) {
+        Ok(parsed) => return Some(parsed),
+        Err(LoadError::Unreadable(cause)) => problems.unreadable.push(Problem::new(&main.path, None, cause)),
+        Err(LoadError::Unusable { line, reason }) => {
+            problems.skipped.push(Problem::new(&main.path, line, &reason));
+            problems.unusable.push(Unusable { id: found.id.clone(), file: main.name.clone(), line, reason });
+        }
+    }
     None
 }
 
-/// Its other Markdown files.
+/// Returns the skill's other Markdown files.
 pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> {
+    let mut documents = Vec::new();
     let mut total = 0;
-    let read = |file: &FoundFile| {
+    for file in found.files.iter().skip(1) {
         total += if file.size > MAX_FILE_BYTES { 0 } else { file.size };
-        let too_much = || Err(format!("its skill has over {} MiB of Markdown", MAX_SKILL_BYTES >> 20));
-        let (line, reason) = match if total > MAX_SKILL_BYTES { too_much() } else { text(file, problems)? } {
-            Err(reason) => (None, reason),
-            Ok(Decoded { text, form, .. }) => match parse::supporting(file.name.clone(), text) {
-                Err(note) => (Some(note.line), note.message),
-                Ok(document) => return Some(Document { encoding: form.unusual(), ..document }),
-            },
+        let loaded = if total > MAX_SKILL_BYTES {
+            Err(LoadError::unusable(format!("its skill has over {} MiB of Markdown", MAX_SKILL_BYTES >> 20)))
+        } else {
+            load_supporting(file, problems)
         };
-        problems.warnings.push(Problem::new(&file.path, line, format!("left out: {reason}")));
-        None
-    };
-    found.files.iter().skip(1).filter_map(read).collect()
+        match loaded {
+            Ok(document) => documents.push(document),
+            Err(error) => error.record(file, "left out", problems),
+        }
+    }
+    documents
 }
 
-/// `None` if it is unreadable; otherwise its text, or why that is unusable.
-fn text(file: &FoundFile, problems: &mut Problems) -> Option<Result<Decoded, String>> {
-    let decoded = read(file, MAX_FILE_BYTES, problems)?.and_then(|bytes| Ok(decode(&bytes)?));
-    let warning = decoded.as_ref().ok().and_then(|decoded| decoded.warning);
-    problems.warnings.extend(warning.map(|warning| Problem::new(&file.path, None, warning)));
-    Some(decoded)
+fn load_main(id: &str, file: &FoundFile, problems: &mut Problems) -> Result<Parsed, LoadError> {
+    let Decoded { text, form, .. } = read_markdown(file, problems)?;
+    let mut parsed = parse::skill(id, file.name.clone(), text)?;
+    parsed.document.encoding = form.unusual();
+    let warnings = parsed.notes.iter().map(|note| Problem::new(&file.path, Some(note.line), &note.message));
+    problems.warnings.extend(warnings);
+    Ok(parsed)
 }
 
-/// The same for its bytes.
-fn read(file: &FoundFile, limit: u64, problems: &mut Problems) -> Option<Result<Vec<u8>, String>> {
-    match read_at_most(&file.path, limit) {
-        Ok(bytes) => Some(Ok(bytes)),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Some(Err("it vanished during the run".into())),
-        Err(cause) if matches!(cause.kind(), ErrorKind::FileTooLarge | ErrorKind::InvalidInput) => {
-            Some(Err(cause.to_string()))
-        }
-        Err(cause) => {
-            problems.unreadable.push(Problem::new(&file.path, None, cause));
-            None
-        }
+fn load_supporting(file: &FoundFile, problems: &mut Problems) -> Result<Document, LoadError> {
+    let Decoded { text, form, .. } = read_markdown(file, problems)?;
+    Ok(Document { encoding: form.unusual(), ..parse::supporting(file.name.clone(), text)? })
+}
+
+fn read_markdown(file: &FoundFile, problems: &mut Problems) -> Result<Decoded, LoadError> {
+    let decoded = decode(&read_at_most(&file.path, MAX_FILE_BYTES)?).map_err(LoadError::unusable)?;
+    problems.warnings.extend(decoded.warning.iter().map(|warning| Problem::new(&file.path, None, warning)));
+    Ok(decoded)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::skill::discover::{Root, WalkOptions, walk};
+
+    #[test]
+    fn a_file_that_becomes_a_pipe_after_the_walk_is_skipped() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("SKILL.md");
+        std::fs::write(&path, "# Tea").unwrap();
+        let mut found = walk(&[Root::new(folder.path())], WalkOptions::default()).unwrap();
+        std::fs::remove_file(&path).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+        assert!(skill(&found.skills[0], &mut found.problems).is_none());
+        assert!(found.problems.skipped[0].reason.contains("pipe"));
     }
 }

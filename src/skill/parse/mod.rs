@@ -2,16 +2,20 @@
 
 mod declared;
 mod frontmatter;
+mod lists;
 mod outline;
 mod prose;
+mod quoting;
 mod yaml;
 
 use std::collections::HashSet;
 
-use self::declared::Item;
-pub use self::declared::SEPARATORS;
+use self::declared::ListItem;
 pub use self::frontmatter::stranded;
-pub use self::yaml::{Node, Value};
+pub use self::lists::{SEPARATORS, has_doubtful_separator};
+pub use self::quoting::double_quoted;
+use self::yaml::Tree;
+pub use self::yaml::{Comment, Entry, Node, Value, is_typed};
 use crate::skill::{Document, Provenance, Reference, Skill, Trigger, folder_of, keys};
 use crate::text::{collapse, split_description};
 
@@ -32,14 +36,22 @@ pub struct Note {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
+    /// The file breaks a rule of YAML or of the format.
     Invalid,
     /// Only lenient clients load the file.
     Lenient,
     /// A value is cut short by a comment.
     LostText,
+    /// A value can be read in two ways, and other clients choose the other.
+    Ambiguous,
 }
 
 impl Note {
+    /// Whether it is about a value that could be read only by quoting it in memory.
+    pub fn is_unquoted(&self) -> bool {
+        self.message.starts_with(frontmatter::NEEDS_QUOTES)
+    }
+
     fn new(line: usize, message: impl Into<String>) -> Self {
         Self { line, message: message.into(), fault: Fault::Invalid, repair: None }
     }
@@ -56,54 +68,59 @@ pub struct Parsed {
 
 /// Reads a `SKILL.md`. An error means that it cannot be used.
 pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
-    let mut notes = Vec::new();
     if text.trim().is_empty() {
         return Err(Note::new(1, "the file is empty"));
     }
-    let (root, body_start) = match frontmatter::locate(&text)? {
-        Some(fence) => (frontmatter::read(&text, &fence, &mut notes)?, fence.end),
+    let (Tree { root, mut notes, .. }, body_start) = match frontmatter::locate(&text)? {
+        Some(fence) => (frontmatter::read(&text, &fence)?, fence.end),
         None => {
-            notes.push(Note::new(1, "there is no frontmatter, so the folder gives the name and the first paragraph the description"));
-            (Node::default(), 0)
+            let message = "there is no frontmatter, so the folder gives the name and the first paragraph the description";
+            (Tree { notes: vec![Note::new(1, message)], ..Tree::default() }, 0)
         }
     };
-    let document = Document {
-        sections: outline::sections(&text, body_start, body_start)?,
-        path,
-        text,
-        encoding: None,
-        body_start,
-    };
-    let field = |key: &str| root.at(key).map(Node::flattened).filter(|value| !value.is_empty());
-    let first_paragraph = || {
-        outline::first_paragraph(&document.text[body_start..])
-            .chars()
-            .take(MAX_FALLBACK_DESCRIPTION)
-            .collect()
-    };
-    let mut skill = Skill {
-        id: id.to_owned(),
-        name: collapse(&field("name").unwrap_or_else(|| folder_of(id).to_owned())),
-        description: field("description").unwrap_or_else(first_paragraph),
-        when_to_use: keys::WHEN_TO_USE.into_iter().find_map(field).unwrap_or_default(),
-        declared_domain: field(keys::DOMAIN),
-        frontmatter: if root.entries().is_empty() { serde_json::json!({}) } else { root.to_json() },
-        model_invocable: !field(keys::DISABLE_MODEL_INVOCATION)
-            .is_some_and(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str())),
-        triggers: Vec::new(),
-        tags: declared::all(&root, &keys::TAGS),
-        anti_triggers: declared::all(&root, &keys::ANTI_TRIGGERS),
-        references: Vec::new(),
-    };
+    notes.extend(declared::packed_triggers_note(&root));
+    let sections = outline::sections(&text, body_start, body_start)?;
+    let document = Document { sections, path, text, encoding: None, body_start };
+
+    let mut skill = described(id, &root, document.body());
     let lines: Vec<&str> = document.text[..body_start].lines().collect();
     skill.triggers = triggers(&skill, &root, &lines);
     skill.references = references(&skill, &root, &lines, &document);
-    let trigger_lines = skill.triggers.iter().map(|trigger| (trigger.line, "triggers"));
-    let reference_lines = skill.references.iter().map(|reference| (reference.line, "related skills"));
-    if let Some((line, what)) = trigger_lines.skip(MAX_ITEMS).chain(reference_lines.skip(MAX_ITEMS)).next() {
-        return Err(Note::new(line, format!("it has more than {MAX_ITEMS} {what}")));
+    if let Some(extra) = skill.triggers.get(MAX_ITEMS) {
+        return Err(Note::new(extra.line, format!("it has more than {MAX_ITEMS} triggers")));
+    }
+    if let Some(extra) = skill.references.get(MAX_ITEMS) {
+        return Err(Note::new(extra.line, format!("it has more than {MAX_ITEMS} related skills")));
     }
     Ok(Parsed { skill, document, root, notes })
+}
+
+/// Returns the comments in the frontmatter of a `SKILL.md`, in order.
+pub fn comments(document: &Document) -> Vec<Comment> {
+    let Ok(Some(fence)) = frontmatter::locate(&document.text) else { return Vec::new() };
+    frontmatter::read(&document.text, &fence).map(|tree| tree.comments).unwrap_or_default()
+}
+
+/// Returns the skill without its triggers and references, which may be read from its other fields.
+fn described(id: &str, root: &Node, body: &str) -> Skill {
+    let field = |key: &str| root.at(key).map(Node::flattened).filter(|value| !value.is_empty());
+    let description = field("description")
+        .unwrap_or_else(|| outline::first_paragraph(body).chars().take(MAX_FALLBACK_DESCRIPTION).collect());
+    let is_user_only = field(keys::DISABLE_MODEL_INVOCATION)
+        .is_some_and(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str()));
+    Skill {
+        id: id.to_owned(),
+        name: collapse(&field("name").unwrap_or_else(|| folder_of(id).to_owned())),
+        description,
+        when_to_use: keys::WHEN_TO_USE.into_iter().find_map(field).unwrap_or_default(),
+        declared_domain: field(keys::DOMAIN),
+        frontmatter: if root.entries().is_empty() { serde_json::json!({}) } else { root.to_json() },
+        model_invocable: !is_user_only,
+        triggers: Vec::new(),
+        tags: declared::all(root, &keys::TAGS),
+        anti_triggers: declared::all(root, &keys::ANTI_TRIGGERS),
+        references: Vec::new(),
+    }
 }
 
 /// The items under the first of these frontmatter keys that is present, each with its line.
@@ -124,40 +141,39 @@ pub fn supporting(path: String, text: String) -> Result<Document, Note> {
 }
 
 fn triggers(skill: &Skill, root: &Node, lines: &[&str]) -> Vec<Trigger> {
-    let (mut items, mut source) = (declared::first(root, &keys::TRIGGERS, lines), Provenance::Declared);
-    if items.is_empty() {
-        source = Provenance::Prose;
+    let mut items = declared::first(root, &keys::TRIGGERS, lines);
+    let source = if items.is_empty() { Provenance::Prose } else { Provenance::Declared };
+    if source == Provenance::Prose {
         for (key, text) in [("description", &skill.description), ("when-to-use", &skill.when_to_use)] {
             let line = root.get(key).map_or(1, |node| node.line);
-            items.extend(
-                prose::triggers(&split_description(text).favouring)
-                    .into_iter()
-                    .map(|text| Item { text, line }),
-            );
+            let phrases = prose::triggers(&split_description(text).favouring);
+            items.extend(phrases.into_iter().map(|text| ListItem { text, line }));
         }
     }
     let mut seen = HashSet::new();
-    let triggers = items.into_iter().map(|Item { text, line }| Trigger {
-        term: text.to_lowercase(),
-        text,
-        line,
-        source,
-    });
-    triggers.filter(|trigger| seen.insert(trigger.term.clone())).collect()
+    items
+        .into_iter()
+        .map(|ListItem { text, line }| Trigger { term: text.to_lowercase(), text, line, source })
+        .filter(|trigger| seen.insert(trigger.term.clone()))
+        .collect()
 }
 
 fn references(skill: &Skill, root: &Node, lines: &[&str], document: &Document) -> Vec<Reference> {
-    let declared = declared::first(root, &keys::RELATED, lines);
-    let source = if declared.is_empty() { Provenance::Prose } else { Provenance::Declared };
-    let mut items: Vec<(Item, bool)> = declared.into_iter().map(|item| (item, false)).collect();
-    if source == Provenance::Prose {
+    let mut references = Vec::new();
+    for ListItem { text, line } in declared::first(root, &keys::RELATED, lines) {
+        references.push(Reference { text, line, source: Provenance::Declared, tentative: false });
+    }
+    if references.is_empty() {
+        let source = Provenance::Prose;
+        for (ListItem { text, line }, tentative) in prose::related(document) {
+            references.push(Reference { text, line, source, tentative });
+        }
         let line = root.get("description").map_or(1, |node| node.line);
-        items = prose::related(document);
-        items
-            .extend(prose::hand_offs(&skill.description).into_iter().map(|text| (Item { text, line }, true)));
+        for text in prose::hand_offs(&skill.description) {
+            references.push(Reference { text, line, source, tentative: true });
+        }
     }
     let mut seen = HashSet::new();
-    let references =
-        items.into_iter().map(|(Item { text, line }, tentative)| Reference { text, line, source, tentative });
-    references.filter(|reference| seen.insert(reference.text.to_lowercase())).collect()
+    references.retain(|reference| seen.insert(reference.text.to_lowercase()));
+    references
 }

@@ -7,7 +7,7 @@ use crate::skill::Section;
 
 /// A heading is repeated for each of its chunks, so an endless one is cut to this many bytes.
 const MAX_HEADING: usize = 300;
-/// Quotes, lists, their items and emphasis inside each other.
+/// How deep quotes, lists, their items and emphasis may lie inside each other.
 const MAX_NESTING: usize = 200;
 
 /// Sections that cover `text` from `start` on. The bytes up to `markdown_start` are not read as Markdown.
@@ -16,7 +16,8 @@ pub fn sections(text: &str, start: usize, markdown_start: usize) -> Result<Vec<S
     let mut open =
         Section { headings: Vec::new(), range: start..text.len(), content_start: start, blocks: Vec::new() };
     let mut path: Vec<(HeadingLevel, String)> = Vec::new();
-    let (mut depth, mut in_heading) = (0usize, false);
+    let mut depth = 0usize;
+    let mut in_heading = false;
     for (event, range) in Parser::new_ext(&text[markdown_start..], Options::ENABLE_TABLES).into_offset_iter()
     {
         let range = markdown_start + range.start..markdown_start + range.end;
@@ -75,7 +76,9 @@ fn titles(path: &[(HeadingLevel, String)]) -> Vec<String> {
 
 /// The plain text of the first paragraph that is more than pictures.
 pub fn first_paragraph(markdown: &str) -> String {
-    let (mut text, mut in_paragraph, mut in_image) = (String::new(), false, false);
+    let mut text = String::new();
+    let mut in_paragraph = false;
+    let mut in_image = false;
     for event in Parser::new(markdown) {
         match event {
             Event::Start(Tag::Paragraph) => in_paragraph = true,

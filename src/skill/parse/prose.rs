@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::declared::Item;
+use super::declared::ListItem;
 use crate::skill::Document;
 use crate::text::collapse;
 
@@ -69,8 +69,11 @@ pub fn hand_offs(description: &str) -> Vec<String> {
 }
 
 /// The names in a "Related skills" section, each with whether it may be something other than a skill.
-pub fn related(document: &Document) -> Vec<(Item, bool)> {
-    let (mut names, mut counted, mut lines_above) = (Vec::new(), 0, 0);
+pub fn related(document: &Document) -> Vec<(ListItem, bool)> {
+    let mut names = Vec::new();
+    // Lines are counted up to this byte, so that no text is counted twice.
+    let mut counted = 0;
+    let mut lines_above = 0;
     for section in &document.sections {
         let Some(heading) = section.headings.last().filter(|heading| RELATED_HEADING.is_match(heading))
         else {
@@ -84,7 +87,7 @@ pub fn related(document: &Document) -> Vec<(Item, bool)> {
             for found in MARKED.captures_iter(line).take(super::MAX_ITEMS + 1) {
                 let opens_line = found.get_match().start() <= first_letter;
                 let item = first_group(&found)
-                    .map(|name| Item { text: name.to_owned(), line: lines_above + offset + 1 });
+                    .map(|name| ListItem { text: name.to_owned(), line: lines_above + offset + 1 });
                 names.extend(item.map(|item| (item, !(lists_skills && opens_line))));
             }
         }

@@ -13,15 +13,15 @@ use crate::skill::{Problem, Problems};
 /// Applies Git's ignore rules below a base folder: a root, or a linked skill's own.
 ///
 /// The user named the base, so a rule from above that ignores it, or all that is in it, does not count.
-pub struct Screen {
+pub struct BundleFilter {
     global: Gitignore,
-    /// By base and folder.
+    /// The rules of each folder, by base and folder.
     rules: HashMap<(PathBuf, PathBuf), Gitignore>,
     withheld: BTreeMap<PathBuf, &'static str>,
     unreadable: Vec<Problem>,
 }
 
-impl Screen {
+impl BundleFilter {
     pub fn new() -> Self {
         Self {
             global: Gitignore::global().0,
@@ -32,12 +32,12 @@ impl Screen {
     }
 
     /// Removes what must not be bundled from the files of the skill in the real `folder`.
-    pub fn sift(&mut self, root: &Path, folder: &Path, files: &mut Vec<FoundFile>) {
+    pub fn retain_allowed(&mut self, root: &Path, folder: &Path, files: &mut Vec<FoundFile>) {
         let base = if folder.starts_with(root) { root } else { folder };
         files.retain(|file| {
             let path = folder.join(&file.name);
             // A link may give a secret a harmless name.
-            let target = |screen: &mut Self| Some((0, screen.verdict(base, &file.real)?.1));
+            let target = |filter: &mut Self| Some((0, filter.verdict(base, &file.real)?.1));
             let Some((above, reason)) = self.verdict(base, &path).or_else(|| target(self)) else {
                 return true;
             };
@@ -51,15 +51,18 @@ impl Screen {
         problems.unreadable.extend(self.unreadable);
     }
 
-    /// Why the file is left out, and how many folders above it the outermost cause lies.
+    /// Returns why the file is left out, and how many folders above it the outermost cause lies.
     fn verdict(&mut self, base: &Path, file: &Path) -> Option<(usize, &'static str)> {
         let base = base.ancestors().find(|above| file.starts_with(above))?;
         let steps: Vec<&Path> = file.ancestors().take_while(|step| *step != base).collect();
-        let judge = |(above, step): (usize, &Path)| {
-            let is_ignored = self.ignores(base, step, above > 0);
-            Some((above, never_bundled(step, above > 0).or(is_ignored.then_some("ignored by Git"))?))
-        };
-        steps.into_iter().enumerate().rev().find_map(judge)
+        for (above, step) in steps.into_iter().enumerate().rev() {
+            let is_folder = above > 0;
+            let is_ignored = self.ignores(base, step, is_folder);
+            if let Some(reason) = never_bundled(step, is_folder).or(is_ignored.then_some("ignored by Git")) {
+                return Some((above, reason));
+            }
+        }
+        None
     }
 
     /// The innermost folder with a rule for the path decides.
@@ -92,6 +95,7 @@ fn rules_in(folder: &Path, base: &Path, unreadable: &mut Vec<Problem>) -> Gitign
         }
     }
     let below = base.strip_prefix(folder).ok().filter(|_| folder != base);
+    // A rule that matches a name which no file has would match every file in the base.
     let hides_all = |line: &str| {
         below.is_some_and(|below| compile([line]).matched(below.join("\u{1}"), true).is_ignore())
     };

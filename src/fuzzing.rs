@@ -1,0 +1,71 @@
+//! What the fuzz target asserts about the parsers, which are private. Only the `fuzz` feature builds it.
+
+use crate::agent::hook::prompt;
+use crate::error::Result;
+use crate::skill::chunk::{self, Card, Window};
+use crate::skill::{Document, parse};
+use crate::store::postings;
+use crate::text;
+
+/// Reads the bytes in every way that outside input is read, and panics if a parser breaks a promise.
+pub fn check_parsers(bytes: &[u8]) {
+    postings::holders(bytes).flat_map(|(_, entries)| entries).for_each(drop);
+    if let Ok(decoded) = text::decode(bytes) {
+        read_as_request(&decoded.text);
+        read_as_skill(decoded.text);
+    }
+}
+
+fn read_as_request(request: &str) {
+    assert!(text::terms(request).iter().all(|term| !term.is_empty()));
+    text::tier(&text::collapse(request), ["a", "b"]);
+    prompt::request(request).map(prompt::without_paste).ok();
+}
+
+fn read_as_skill(text: String) {
+    if let Ok(document) = parse::supporting(String::new(), text.clone()) {
+        check_chunks(&document);
+    }
+    let lines = text.split('\n').count();
+    let Ok(parsed) = parse::skill("a/b", String::new(), text) else { return };
+    let triggers = parsed.skill.triggers.iter().map(|trigger| trigger.line);
+    let references = parsed.skill.references.iter().map(|reference| reference.line);
+    let mut named = triggers.chain(references).chain(parsed.notes.iter().map(|note| note.line));
+    assert!(named.all(|line| (1..=lines).contains(&line)), "a line number lies outside the file");
+    parse::stranded(&parsed.document);
+    let passages = check_chunks(&parsed.document);
+    postings::analyse(&Card::of(&parsed.skill), passages.iter().map(String::as_str));
+}
+
+/// Like WordPiece: a token for each mark, and for every four letters of a word.
+fn token_starts(text: &str) -> Result<Vec<usize>> {
+    let mut letters = 0;
+    let starts_token = |&(_, c): &(usize, char)| {
+        letters = if c.is_alphanumeric() { letters + 1 } else { 0 };
+        letters % 4 == 1 || (letters == 0 && !c.is_whitespace())
+    };
+    Ok(text.char_indices().filter(starts_token).map(|(at, _)| at).collect())
+}
+
+/// Chunks cover all the text, within the window, with true lines. Returns their passages.
+fn check_chunks(document: &Document) -> Vec<String> {
+    let window = Window { room: 32, token_starts: &token_starts };
+    let text = &document.text;
+    let chunks = chunk::label(document, &chunk::cut(document, &window).unwrap(), &window).unwrap();
+    let mut done = document.body_start;
+    for chunk in &chunks {
+        let line_at = |at: usize| text[..at].matches('\n').count() + 1;
+        assert!(text[done..chunk.range.start].trim().is_empty(), "text was lost");
+        assert!(
+            token_starts(&text[chunk.range.clone()]).unwrap().len() <= window.room,
+            "a chunk is too long"
+        );
+        assert_eq!(
+            (chunk.start_line, chunk.end_line),
+            (line_at(chunk.range.start), line_at(chunk.range.end))
+        );
+        done = chunk.range.end;
+    }
+    assert!(text[done..].trim().is_empty(), "the end was lost");
+    chunks.into_iter().map(|chunk| chunk.passage).collect()
+}
