@@ -4,12 +4,12 @@ use crate::agent::hook::prompt;
 use crate::error::Result;
 use crate::skill::chunk::{self, Card, Window};
 use crate::skill::{Document, parse};
-use crate::store::postings;
+use crate::store::{Format, postings};
 use crate::text;
 
 /// Reads the bytes in every way that outside input is read, and panics if a parser breaks a promise.
 pub fn check_parsers(bytes: &[u8]) {
-    postings::holders(bytes).flat_map(|(_, entries)| entries).for_each(drop);
+    postings::read_list(bytes).flat_map(|(_, entries)| entries).for_each(drop);
     if let Ok(decoded) = text::decode(bytes) {
         read_as_request(&decoded.text);
         read_as_skill(decoded.text);
@@ -34,7 +34,11 @@ fn read_as_skill(text: String) {
     assert!(named.all(|line| (1..=lines).contains(&line)), "a line number lies outside the file");
     parse::stranded(&parsed.document);
     let passages = check_chunks(&parsed.document);
-    postings::analyse(&Card::of(&parsed.skill), passages.iter().map(String::as_str));
+    postings::SkillPostings::new(
+        Format::CURRENT,
+        &Card::of(&parsed.skill),
+        passages.iter().map(String::as_str),
+    );
 }
 
 /// Like WordPiece: a token for each mark, and for every four letters of a word.

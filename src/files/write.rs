@@ -15,6 +15,8 @@ use crate::error::{Failure, FailureKind, Result};
 
 /// The SQLite application id, "SKDB", that marks an index of any format.
 pub const INDEX_APPLICATION_ID: u32 = 0x534b_4442;
+/// The random name of an unfinished file starts with this.
+pub const PENDING_PREFIX: &str = ".skilldb-partial-";
 /// The byte of an SQLite header at which the application id starts.
 const APPLICATION_ID_OFFSET: usize = 68;
 /// The longest chain of links that is followed, as in Linux.
@@ -55,7 +57,6 @@ pub struct PendingFile {
 /// Writes a report, a baseline or any other file that is neither an index nor part of a skill.
 ///
 /// A pipe or a device such as `/dev/stdout` cannot be replaced, so it is written to.
-#[cfg(feature = "cli")]
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_descriptor = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
     if is_descriptor || path.metadata().is_ok_and(|found| !found.is_file()) {
@@ -109,7 +110,7 @@ impl Destination {
 
     /// Starts the new file under a random name.
     pub fn begin(self) -> Result<PendingFile> {
-        self.begin_with(tempfile::Builder::new().prefix(".skilldb-"))
+        self.begin_with(tempfile::Builder::new().prefix(PENDING_PREFIX))
     }
 
     /// Starts the new file as `NAME.extension`, in place of any that a killed run left.

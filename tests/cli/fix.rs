@@ -64,6 +64,10 @@ fn cases() -> Vec<(String, String)> {
             "metadata:\n  triggers:\n    - c# dev\n    - dotnet # \"NET\" is typed too",
             "metadata:\n  # \"NET\" is typed too\n  triggers: c# dev, dotnet",
         ),
+        changed(
+            "metadata:\n  triggers: |\n    a,\n  # on x\n  x: 1",
+            "metadata:\n  triggers: a\n  # on x\n  x: 1",
+        ),
         kept("metadata:\n  triggers: alpha, beta #TODO add more"),
         kept("metadata:\n  triggers: '\"plan, ship\", \"test, ship\"'"),
         kept("metadata:\n  triggers: [null, undefined]"),

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::skill::parse::{self, Comment, Entry, Node, Parsed, Value};
+use crate::skill::parse::{self, Comment, MapEntry, Node, Parsed, Value};
 use crate::text::collapse;
 
 /// Why an edit was not made.
@@ -163,7 +163,7 @@ fn child<'a>(parent: &'a mut Node, key: &str) -> Result<&'a mut Node, Reason> {
     let Value::Map(entries) = &mut parent.value else { return Err("`metadata` is not a mapping") };
     let at = entries.iter().rposition(|entry| entry.key == spelling).unwrap_or(entries.len());
     if at == entries.len() {
-        entries.push(Entry { key: spelling, line: 0, node: Node::default() });
+        entries.push(MapEntry { key: spelling, line: 0, node: Node::default() });
     }
     Ok(&mut entries[at].node)
 }
@@ -213,16 +213,17 @@ mod tests {
 
     #[test]
     fn a_faulty_edit_is_caught_whatever_it_damages() {
-        let old = "a: 'no' # why\nmetadata:\n  triggers: [x, y]\n---\nBody.\n";
+        let old = "a: 'no' # why\nb: 1 # ??\nmetadata:\n  triggers: [x, y]\n---\nBody.\n";
         let good = old.replace("[x, y]", "x, y");
         let intent = Intent::ExtendList { key: "triggers", text: "x, y" };
         assert_eq!(verdict(old, &good, intent), Ok(()));
         for (from, to, reason) in [
-            (" # why", "", "comment"),
+            (" # why", "", "words"),
+            (" # ??", "", "comment"),
             ("'no'", "no", "another value"),
             ("x, y", "y, x", "another value"),
             ("Body.", "Body!", "body"),
-            ("metadata:", "b: 1\nmetadata:", "another value"),
+            ("metadata:", "c: 1\nmetadata:", "another value"),
         ] {
             assert!(verdict(old, &good.replace(from, to), intent).unwrap_err().contains(reason), "{from}");
         }

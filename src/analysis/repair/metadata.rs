@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::file::{CheckedEdit, SkillFile};
 use super::guard::{Intent, Reason};
-use crate::skill::parse::{self, Entry, SEPARATORS, Value};
+use crate::skill::parse::{self, MapEntry, SEPARATORS, Value};
 
 /// Returns `text` as a YAML value, in quotes only if some reader needs them.
 pub fn scalar(text: &str) -> String {
@@ -58,12 +58,12 @@ fn placed(file: &SkillFile, key: &str, value: &str) -> (Range<usize>, Vec<String
 }
 
 /// Finds a key as the reader does, or else one that has no value.
-fn find<'a>(mapping: &'a parse::Node, key: &str) -> Option<&'a Entry> {
+fn find<'a>(mapping: &'a parse::Node, key: &str) -> Option<&'a MapEntry> {
     mapping.entry(key).or_else(|| mapping.entries().iter().rfind(|entry| entry.key == key))
 }
 
 /// A comment on a one-line value stays at its end. Those inside a longer value go above its key, in order.
-fn rewritten(file: &SkillFile, entry: &Entry, value: &str) -> (Range<usize>, Vec<String>) {
+fn rewritten(file: &SkillFile, entry: &MapEntry, value: &str) -> (Range<usize>, Vec<String>) {
     let numbers = entry.line..last_line(file, entry) + 1;
     let indent = indent_of(file.line(entry.line));
     let mut comments = parse::comments(&file.parsed.document);
@@ -77,7 +77,7 @@ fn rewritten(file: &SkillFile, entry: &Entry, value: &str) -> (Range<usize>, Vec
 }
 
 /// Returns the last line of an entry's value, a closing bracket's included.
-fn last_line(file: &SkillFile, entry: &Entry) -> usize {
+fn last_line(file: &SkillFile, entry: &MapEntry) -> usize {
     let is_empty = matches!(entry.node.value, Value::Null);
     let end = if is_empty { entry.line } else { entry.node.end_line.max(entry.line) };
     // A block of text takes in the blank lines after it.

@@ -9,16 +9,14 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 use ureq::http::{Method, StatusCode};
 
 use super::client::{Backoff, HubClient, HubReply, is_hex};
 use super::environment;
 use crate::error::{Failure, Remedy, Result};
+use crate::files::{self, Content, Destination, PENDING_PREFIX, PendingFile};
 use crate::progress::{Listener, Progress};
 
-/// The name of a file under download starts with this.
-const PARTIAL: &str = ".skilldb-partial-";
 /// Every client of the cache believes a marker in this folder for good, so only the hub's own word goes there.
 const CONFIRMED_ABSENT: &str = ".no_exist";
 /// A marker in this folder records any other 404, and counts only while the hub cannot be asked.
@@ -36,7 +34,7 @@ pub struct Repository<'a> {
 
 /// A file on its way into the cache.
 struct PartialFile {
-    file: NamedTempFile,
+    file: PendingFile,
     bytes: u64,
 }
 
@@ -80,7 +78,7 @@ impl<'a> Repository<'a> {
         if let Some(expected) = expected.filter(|expected| *expected != got) {
             return Err(self.failed(file, format!("its checksum is {got}, not {expected}")));
         }
-        partial.persist(&path).map_err(|failure| Failure::io(&path)(failure.error))?;
+        partial.commit()?;
         for markers in [CONFIRMED_ABSENT, PRESUMED_ABSENT] {
             let _ = fs::remove_file(self.cached(markers, file));
         }
@@ -114,7 +112,7 @@ impl<'a> Repository<'a> {
         let reply = self.request(&Method::HEAD, "config.json", 0)?;
         if let Some(commit) = &reply.commit {
             create_parent(&reference)?;
-            fs::write(&reference, commit).map_err(Failure::io(&reference))?;
+            files::write(&reference, commit.as_bytes())?;
         } else if reply.is_busy() {
             return Err(Failure::model(self.name, reply.refusal()));
         }
@@ -126,11 +124,11 @@ impl<'a> Repository<'a> {
             && reply.commit.as_ref() == Some(&self.revision);
         let marker = self.cached(if is_confirmed { CONFIRMED_ABSENT } else { PRESUMED_ABSENT }, file);
         create_parent(&marker)?;
-        File::create(&marker).map(drop).map_err(Failure::io(&marker))
+        files::write(&marker, &[])
     }
 
     /// Saves the reply's body beside `path`, and asks for the rest whenever the connection is cut.
-    fn download(&self, file: &str, mut reply: HubReply, path: &Path) -> Result<NamedTempFile> {
+    fn download(&self, file: &str, mut reply: HubReply, path: &Path) -> Result<PendingFile> {
         let mut partial = PartialFile::beside(path)?;
         let mut backoff = Backoff::default();
         let mut furthest = 0;
@@ -171,7 +169,7 @@ impl<'a> Repository<'a> {
                 Ok(count) => count,
                 Err(cut) => return Ok(Some(cut)),
             };
-            partial.file.write_all(&buffer[..count])?;
+            partial.file.file().write_all(&buffer[..count])?;
             partial.bytes += count as u64;
             (self.listener)(Progress::Download { file, done: partial.bytes, total });
         }
@@ -200,19 +198,16 @@ impl PartialFile {
     fn beside(path: &Path) -> Result<Self> {
         let folder = create_parent(path)?;
         remove_abandoned(folder);
-        let file = tempfile::Builder::new()
-            .prefix(PARTIAL)
-            .make_in(folder, |path| File::create_new(path))
-            .map_err(Failure::io(folder))?;
+        let file = Destination::exactly(path, Content::Other)?.begin()?;
         // The lock may fail, because a file system without locks has nothing removed either.
-        let _ = file.as_file().lock();
+        let _ = file.file().lock();
         Ok(Self { file, bytes: 0 })
     }
 
     fn clear(&mut self) -> io::Result<()> {
         self.bytes = 0;
-        self.file.as_file().set_len(0)?;
-        self.file.rewind()
+        self.file.file().set_len(0)?;
+        self.file.file().rewind()
     }
 }
 
@@ -225,7 +220,7 @@ fn range_start(reply: &HubReply) -> Option<u64> {
 /// Removes what killed runs left. A download under way holds its lock by the time that it has any bytes.
 fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PARTIAL)
+        if entry.file_name().to_string_lossy().starts_with(PENDING_PREFIX)
             && entry.metadata().is_ok_and(|found| found.len() > 0)
             && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
         {

@@ -15,7 +15,7 @@ pub use self::frontmatter::stranded;
 pub use self::lists::{SEPARATORS, has_doubtful_separator};
 pub use self::quoting::double_quoted;
 use self::yaml::Tree;
-pub use self::yaml::{Comment, Entry, Node, Value, is_typed};
+pub use self::yaml::{Comment, MapEntry, Node, Value, is_typed};
 use crate::skill::{Document, Provenance, Reference, Skill, Trigger, folder_of, keys};
 use crate::text::{collapse, split_description};
 

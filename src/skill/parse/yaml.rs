@@ -67,11 +67,11 @@ pub enum Value {
         plain: bool,
     },
     List(Vec<Node>),
-    Map(Vec<Entry>),
+    Map(Vec<MapEntry>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct MapEntry {
     pub key: String,
     pub line: usize,
     pub node: Node,
@@ -89,7 +89,7 @@ impl Node {
         self.entry(key).map(|entry| &entry.node)
     }
 
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub fn entry(&self, key: &str) -> Option<&MapEntry> {
         let letters =
             |key: &str| key.chars().filter(|c| !"-_".contains(*c)).collect::<String>().to_lowercase();
         let present = || self.entries().iter().rev().filter(|entry| !matches!(entry.node.value, Value::Null));
@@ -104,7 +104,7 @@ impl Node {
         path.split('.').try_fold(self, Node::get)
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[MapEntry] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
@@ -119,7 +119,7 @@ impl Node {
             Value::Text { text, .. } => text.trim().to_owned(),
             Value::List(items) => items.iter().map(Node::flattened).collect::<Vec<_>>().join(", "),
             Value::Map(entries) => {
-                let pair = |entry: &Entry| format!("{}: {}", entry.key, entry.node.flattened());
+                let pair = |entry: &MapEntry| format!("{}: {}", entry.key, entry.node.flattened());
                 entries.iter().map(pair).collect::<Vec<_>>().join(" ")
             }
         }
@@ -167,6 +167,7 @@ pub fn parse(yaml: &str, lines_above: usize) -> Result<Tree, YamlError> {
         event.map_err(|cause| YamlError::Syntax(Note::new(lines_above + cause.marker().line(), cause.info())))
     });
     let mut builder = TreeBuilder {
+        yaml,
         events: &mut events,
         lines_above,
         anchors: HashMap::new(),
@@ -204,6 +205,7 @@ fn comments(yaml: &str, scalars: &[Range<usize>], lines_above: usize) -> Vec<Com
 }
 
 struct TreeBuilder<'a, 'yaml> {
+    yaml: &'yaml str,
     events: &'a mut dyn Iterator<Item = Result<(Event<'yaml>, Span), YamlError>>,
     lines_above: usize,
     anchors: HashMap<usize, Node>,
@@ -219,8 +221,7 @@ impl TreeBuilder<'_, '_> {
     fn node(&mut self, depth: usize) -> Result<Option<Node>, YamlError> {
         while let Some((event, span)) = self.events.next().transpose()? {
             let line = self.lines_above + span.start.line();
-            let mut end_line =
-                line.max(self.lines_above + span.end.line() - usize::from(span.end.col() == 0));
+            let mut end_line = line.max(self.lines_above + self.last_line_of(span));
             self.check_limits(line, 0, depth)?;
             // The parser numbers anchors from 1.
             let (value, anchor, is_marked) = match event {
@@ -256,6 +257,13 @@ impl TreeBuilder<'_, '_> {
         Ok(None)
     }
 
+    /// A block of text ends only where the next line's indentation does, and that line is no part of it.
+    fn last_line_of(&self, span: Span) -> usize {
+        let tail = span.slice(self.yaml).and_then(|source| source.rsplit_once('\n'));
+        let ends_in_indent = span.end.col() == 0 || tail.is_some_and(|(_, tail)| tail.trim().is_empty());
+        span.end.line().saturating_sub(usize::from(ends_in_indent))
+    }
+
     fn expand(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Value, YamlError> {
         let Some((size, below)) = self.anchors.get(&anchor).map(Node::measure) else {
             return Err(YamlError::Limit(Note::new(line, "an alias refers to the value that holds it")));
@@ -264,12 +272,15 @@ impl TreeBuilder<'_, '_> {
         Ok(self.anchors[&anchor].value.clone())
     }
 
-    fn entries(&mut self, depth: usize) -> Result<Vec<Entry>, YamlError> {
+    fn entries(&mut self, depth: usize) -> Result<Vec<MapEntry>, YamlError> {
         let mut entries = Vec::new();
         let mut keys = HashSet::new();
         while let Some(key) = self.node(depth)? {
-            let entry =
-                Entry { key: key.flattened(), line: key.line, node: self.node(depth)?.unwrap_or_default() };
+            let entry = MapEntry {
+                key: key.flattened(),
+                line: key.line,
+                node: self.node(depth)?.unwrap_or_default(),
+            };
             if entry.key == "<<" && !entry.node.entries().is_empty() {
                 // Later entries win, so merged ones go first.
                 entries.splice(..0, entry.node.entries().iter().cloned());
