@@ -88,7 +88,7 @@ fn every_form_of_import_is_seen() {
 }
 
 /// These names still mean two types each. The list may only shrink.
-const STILL_SHARED: &[&str] = &["Counts", "Draft", "Entry", "Library", "Outcome", "Reader", "Words"];
+const STILL_SHARED: &[&str] = &["Counts", "Library", "Words"];
 
 #[test]
 fn no_two_types_share_a_name() {
