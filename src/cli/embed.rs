@@ -45,7 +45,7 @@ impl EmbedCommand {
             RoleFlag::Query => Role::Query,
         };
         let (mut tokens, mut truncated, mut time) = (0, 0, Duration::ZERO);
-        lines::for_each_batch(r#"{"text": "..."}"#, |lines: Vec<TextLine>| {
+        lines::for_each_batch(r#"{"text": "..."}"#, |lines: Vec<TextLine>, _| {
             let start = Instant::now();
             let embeddings =
                 embedder.embed(&lines.iter().map(|line| &line.text).collect::<Vec<_>>(), role)?;

@@ -12,22 +12,28 @@ use crate::text::{decode, without_lone_surrogates};
 const BATCH_LINES: usize = 512;
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
-/// Hands `answer` the lines that have arrived, in order, until the input ends or a line is bad.
+/// Hands `answer` the lines that have arrived and their numbers, until the input ends or a line is bad.
 ///
 /// A file comes in large batches that keep every core busy; a program that waits for each answer gets it at once.
 pub fn for_each_batch<T: DeserializeOwned>(
     example: &str,
-    mut answer: impl FnMut(Vec<T>) -> Result<()>,
+    mut answer: impl FnMut(Vec<T>, &[usize]) -> Result<()>,
 ) -> Result<()> {
     let (sender, arrived) = sync_channel(BATCH_LINES);
     std::thread::spawn(move || {
         (1..).zip(lines(io::stdin().lock())).try_for_each(|line: (usize, _)| sender.send(line))
     });
     while let Ok(first) = arrived.recv() {
-        let (mut batch, mut fault) = (Vec::new(), None);
+        let mut batch = Vec::new();
+        let mut numbers = Vec::new();
+        let mut fault = None;
         for (number, line) in [first].into_iter().chain(arrived.try_iter().take(BATCH_LINES - 1)) {
             match line.and_then(|line| parse(&line)) {
-                Ok(item) => batch.extend(item),
+                Ok(None) => {}
+                Ok(Some(item)) => {
+                    batch.push(item);
+                    numbers.push(number);
+                }
                 Err(cause) => {
                     fault =
                         Some(cause.context(format!("line {number} of the input is not JSON like {example}")));
@@ -35,7 +41,7 @@ pub fn for_each_batch<T: DeserializeOwned>(
                 }
             }
         }
-        answer(batch)?;
+        answer(batch, &numbers)?;
         fault.map_or(Ok(()), Err)?;
     }
     Ok(())

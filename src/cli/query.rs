@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -56,10 +56,10 @@ impl QueryCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         if self.batch {
-            lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>| {
+            lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>, numbers| {
                 let answers: Vec<_> = lines.into_par_iter().map(|line| self.answer(&index, line)).collect();
-                for answer in answers {
-                    out.value(&answer?)?;
+                for (answer, number) in answers.into_iter().zip(numbers) {
+                    out.value(&answer.with_context(|| format!("line {number} of the input"))?)?;
                 }
                 Ok(out.flush()?)
             })?;

@@ -221,3 +221,11 @@ fn a_file_that_two_skills_share_is_repaired_once() {
     assert!(run.code < 2 && run.err.contains("Repaired 1 file."), "{}", run.err);
     assert_eq!(sandbox.read("lib/b/SKILL.md"), file("metadata:\n  triggers: a", "").as_bytes());
 }
+
+#[test]
+fn a_null_list_takes_a_back_link() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("a", "A source.", "metadata:\n  related-skills: b", "");
+    fix(sandbox.skill("b", "A target.", "metadata:\n  triggers: x\n  related-skills: null", ""));
+    assert!(sandbox.read("lib/b/SKILL.md").ends_with(b"  related-skills: a\n---\n\n"));
+}

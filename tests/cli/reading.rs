@@ -1,6 +1,6 @@
 //! Frontmatter as people really write it.
 
-use crate::sandbox::{Dice, Sandbox, strings};
+use crate::sandbox::{Dice, Run, Sandbox, strings};
 
 const CLEAN: &str = "---\nname: thé\ndescription: Brew tea.\nmetadata:\n  triggers: green tea, oolong\n---\n# Tea\nBoil water.\n";
 
@@ -182,4 +182,20 @@ fn every_command_takes_the_same_skills_for_copies() {
         assert!(!strings(findings, "rule").contains(&"overlap-jaccard".to_owned()));
         assert!(sandbox.run(&[&["overlap"], &source[..]].concat()).out.contains("b/tea"));
     }
+}
+
+#[test]
+fn a_bad_request_a_deleted_skill_and_an_unreadable_library_are_all_told() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("tea", "Brew tea.", "", "").skill("mate", "Brew mate.", "", "");
+    sandbox.json(&["index", "lib", "--embed", "cards"]);
+    let requests = "{\"query\": \"tea\"}\n\n{\"query\": \"tea\", \"domain\": \"nope\"}\n";
+    Run::of(&mut sandbox.command(&["query", "--batch"]), requests).fails_with(&["line 3", "nope"]);
+
+    sandbox.write("lib/mate/SKILL.md", "");
+    let run = sandbox.run(&["audit", "--root", "lib", "--db", "skills.db", "--rule", "name-collision"]);
+    assert!(run.err.contains("out of date for 1 skill"), "{}", run.err);
+
+    sandbox.write("lib/tea/SKILL.md", "");
+    assert_eq!(sandbox.json(&["map", "--root", "lib"])["publishable"], false);
 }

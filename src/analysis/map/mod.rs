@@ -64,7 +64,7 @@ impl Library {
             clusters.push(mapper.cluster(name, skills, &edges, options.goal.as_ref().unwrap_or(name)));
         }
         Ok(Map {
-            publishable: clusters.iter().all(|cluster| cluster.publishable),
+            publishable: !clusters.is_empty() && clusters.iter().all(|cluster| cluster.publishable),
             clusters,
             gaps: gaps(survey, &members, &proposals),
             capabilities: capabilities(&members, &options.capabilities),

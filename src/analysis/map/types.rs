@@ -10,7 +10,7 @@ use crate::analysis::policy::Layer;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Map {
-    /// Whether every cluster is publishable.
+    /// Whether there are clusters, and every one is publishable.
     pub publishable: bool,
     /// The clusters, in order of name.
     pub clusters: Vec<ClusterMap>,

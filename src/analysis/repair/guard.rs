@@ -111,6 +111,10 @@ fn check_items_kept(old: &Parsed, new: &Parsed, key: &str) -> Result<(), Reason>
         |parsed: &Parsed| words(&parsed.root.at(&path).map(Node::flattened).unwrap_or_default());
     let mut lost = &words(head(old)) - &words(head(new));
     lost.extend(&value_words(old) - &value_words(new));
+    if old.root.at(&path).is_none() {
+        // A key that is `null` as a whole has no value to lose.
+        lost.remove("null");
+    }
     require(lost.is_empty(), LOSES_WORDS)
 }
 

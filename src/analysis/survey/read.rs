@@ -72,13 +72,17 @@ impl Survey {
         Ok(Self::assemble(members, Vec::new(), self.policy.clone(), self.has_sources))
     }
 
-    /// The number of skills that the index lacks, or has another `SKILL.md` for.
+    /// The number of skills that only the sources or only the index has, or whose `SKILL.md` differs.
     pub fn stale_in(&self, index: &Reader) -> Result<usize> {
         let store = &index.store;
-        let is_stale = |member: &Member| -> Result<usize> {
-            let Some(number) = store.skill_by_id(member.id())? else { return Ok(1) };
-            Ok((store.file_text(&store.main_file(number)?)? != member.document.text).into())
-        };
-        self.members.iter().map(is_stale).sum()
+        let mut in_both = 0;
+        let mut unchanged = 0;
+        for member in &self.members {
+            let Some(number) = store.skill_by_id(member.id())? else { continue };
+            in_both += 1;
+            unchanged += usize::from(store.file_text(&store.main_file(number)?)? == member.document.text);
+        }
+        let deleted = (store.skill_count()? as usize).saturating_sub(in_both);
+        Ok(self.members.len() - unchanged + deleted)
     }
 }
