@@ -152,7 +152,8 @@ def run_once(job: Job, folder: Path) -> tuple[float, float]:
         stdin.seek(0)
         command = [str(SKILLDB), *shlex.split(job.arguments)]
         # Idle threads spin, which would count as CPU time.
-        environment = os.environ | {"RAYON_NUM_THREADS": "1", "SKILLDB": "skills.db"}
+        environment = os.environ | {"RAYON_NUM_THREADS": "1"}
+        environment.pop("SKILLDB", None)
         child = subprocess.Popen(
             command, cwd=folder, env=environment, stdin=stdin, stdout=subprocess.DEVNULL, stderr=stderr
         )

@@ -252,8 +252,17 @@ fn diagnose(
 
 /// Compares the bodies by the Jaccard overlap of their shingles, which are runs of three words.
 fn are_near_copies(a: &Member, b: &Member) -> bool {
-    let [a, b] = [a, b].map(|member| member.body_words().split_whitespace().collect::<Vec<_>>());
-    let [a, b]: [HashSet<&[&str]>; 2] = [&a, &b].map(|words| words.windows(3).collect());
-    let shared = a.intersection(&b).count();
-    shared as f64 / (a.len() + b.len() - shared).max(1) as f64 >= NEAR_COPY
+    let mut bodies = [a, b].map(|member| member.body_words().split_whitespace().collect::<Vec<_>>());
+    bodies.sort_by_key(Vec::len);
+    let short: HashSet<&[&str]> = bodies[0].windows(3).collect();
+    let mut long = HashSet::new();
+    for shingle in bodies[1].windows(3) {
+        long.insert(shingle);
+        // From here on, sharing all of the short body would still be too little.
+        if (short.len() as f64) < NEAR_COPY * long.len() as f64 {
+            return false;
+        }
+    }
+    let shared = short.intersection(&long).count();
+    shared as f64 / (short.len() + long.len() - shared).max(1) as f64 >= NEAR_COPY
 }

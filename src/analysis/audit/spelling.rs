@@ -1,91 +1,84 @@
-//! Finds the name that a misspelt one was meant to be, without comparing it with every name.
+//! Finds the names that misspelt ones were meant to be, without comparing each with every name.
+//!
+//! It works by symmetric deletion: two names that are n edits apart become equal once at most n
+//! characters are deleted from each.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 /// A name that takes more edits than this is another name, and no misspelling.
 const MAX_EDITS: usize = 2;
+/// Deletions are tried in this many characters only, since their number grows with the square of it.
+/// Names that are close also have close beginnings, so no answer is lost.
+const PREFIX_CHARS: usize = 64;
 
-/// Sorted names, which are searched as a trie: the names with one prefix lie together.
-pub struct Dictionary<'a>(Vec<&'a str>);
-
-/// The names that share a prefix.
-struct TrieNode<'a, 'b> {
-    names: &'b [&'a str],
-    prefix_bytes: usize,
-    /// The Levenshtein distance from the prefix to each prefix of the misspelt name.
-    distances: Vec<usize>,
-}
-
-impl<'a> Dictionary<'a> {
-    pub fn new(names: impl Iterator<Item = &'a str>) -> Self {
-        let mut names: Vec<&str> = names.collect();
-        names.sort_unstable();
-        names.dedup();
-        Self(names)
+/// Maps each misspelt name to the name that is the fewest edits away, and of equals the first.
+pub fn corrections<'a>(names: &BTreeSet<&'a str>, misspelt: &BTreeSet<&'a str>) -> HashMap<&'a str, &'a str> {
+    let mut by_variant: HashMap<String, Vec<&str>> = HashMap::default();
+    for &wrong in misspelt {
+        for_each_variant(wrong, |variant| by_variant.entry(variant.to_owned()).or_default().push(wrong));
     }
-
-    /// The name that is the fewest edits away, and of equals the first.
-    pub fn correction(&self, misspelt: &str) -> Option<&'a str> {
-        // A search for fewer edits is far cheaper, and most slips are one.
-        (0..=MAX_EDITS).find_map(|edits| self.first_within(misspelt, edits))
-    }
-
-    fn first_within(&self, misspelt: &str, edits: usize) -> Option<&'a str> {
-        let wanted: Vec<char> = misspelt.chars().collect();
-        let mut stack =
-            vec![TrieNode { names: &self.0, prefix_bytes: 0, distances: (0..=wanted.len()).collect() }];
-        while let Some(TrieNode { mut names, prefix_bytes, distances }) = stack.pop() {
-            if let Some(&name) = names.first().filter(|name| name.len() == prefix_bytes)
-                && distances[wanted.len()] <= edits
-                && name.len().abs_diff(misspelt.len()) <= MAX_EDITS
-            {
-                return Some(name);
-            }
-            // The last child is pushed first, so that names are visited in order.
-            while let Some(next) = names.last().and_then(|name| name[prefix_bytes..].chars().next()) {
-                let (before, child) =
-                    names.split_at(names.partition_point(|name| !name[prefix_bytes..].starts_with(next)));
-                names = before;
-                let distances = extended(&distances, next, &wanted);
-                if distances.iter().any(|&distance| distance <= edits) {
-                    stack.push(TrieNode {
-                        names: child,
-                        prefix_bytes: prefix_bytes + next.len_utf8(),
-                        distances,
-                    });
-                }
+    let lengths: BTreeSet<usize> = misspelt.iter().map(|wrong| wrong.len()).collect();
+    let mut best: HashMap<&str, (usize, &str)> = HashMap::default();
+    for &name in names {
+        let close_lengths = name.len().saturating_sub(MAX_EDITS)..=name.len() + MAX_EDITS;
+        if lengths.range(close_lengths.clone()).next().is_none() {
+            continue;
+        }
+        let mut candidates: BTreeSet<&str> = BTreeSet::new();
+        for_each_variant(name, |variant| candidates.extend(by_variant.get(variant).into_iter().flatten()));
+        for wrong in candidates.into_iter().filter(|wrong| close_lengths.contains(&wrong.len())) {
+            let edits = strsim::levenshtein(name, wrong);
+            if edits <= MAX_EDITS && best.get(wrong).is_none_or(|&(fewest, _)| edits < fewest) {
+                best.insert(wrong, (edits, name));
             }
         }
-        None
     }
+    best.into_iter().map(|(wrong, (_, name))| (wrong, name)).collect()
 }
 
-/// The next row of the Levenshtein table, for a prefix that is longer by `next`.
-fn extended(distances: &[usize], next: char, wanted: &[char]) -> Vec<usize> {
-    let mut row = Vec::with_capacity(distances.len());
-    row.push(distances[0] + 1);
-    for (at, &letter) in wanted.iter().enumerate() {
-        let substituted = distances[at] + usize::from(letter != next);
-        row.push(substituted.min(distances[at + 1] + 1).min(row[at] + 1));
+/// Visits the name's beginning, whole and with each choice of up to `MAX_EDITS` characters deleted.
+fn for_each_variant(name: &str, mut visit: impl FnMut(&str)) {
+    delete_from(&mut name.chars().take(PREFIX_CHARS).collect(), 0, MAX_EDITS, &mut visit);
+}
+
+fn delete_from(text: &mut String, mut at: usize, deletions: usize, visit: &mut impl FnMut(&str)) {
+    visit(text);
+    while deletions > 0 && at < text.len() {
+        let deleted = text.remove(at);
+        delete_from(text, at, deletions - 1, visit);
+        text.insert(at, deleted);
+        at += deleted.len_utf8();
     }
-    row
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Dictionary, MAX_EDITS};
+    use super::{MAX_EDITS, PREFIX_CHARS, corrections};
 
     #[test]
     fn agrees_with_comparing_every_name() {
-        let spell = |number: usize| format!("{number:o}").replace('3', "é");
-        let names: Vec<String> = (0..3000).step_by(53).map(spell).collect();
-        let dictionary = Dictionary::new(names.iter().map(String::as_str));
-        for misspelt in (0..40_000).step_by(37).map(spell) {
-            let nearest = names
-                .iter()
-                .filter(|name| name.len().abs_diff(misspelt.len()) <= MAX_EDITS)
-                .map(|name| (strsim::levenshtein(name, &misspelt), name.as_str()))
-                .min();
-            let expected = nearest.filter(|&(edits, _)| edits <= MAX_EDITS).map(|(_, name)| name);
-            assert_eq!(dictionary.correction(&misspelt), expected, "{misspelt}");
+        // The longer names differ just where the deletions stop.
+        for (padding, step) in [(0, 37), (PREFIX_CHARS - 3, 1999)] {
+            let start: String = ('a'..='z').cycle().take(padding).collect();
+            let spell = |number: usize| format!("{start}{number:o}").replace('3', "é");
+            let names: Vec<String> = (0..3000).step_by(53).map(spell).collect();
+            let misspelt: Vec<String> = (0..40_000).step_by(step).map(spell).collect();
+            let found = corrections(
+                &names.iter().map(String::as_str).collect(),
+                &misspelt.iter().map(String::as_str).collect(),
+            );
+            assert!(!found.is_empty() && found.len() < misspelt.len());
+            for wrong in &misspelt {
+                let nearest = names
+                    .iter()
+                    .filter(|name| name.len().abs_diff(wrong.len()) <= MAX_EDITS)
+                    .map(|name| (strsim::levenshtein(name, wrong), name.as_str()))
+                    .min();
+                let expected = nearest.filter(|&(edits, _)| edits <= MAX_EDITS).map(|(_, name)| name);
+                assert_eq!(found.get(wrong.as_str()).copied(), expected, "{wrong}");
+            }
         }
     }
 }

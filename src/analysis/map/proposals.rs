@@ -60,7 +60,7 @@ pub fn propose(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> 
         }
         let first = &survey.members[a];
         let second = &survey.members[b];
-        let words: Vec<String> = survey.concepts().shared(a, b).map(|(word, _)| word.to_owned()).collect();
+        let words: Vec<String> = survey.concepts().shared(a, b).map(str::to_owned).collect();
         // Across domains, one word in common is often chance.
         let least_words = if first.domain != second.domain && !first.is_own_domain() { 2 } else { 1 };
         if words.len() >= least_words

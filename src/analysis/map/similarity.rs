@@ -17,10 +17,10 @@ const FAMILY_BONUS: f32 = 0.10;
 /// What meaning adds for each unit of calibrated cosine.
 const MEANING_WEIGHT: f32 = 0.25;
 /// Following a word to all its skills would take time in the square of the library's size. So a word that
-/// more skills than this have leads only to some of them, which takes a library of over 5,000 skills.
-const MAX_POSTINGS: usize = 500;
+/// more skills than this have leads only to some of them, which takes a library of over 2,000 skills.
+const MAX_POSTINGS: usize = 200;
 /// Such a word leads to this many skills on each side in order of id, which lie in the nearest folders.
-const POSTINGS_WINDOW: usize = 50;
+const POSTINGS_WINDOW: usize = 25;
 
 #[derive(Clone, Copy)]
 pub struct Neighbour {
@@ -49,8 +49,7 @@ pub fn neighbours(survey: &Survey, cards: &CardVectors) -> Result<Vec<Vec<Neighb
         candidates.sort_unstable();
         candidates.dedup();
         let scored = candidates.into_iter().map(|other| {
-            let product =
-                survey.concepts().shared(skill, other).fold(0.0, |sum, (_, weight)| sum + weight * weight);
+            let product = words.product(skill, other);
             let meaning = cards.calibrated_cosine(skill, other).map_or(0.0, |cosine| cosine - TYPICAL_CARDS);
             Neighbour {
                 skill: other,
@@ -65,10 +64,11 @@ pub fn neighbours(survey: &Survey, cards: &CardVectors) -> Result<Vec<Vec<Neighb
 }
 
 /// The cosine of skills' concept words, with a bonus for one domain or family.
-struct WordSimilarity<'a> {
-    survey: &'a Survey,
+struct WordSimilarity {
+    /// Each skill's words by number, each with its weight squared.
+    words: Vec<Vec<(usize, f32)>>,
     /// The skills that have each word, in order.
-    postings: HashMap<&'a str, Vec<usize>>,
+    postings: Vec<Vec<usize>>,
     /// The length of each skill's vector of weights.
     norms: Vec<f32>,
     // Numbers stand for these texts, because each is compared thousands of times.
@@ -77,25 +77,38 @@ struct WordSimilarity<'a> {
     stems: Vec<usize>,
 }
 
-impl<'a> WordSimilarity<'a> {
-    fn new(survey: &'a Survey) -> Self {
-        let mut postings: HashMap<&str, Vec<usize>> = HashMap::new();
+impl WordSimilarity {
+    fn new(survey: &Survey) -> Self {
+        let mut numbers: HashMap<&str, usize> = HashMap::new();
+        let mut postings: Vec<Vec<usize>> = Vec::new();
+        let mut words = Vec::new();
         let mut norms = Vec::new();
-        for (skill, words) in survey.concepts().weights.iter().enumerate() {
-            for word in words.keys() {
-                postings.entry(word).or_default().push(skill);
+        for (skill, weights) in survey.concepts().weights.iter().enumerate() {
+            let mut own = Vec::new();
+            for (word, weight) in weights {
+                let number = *numbers.entry(word).or_insert(postings.len());
+                postings.resize(numbers.len(), Vec::new());
+                postings[number].push(skill);
+                own.push((number, weight * weight));
             }
-            let squares: f32 = words.values().map(|weight| weight * weight).sum();
+            let squares: f32 = own.iter().map(|(_, square)| square).sum();
             norms.push(squares.sqrt().max(f32::MIN_POSITIVE));
+            words.push(own);
         }
         Self {
-            survey,
+            words,
             postings,
             norms,
             names: interned(survey, |member| &member.skill.name),
             domains: interned(survey, |member| &member.domain),
             stems: interned(survey, Member::stem),
         }
+    }
+
+    /// The dot product of two skills' weights, over all their words.
+    fn product(&self, a: usize, b: usize) -> f32 {
+        let shared = self.words[a].iter().filter(|(word, _)| self.postings[*word].binary_search(&b).is_ok());
+        shared.fold(0.0, |sum, (_, square)| sum + square)
     }
 
     /// `product` is the dot product of the two skills' weights.
@@ -111,12 +124,12 @@ impl<'a> WordSimilarity<'a> {
     /// The best of `known` and of the skills that share a word. `products` is all zeros before and after.
     fn shortlist(&self, skill: usize, known: &[usize], products: &mut [f32]) -> Vec<usize> {
         let mut reached = Vec::new();
-        for (word, weight) in &self.survey.concepts().weights[skill] {
+        for &(word, square) in &self.words[skill] {
             for &other in self.followed(word, skill) {
                 if products[other] == 0.0 {
                     reached.push(other);
                 }
-                products[other] += weight * weight;
+                products[other] += square;
             }
         }
         reached.extend(known.iter().filter(|&&other| products[other] == 0.0));
@@ -132,7 +145,7 @@ impl<'a> WordSimilarity<'a> {
     }
 
     /// The skills that one of `skill`'s words leads to.
-    fn followed(&self, word: &str, skill: usize) -> &[usize] {
+    fn followed(&self, word: usize, skill: usize) -> &[usize] {
         let skills = &self.postings[word];
         if skills.len() <= MAX_POSTINGS {
             return skills;

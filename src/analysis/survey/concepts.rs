@@ -35,15 +35,12 @@ impl Concepts {
         Self { weights: sets.iter().map(|set| set.iter().filter_map(weighted).collect()).collect() }
     }
 
-    /// The words that both skills have, in order, each with its weight.
-    pub fn shared(&self, a: usize, b: usize) -> impl Iterator<Item = (&str, f32)> {
+    /// The words that both skills have, in order.
+    pub fn shared(&self, a: usize, b: usize) -> impl Iterator<Item = &str> {
         let mut sides = [&self.weights[a], &self.weights[b]];
         sides.sort_by_key(|words| words.len());
         let [fewer, more] = sides;
-        fewer
-            .iter()
-            .filter(|(word, _)| more.contains_key(*word))
-            .map(|(word, &weight)| (word.as_str(), weight))
+        fewer.keys().filter(|word| more.contains_key(*word)).map(String::as_str)
     }
 
     pub fn share_a_word(&self, a: usize, b: usize) -> bool {

@@ -8,7 +8,13 @@ pub const RULE: Rule = Rule {
     scope: Scope::All,
     summary: "Several skills have one `name`.",
     reason: "Routers keep one skill for each name, and drop the others.",
-    bad: "# green/brew\nname: brew\n# black/brew\nname: brew",
+    bad: "\
+# green/brew
+name: brew
+description: Brew green tea.
+# black/brew
+name: brew
+description: Brew black tea.",
     good: "# green/brew\nname: green-brew\n# black/brew\nname: black-brew",
     check: RuleCheck::Library(check),
 };

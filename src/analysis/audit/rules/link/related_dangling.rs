@@ -1,8 +1,6 @@
-use std::collections::HashMap;
-
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
-use crate::analysis::audit::spelling::Dictionary;
+use crate::analysis::audit::spelling::corrections;
 use crate::analysis::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -17,13 +15,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
-    let names =
-        Dictionary::new(survey.members.iter().flat_map(|member| [member.folder(), &member.skill.name]));
-    let mut corrections: HashMap<&str, Option<&str>> = HashMap::new();
+    let dangling: Vec<_> = survey.links.broken.iter().filter(|link| link.candidates.is_empty()).collect();
+    let names = survey.members.iter().flat_map(|member| [member.folder(), &member.skill.name]).collect();
+    let corrections =
+        corrections(&names, &dangling.iter().map(|link| link.reference.text.as_str()).collect());
     let mut findings = Vec::new();
-    for link in survey.links.broken.iter().filter(|link| link.candidates.is_empty()) {
+    for link in dangling {
         let name = link.reference.text.as_str();
-        let fix = match corrections.entry(name).or_insert_with(|| names.correction(name)) {
+        let fix = match corrections.get(name) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "remove it, or name a skill that exists".to_owned(),
         };
