@@ -3,7 +3,8 @@
     check_audit.py CORPUS PART... [--queries FILE] [--work FOLDER]
 
 `counts` compares findings with the figures known for one library. `validator` needs the `skills-ref` package.
-The other parts need the work folder of fit_ranker.py, for its indexes, and `writes` the labelled requests.
+The other parts need the work folder of training/fit_ranker.py, for its indexes, and `writes` the labelled
+requests.
 """
 
 import argparse
@@ -122,7 +123,7 @@ def validator(args: argparse.Namespace) -> None:
 
 def drafts(args: argparse.Namespace) -> None:
     """Each sampled skill is drafted in an index of its own repository, as its maintainer would."""
-    whole = args.work / "skill.db"
+    whole = args.work / "skills-v1-skill-whole.db"
     index(args.corpus, whole, "--embed", "skill")
     ids = sorted(path.parent.relative_to(args.corpus).as_posix() for path in args.corpus.rglob("SKILL.md"))
     sample = sorted(random.Random(1).sample([skill for skill in ids if "/" in skill], 100))
@@ -152,7 +153,7 @@ def writes(args: argparse.Namespace) -> None:
         labels.write_text(
             to_lines(r for r in requests if (r["relevant"] or r["not_relevant"])[0].startswith(f"{repository}/"))
         )
-        index(root, shutil.copy(args.work / "skill.db", db), "--embed", "skill", "--allow-shrink")
+        index(root, shutil.copy(args.work / "skills-v1-skill-whole.db", db), "--embed", "skill", "--allow-shrink")
         before = report("eval", labels, "--db", db)
         skills = [path.parent.relative_to(root).as_posix() for path in sorted(root.rglob("SKILL.md"))]
         written = sum(report("suggest", skill, "--db", db, "--root", root, "--write")["ready"] for skill in skills)
@@ -186,7 +187,13 @@ def proposals(args: argparse.Namespace) -> None:
     """Nearness never reads links, so the real ones are as good as hidden."""
     rows, db = [], args.work / "proposals.db"
     for repository in LINKED:
-        index(args.corpus / repository, shutil.copy(args.work / "cards.db", db), "--embed", "cards", "--allow-shrink")
+        index(
+            args.corpus / repository,
+            shutil.copy(args.work / "skills-v1-cards-whole.db", db),
+            "--embed",
+            "cards",
+            "--allow-shrink",
+        )
         shares = []
         for source in (["--root", args.corpus / repository], ["--db", db]):
             skills = [skill for cluster in report("map", *source)["clusters"] for skill in cluster["skills"]]

@@ -157,6 +157,12 @@ SELECT octet_length(gap), octet_length(text) FROM stored_chunks ORDER BY number;
 -- name: postings
 SELECT list FROM postings WHERE term = ? ORDER BY segment;
 
+-- name: has_term
+SELECT EXISTS (SELECT 1 FROM postings WHERE term = ?);
+
+-- name: ranking_row
+SELECT name, description, (SELECT chunks FROM stored_files WHERE skill = ?1 ORDER BY number LIMIT 1) FROM skills WHERE number = ?1;
+
 -- name: array
 SELECT data FROM arrays WHERE name = ? ORDER BY rowid;
 

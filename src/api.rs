@@ -11,8 +11,8 @@ use crate::analysis::config::Config;
 use crate::analysis::survey::Survey;
 use crate::reader::Reader;
 use crate::{
-    Answer, BuildOptions, Details, Error, ExportOptions, Failure, Finding, Info, Library, LibraryOptions,
-    Listener, MergeOptions, Policy, Query, Report, Result, Root, Shard, Summary, indexer,
+    Answer, BuildOptions, Details, Error, ExportOptions, Failure, Finding, Hook, HookOptions, Info, Library,
+    LibraryOptions, Listener, MergeOptions, Policy, Query, Report, Result, Root, Shard, Summary, indexer,
 };
 
 /// Indexes the roots and publishes the result as `target`. The listener hears of progress.
@@ -98,6 +98,13 @@ impl Library {
     /// Reads the skills below the options' roots or, where there are none, those that the index holds.
     pub fn open(options: &LibraryOptions, index: Option<&Index>) -> Result<Self, Failure> {
         Self::with_reader(options.clone(), index.map(|index| index.reader.clone()))
+    }
+}
+
+impl Hook {
+    /// A hook that offers the skills of this index.
+    pub fn new(index: &Index, options: HookOptions) -> Self {
+        Self::with_reader(index.reader.clone(), options)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::agent::hook::prompt;
 use crate::error::Result;
+use crate::search::Reading;
 use crate::skill::chunk::{self, Card, Window};
 use crate::skill::{Document, parse};
 use crate::store::{Format, postings};
@@ -19,7 +20,9 @@ pub fn check_parsers(bytes: &[u8]) {
 fn read_as_request(request: &str) {
     assert!(text::terms(request).iter().all(|term| !term.is_empty()));
     text::tier(&text::collapse(request), ["a", "b"]);
-    prompt::request(request).map(prompt::without_paste).ok();
+    prompt::request(request).ok();
+    text::with_identifiers_spelt_out(request);
+    Reading::read(request, |typed| Ok::<_, ()>(typed.to_owned())).ok();
 }
 
 fn read_as_skill(text: String) {

@@ -61,6 +61,7 @@ mod api;
 #[cfg(feature = "cli")]
 mod cli;
 
+pub use agent::hook::{Hook, HookDecision, HookOptions};
 #[cfg(feature = "mcp")]
 pub use agent::mcp::McpServer;
 pub use analysis::audit::{Finding, Severity};
@@ -76,7 +77,7 @@ pub use indexer::{BuildOptions, CancelHandle, MergeOptions, Namesakes, Report};
 pub use model::{Device, ModelInfo, ModelOptions, Precision};
 pub use progress::{Listener, Progress};
 pub use reader::{Details, Devices, ExportOptions, Info};
-pub use search::{Answer, Hit, Query, Signal};
+pub use search::{Answer, Hit, Query, Reading, Signal};
 pub use skill::Problem;
 pub use skill::discover::Root;
 pub use store::{Counts, EmbedLevel, Passage, Settings, Shard, Summary};

@@ -20,7 +20,7 @@ FAQS = {"Perl": ("perlfaq?.pod", r"^=head2 (.+)\n"), "Python": ("faq/*.rst.txt",
 def questions_and_answers(folder: Path, files: str, heading: str) -> tuple[list[str], list[str]]:
     questions, answers = [], []
     for path in sorted(folder.rglob(files)):
-        parts = re.split(heading, path.read_text(errors="replace"), flags=re.M)
+        parts = re.split(heading, path.read_text(errors="replace"), flags=re.MULTILINE)
         questions += parts[1::2]
         answers += parts[2::2]
     return questions, answers

@@ -17,8 +17,10 @@ UNNATURAL = ("PranavNagrecha__", "garrytan__")
 # A description that shares this much of its words with a held-out one is taken for a reworded copy.
 COPY_JACCARD = 0.45
 
-REFUSAL = re.compile(r"\b(not for|do not use|don't use|do not trigger|does not cover|skip when)\b.*?(\. |$)", re.I)
-WHEN_TO_USE = re.compile(r"when to (use|apply|activate)|use cases|use when", re.I)
+REFUSAL = re.compile(
+    r"\b(not for|do not use|don't use|do not trigger|does not cover|skip when)\b.*?(\. |$)", re.IGNORECASE
+)
+WHEN_TO_USE = re.compile(r"when to (use|apply|activate)|use cases|use when", re.IGNORECASE)
 
 
 @dataclass
@@ -101,7 +103,7 @@ def add_authors_requests(skills: dict[str, Skill], data: Path, dice: random.Rand
 def add_mined_requests(skill: Skill, dice: random.Random) -> None:
     """An item of a "When to use" list is a request in the author's words, and is not on the card."""
     lists = [text for heading, text in skill.chunks if WHEN_TO_USE.search(heading) and "not" not in words(heading)]
-    items = [item for text in lists for item in re.findall(r"^[-*] (.{25,160})$", text, re.M)]
+    items = [item for text in lists for item in re.findall(r"^[-*] (.{25,160})$", text, re.MULTILINE)]
     skill.requests += dice.sample(items, min(len(items), 1))
 
 

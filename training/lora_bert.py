@@ -43,8 +43,8 @@ class LoraBert:
         """A weight's tuned value is its public one plus `lora_b @ lora_a`."""
         save_file({name: tensor.detach().half() for name, tensor in self.delta.items()}, path)
 
-    def load(self, path: Path) -> None:
-        self.delta = {name: tensor.float().requires_grad_() for name, tensor in load_file(path).items()}
+    def load(self, path: Path, scale: float = 1.0) -> None:
+        self.delta = {name: (tensor.float() * scale**0.5).requires_grad_() for name, tensor in load_file(path).items()}
 
     def tokens(self, text: str, limit: int) -> list[int]:
         ids: list[int] = self.tokenizer.encode(text[: 8 * limit]).ids

@@ -40,6 +40,19 @@ NO_SKILL_COSINE = 0.35
 SAME_JOB_COSINE = 0.74
 CHUNK_WEIGHT = 0.4
 HEADING_WEIGHT = 0.3
+# A second run wins back what the first forgot of plain documents, starting from this share of its update.
+RESTART_SCALE = 0.75
+RETAINED_CHUNKS = 14
+RETAINED_CHUNK_TOKENS = 200
+RETAINED_PROMPTS = 32
+QUESTION_FORMS = [
+    "{}",
+    "How do I do {}?",
+    "What is {}?",
+    "Why does {} not work?",
+    "How can I use {}?",
+    "Is there a way to {}?",
+]
 NO_SKILL = -1
 EXCLUDED = -1e4
 
@@ -90,7 +103,7 @@ class Sampler:
         first = self.waiting.pop()
         cosines = self.cosines[self.place[first]].tolist()
         others = [id for id in self.waiting if cosines[self.place[id]] < SAME_JOB_COSINE]
-        nearest = sorted(others, key=lambda id: -cosines[self.place[id]])[: NEIGHBOURHOOD]
+        nearest = sorted(others, key=lambda id: -cosines[self.place[id]])[:NEIGHBOURHOOD]
         chosen = self.dice.sample(nearest, min(len(nearest), GROUP_SKILLS - 1))
         self.waiting = [id for id in self.waiting if id not in chosen]
         return [first, *chosen]
@@ -152,7 +165,8 @@ def loss_of(model: LoraBert, sampler: Sampler, teacher: Teacher, teacher_weight:
         [model.tokens(f"{heading}\n{text}", CHUNK_TOKENS) for heading, text in chunks],
         [model.tokens(heading.split(" > ")[-1], REQUEST_TOKENS) for heading, _ in chunks],
     ]
-    requests, cards, passages, headings = model.embed(sum(texts, [])).split([len(part) for part in texts])
+    vectors = model.embed([text for part in texts for text in part])
+    requests, cards, passages, headings = vectors.split([len(part) for part in texts])
 
     cosines = requests @ cards.T
     loss = card_loss(cosines, allowed, targets)
@@ -171,16 +185,39 @@ def loss_of(model: LoraBert, sampler: Sampler, teacher: Teacher, teacher_weight:
     return loss
 
 
+def retention_loss(model: LoraBert, stock: LoraBert, sampler: Sampler) -> Tensor:
+    """How far passages, questions about them and talk have moved from the stock model's vectors."""
+    dice = sampler.dice
+    skills = [skill for skill in sampler.examples.skills.values() if skill.chunks]
+    chunks = [dice.choice(skill.chunks) for skill in dice.sample(skills, RETAINED_CHUNKS + RETAINED_PROMPTS)]
+    passages = [model.tokens(text, RETAINED_CHUNK_TOKENS) for _, text in chunks[:RETAINED_CHUNKS]]
+    questions = [dice.choice(QUESTION_FORMS).format(heading.split(" > ")[-1].lower()) for heading, _ in chunks]
+    talk = [prompt.text for prompt in dice.sample(sampler.examples.talk, RETAINED_PROMPTS)]
+    loss = torch.zeros(())
+    for weight, texts in [
+        (1.0, passages),
+        (1.0, [model.tokens(text, REQUEST_TOKENS) for text in questions]),
+        # Talk must still be free to move away from every skill.
+        (0.4, [model.tokens(text, REQUEST_TOKENS) for text in talk]),
+    ]:
+        with torch.no_grad():
+            wanted = stock.embed(texts)
+        loss = loss + weight * (1 - (model.embed(texts) * wanted).sum(1)).mean()
+    return loss
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with train.jsonl and prompts.jsonl")
     parser.add_argument("training_index", type=Path, help="an index of the training skills")
     parser.add_argument("held_out_index", type=Path, help="an index of the evaluation library, to drop its copies")
     parser.add_argument("output", type=Path, help="the .safetensors file to write")
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=420)
     parser.add_argument("--rank", type=int, default=32)
     parser.add_argument("--rate", type=float, default=1.5e-3)
-    parser.add_argument("--teacher-weight", type=float, default=0.3)
+    parser.add_argument("--teacher-weight", type=float, default=0.0)
+    parser.add_argument("--restart", type=Path, help="an earlier output to go on from")
+    parser.add_argument("--retention-weight", type=float, default=0.0)
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
@@ -191,14 +228,19 @@ def main() -> None:
     requests = [text for skill in skills for text in skill.requests]
     print(f"{len(skills)} skills, {len(requests)} requests, {len(examples.prompts)} prompts, {len(examples.talk)} talk")
     teacher = Teacher(args.output.parent / "teacher.pt")
-    sampler = Sampler(examples, teacher, seed=0)
+    sampler = Sampler(examples, teacher, seed=1 if args.restart else 0)
     teacher.save()
     model = LoraBert(args.rank)
+    stock = LoraBert(rank=1)
+    if args.restart:
+        model.load(args.restart, RESTART_SCALE)
     optimiser = torch.optim.AdamW(model.delta.values(), args.rate, betas=(0.9, 0.98), weight_decay=0.01)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 10, 1 - step / args.steps))
     losses = []
     for step in range(1, args.steps + 1):
         loss = loss_of(model, sampler, teacher, args.teacher_weight)
+        if args.retention_weight:
+            loss += args.retention_weight * retention_loss(model, stock, sampler)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.delta.values(), 1.0)

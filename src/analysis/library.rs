@@ -136,8 +136,8 @@ impl Library {
     }
 
     /// The index, for a job that cannot do without one. `job` is the subject of the message.
-    pub(super) fn required_index(&self, job: &str) -> Result<&Reader> {
-        self.index().ok_or_else(|| {
+    pub(super) fn required_index(&self, job: &str) -> Result<&Arc<Reader>> {
+        self.index.as_ref().ok_or_else(|| {
             Failure::invalid(format!("{job} needs an index"))
                 .of_kind(FailureKind::NoIndex)
                 .with_remedy(Remedy::BuildIndex)

@@ -23,6 +23,7 @@ mod triggers;
 pub use self::audit::{Audit, AuditOptions, AuditSummary, Baseline, RootCause, Rule};
 pub use self::budget::{Budget, BudgetEntry};
 pub use self::diff::{Changes, DiffOptions, Rerouted, SkillChange};
+pub use self::eval::{EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router};
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{
     Capability, ClusterMap, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,

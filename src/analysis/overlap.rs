@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use crate::analysis::passages::most_alike;
 use crate::analysis::survey::{CardVectors, Member, Survey};
-use crate::analysis::thresholds::RIVAL_CARDS;
 use crate::analysis::{Library, markup};
 use crate::error::{Failure, Result};
 use crate::math::keep_first;
@@ -241,7 +240,7 @@ fn diagnose(
         let advice =
             "state a boundary: narrow the shared triggers, and say in each description when to use the other";
         (PairKind::Rivals, advice)
-    } else if cards.calibrated_cosine(a, b).is_none_or(|cosine| cosine < RIVAL_CARDS) {
+    } else if cards.calibrated_cosine(a, b).is_none_or(|cosine| cosine < cards.thresholds.rival_cards) {
         (PairKind::Distinct, "leave them as they are")
     } else if name_each_other {
         (PairKind::Rivals, "state a boundary: say in each description when to use the other")

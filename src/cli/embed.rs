@@ -10,7 +10,7 @@ use super::model::ModelFlags;
 use super::output::{Output, counted, note};
 use super::progress::Meter;
 use super::{Database, Outcome, lines};
-use crate::model::{Embedder, Precision, Role};
+use crate::model::{Embedder, Precision, Role, STOCK_MODEL};
 use crate::reader::Reader;
 
 #[derive(Args)]
@@ -70,9 +70,11 @@ impl EmbedCommand {
 
     fn embedder(&self, database: &Database) -> Result<Embedder> {
         let load = |options| Meter::watching(|listener| Embedder::load(&options, listener));
-        let Some(path) = database.named() else { return Ok(load(self.model.options(None))?) };
+        let Some(path) = database.named() else {
+            return Ok(load(self.model.options(Some(STOCK_MODEL.into())))?);
+        };
         let index = Reader::open(path)?;
-        let carried = &index.store.settings.model;
+        let carried = &index.settings().model;
         let options = self.model.options(Some(carried.name.clone()));
         if self.model.model.is_none() && options.precision == Precision::Int8 {
             return Ok(index.embedder(&options)?);

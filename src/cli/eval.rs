@@ -1,13 +1,15 @@
 //! `skilldb eval`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::Args;
 
+use super::hook::Eagerness;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
 use super::{Database, Outcome};
-use crate::analysis::eval::{Evaluation, Miss, Router, evaluate, read_cases};
+use crate::analysis::eval::{EvalOptions, EvalRates, Evaluation, Miss, OfferRates, Router, evaluate};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb eval examples/paraphrases.jsonl --min-hit-at-1 0.8")]
@@ -24,6 +26,11 @@ pub struct EvalCommand {
     /// Score the keyword simulation of `query --probe` rather than the ranker
     #[arg(long)]
     probe: bool,
+    /// Replay the requests through the hook, and score its offers
+    #[arg(long, conflicts_with = "probe")]
+    hook: bool,
+    #[command(flatten)]
+    eagerness: Eagerness,
     /// Exit with 1 if hit@1 is lower
     #[arg(long, visible_alias = "floor", value_name = "RATE", value_parser = rate)]
     min_hit_at_1: Option<f64>,
@@ -35,19 +42,24 @@ pub struct EvalCommand {
     max_false_fires: Option<f64>,
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
+pub fn rate(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|rate| (0.0..=1.0).contains(rate)).ok_or("give a number from 0 to 1")
 }
 
 impl EvalCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let index = database.open()?;
-        let mut cases = read_cases(&index, &self.path, self.skill.as_deref())?;
-        cases
-            .iter_mut()
-            .filter(|case| case.under.is_none())
-            .for_each(|case| case.under.clone_from(&self.under));
-        let result = evaluate(&index, &cases, if self.probe { Router::Probe } else { Router::Ranker })?;
+        let hook = self.eagerness.hook_options();
+        let router = if self.hook {
+            Router::Hook(hook)
+        } else if hook.eagerness.is_some() {
+            bail!("--eagerness is a setting of the hook; add --hook");
+        } else if self.probe {
+            Router::Probe
+        } else {
+            Router::Search
+        };
+        let options = EvalOptions { router, skill: self.skill.clone(), under: self.under.clone() };
+        let result = evaluate(&Arc::new(database.open()?), &self.path, &options)?;
         if let Some(first) = result.unknown.first() {
             note(format_args!(
                 "warning: the labels name {} that the index lacks, such as {first}",
@@ -62,15 +74,16 @@ impl EvalCommand {
     fn check(&self, result: &Evaluation) -> Result<Outcome> {
         let mut outcome = Outcome::Done;
         for (name, measured, limit, is_floor) in [
-            ("hit@1", result.hit_at_1, self.min_hit_at_1, true),
-            ("hit@10", result.hit_at_10, self.min_hit_at_10, true),
+            ("hit@1", result.rates.ranks.hit_at_1, self.min_hit_at_1, true),
+            ("hit@10", result.rates.ranks.hit_at_10, self.min_hit_at_10, true),
             ("the rate of false fires", result.false_fire_rate, self.max_false_fires, false),
         ] {
             let Some(limit) = limit else { continue };
             let Some(measured) = measured else {
                 bail!("{}: no request in it bears on {name}", self.path.display())
             };
-            if if is_floor { measured < limit } else { measured > limit } {
+            let is_missed = if is_floor { measured < limit } else { measured > limit };
+            if is_missed {
                 note(format_args!(
                     "failed: {name} is {measured:.3}, {} {limit}",
                     if is_floor { "under" } else { "over" }
@@ -84,7 +97,10 @@ impl EvalCommand {
 
 /// The figures come last, where a long list of misses leaves them in view.
 fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
-    for (label, misses) in [("miss", &result.misses), ("false fire", &result.false_fires)] {
+    let wrong_offers = result.wrong_offers.as_deref().unwrap_or_default();
+    for (label, misses) in
+        [("miss", &result.misses[..]), ("false fire", &result.false_fires), ("wrong offer", wrong_offers)]
+    {
         for Miss { query, relevant, rank, winner, .. } in misses {
             out.line(&[(BOLD, &label), (PLAIN, &format_args!(": {}", excerpt(query, 160)))])?;
             out.line(&[(DIM, &"  went to  "), (PLAIN, &winner.as_deref().unwrap_or("nothing"))])?;
@@ -98,14 +114,59 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
             out.say("")?;
         }
     }
-    out.field("requests", result.queries)?;
-    for (label, rate) in [
-        ("hit@1", result.hit_at_1),
-        ("hit@5", result.hit_at_5),
-        ("hit@10", result.hit_at_10),
-        ("MRR", result.mrr),
-    ] {
-        out.field(label, rate.map(|rate| format!("{rate:.3}")).unwrap_or_default())?;
+    if !result.kinds.is_empty() {
+        print_kinds(result, out)?;
+    }
+    let ranks = &result.rates.ranks;
+    match &result.rates.hook {
+        Some(hook) => print_offers(ranks.requests, hook, out)?,
+        None => {
+            out.field("requests", ranks.queries)?;
+            out.field("hit@1", shown(ranks.hit_at_1))?;
+            out.field("hit@5", shown(ranks.hit_at_5))?;
+            out.field("hit@10", shown(ranks.hit_at_10))?;
+            out.field("MRR", shown(ranks.mrr))?;
+        }
     }
     out.field("false fires", format_args!("{} of {}", result.false_fires.len(), result.negatives))
+}
+
+fn print_kinds(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
+    let row = |kind: &str, cells: [String; 6]| {
+        format!("{:<14}{}", excerpt(kind, 12), cells.map(|cell| format!("{cell:>11}")).concat())
+    };
+    let header = ["requests", "hit@1", "hit@5", "right@1", "all tasks", "fires"];
+    out.line(&[(DIM, &row("kind", header.map(str::to_owned)))])?;
+    for (kind, EvalRates { ranks, .. }) in &result.kinds {
+        let cells = [
+            ranks.requests.to_string(),
+            shown(ranks.hit_at_1),
+            shown(ranks.hit_at_5),
+            shown(ranks.right_at_1),
+            shown(ranks.all_tasks_at_3),
+            shown(ranks.fire_rate),
+        ];
+        out.say(row(kind, cells))?;
+    }
+    out.say("")
+}
+
+fn print_offers(prompts: usize, hook: &OfferRates, out: &mut Output) -> std::io::Result<()> {
+    out.field("prompts", prompts)?;
+    out.field("offers", hook.offers)?;
+    out.field("wrong", format_args!("{:.1} in 100 prompts", hook.wrong_per_100.unwrap_or_default()))?;
+    out.field("precision", shown(hook.precision))?;
+    out.field("recall", shown(hook.recall))?;
+    if let Some(clean) = hook.clean_conversations {
+        let repeats = counted(hook.repeats, "repeated offer");
+        out.field(
+            "sessions",
+            format_args!("{}, {:.0}% with no wrong offer; {repeats}", hook.conversations, 100.0 * clean),
+        )?;
+    }
+    Ok(())
+}
+
+fn shown(rate: Option<f64>) -> String {
+    rate.map(|rate| format!("{rate:.3}")).unwrap_or_default()
 }

@@ -80,6 +80,12 @@ impl IndexCommand {
             options.reuse_from.extend(last_merge(&target));
         }
         let report = Meter::watching(|listener| options.run(&target, listener))?;
+        if let Some(kept) = &report.kept_model {
+            note(format_args!(
+                "hint: the index keeps its model, {kept}. `--model skills-v1` moves it to the default, which \
+                 understands requests better, and embeds everything once more; `--model {kept}` ends this hint"
+            ));
+        }
         if is_per_user && database.to_write().exists() {
             note("warning: in this folder, commands read its own skills.db rather than the per-user file");
         }

@@ -18,7 +18,7 @@ impl InfoCommand {
             out.value(&info)?;
             return Ok(Outcome::Done);
         }
-        let Info { counts, settings, format, bytes, devices } = info;
+        let Info { counts, settings, format, bytes, devices, kernel } = info;
         let lower = |setting: &dyn std::fmt::Debug| format!("{setting:?}").to_lowercase();
         out.field(
             "file",
@@ -52,6 +52,7 @@ impl InfoCommand {
             "devices",
             format_args!("{} vectors from a CPU, {} from a GPU", devices.cpu, devices.cuda),
         )?;
+        out.field("kernel", kernel)?;
         out.field("embed", lower(&settings.embed))?;
         out.field("shard", settings.shard.map(String::from).unwrap_or_default())?;
         Ok(Outcome::Done)

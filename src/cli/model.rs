@@ -8,7 +8,8 @@ use crate::model::{Device, ModelOptions, Precision};
 
 #[derive(Args)]
 pub struct ModelFlags {
-    /// A BERT sentence model on Hugging Face, or a folder that holds one [default: all-MiniLM-L6-v2]
+    /// A BERT sentence model on Hugging Face, or a folder that holds one [default: the index's own, else
+    /// skills-v1; for `embed` without --db, all-MiniLM-L6-v2]
     #[arg(long, value_name = "NAME|DIR")]
     pub model: Option<String>,
     /// How exactly to run the model
@@ -55,18 +56,18 @@ impl ThreadFlag {
 impl ModelFlags {
     /// `fallback` is the model to use when no flag names one.
     pub fn options(&self, fallback: Option<String>) -> ModelOptions {
-        ModelOptions {
-            model: self.model.clone().or(fallback).unwrap_or(ModelOptions::default().model),
-            threads: self.threads.count(),
-            precision: match self.precision {
-                PrecisionFlag::Int8 => Precision::Int8,
-                PrecisionFlag::F32 => Precision::F32,
-            },
-            device: match self.device {
-                DeviceFlag::Auto => Device::Auto,
-                DeviceFlag::Cpu => Device::Cpu,
-                DeviceFlag::Cuda => Device::Cuda,
-            },
-        }
+        let mut options =
+            self.model.clone().or(fallback).map_or_else(ModelOptions::default, ModelOptions::named);
+        options.threads = self.threads.count();
+        options.precision = match self.precision {
+            PrecisionFlag::Int8 => Precision::Int8,
+            PrecisionFlag::F32 => Precision::F32,
+        };
+        options.device = match self.device {
+            DeviceFlag::Auto => Device::Auto,
+            DeviceFlag::Cpu => Device::Cpu,
+            DeviceFlag::Cuda => Device::Cuda,
+        };
+        options
     }
 }

@@ -109,6 +109,12 @@ fn print_probe(firings: &[Firing], limit: usize, out: &mut Output) -> std::io::R
 }
 
 fn print(answer: &Answer, out: &mut Output) -> std::io::Result<()> {
+    if let Some(reading) = answer.reading.as_ref().filter(|reading| reading.ask != answer.query) {
+        out.field("read as", excerpt(&reading.ask, 200))?;
+        out.field("ruled out", excerpt(&reading.ruled_out, 200))?;
+        out.field("beside it", excerpt(&reading.background, 200))?;
+        out.say("")?;
+    }
     if !answer.fits {
         out.say(if answer.results.is_empty() {
             "No skill fits this request."
@@ -158,12 +164,12 @@ fn print_hit(place: usize, hit: &Hit, out: &mut Output) -> std::io::Result<()> {
 }
 
 fn print_signals(signals: &[Signal], total: &str, out: &mut Output) -> std::io::Result<()> {
-    out.line(&[(DIM, &format_args!("   {:<18}{:>8}{:>8}", "signal", "value", "part"))])?;
+    out.line(&[(DIM, &format_args!("   {:<24}{:>8}{:>8}", "signal", "value", "part"))])?;
     for signal in signals {
-        out.say(format_args!("   {:<18}{:>8.3}{:>8.2}", signal.name, signal.value, signal.part))?;
+        out.say(format_args!("   {:<24}{:>8.3}{:>8.2}", signal.name, signal.value, signal.part))?;
     }
     out.line(&[(
         BOLD,
-        &format_args!("   {total:<18}{:>16.2}", signals.iter().map(|signal| signal.part).sum::<f32>()),
+        &format_args!("   {total:<24}{:>16.2}", signals.iter().map(|signal| signal.part).sum::<f32>()),
     )])
 }

@@ -8,7 +8,7 @@ use super::previous::{PreviousIndex, refuse_shard_over_whole};
 use super::run::Run;
 use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
-use crate::model::{Embedder, ModelOptions};
+use crate::model::{Embedder, ModelOptions, Precision};
 use crate::progress::Listener;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
 use crate::skill::{Problem, Problems};
@@ -72,9 +72,9 @@ impl BuildOptions {
 
 /// Indexes the roots and publishes the result as `target`. The listener hears of progress.
 pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listener) -> Result<Report> {
-    let load = |carrier: Option<&Store>| match carrier {
-        Some(store) => Embedder::from_quantised(store.whole_model()?, &options.model),
-        None => Embedder::load(&options.model, listener),
+    let load = |model: &ModelOptions, carrier: Option<&Store>| match carrier {
+        Some(store) => Embedder::from_quantised(store.whole_model()?, model),
+        None => Embedder::load(model, listener),
     };
     build_with(target.as_ref(), options, listener, load)
 }
@@ -84,7 +84,7 @@ fn build_with(
     target: &Path,
     options: &BuildOptions,
     listener: Listener,
-    load: impl FnOnce(Option<&Store>) -> Result<Embedder>,
+    load: impl FnOnce(&ModelOptions, Option<&Store>) -> Result<Embedder>,
 ) -> Result<Report> {
     let &BuildOptions { ref excludes, bundle, shard, allow_shrink, keep_going, .. } = options;
     let run = Run::begin(target, options.wait, &options.cancel, listener)?;
@@ -115,8 +115,21 @@ fn build_with(
         options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
     let mut earlier: Vec<&Store> = previous.store.iter().chain(&others).collect();
     run.check_cancelled()?;
-    let embedder =
-        load(earlier.iter().copied().find(|store| options.model.is_met_by(&store.settings.model)))?;
+    let kept = earlier.first().copied().filter(|store| options.model.keeps(&store.settings.model));
+    let kept_model = kept.map(|store| store.settings.model.name.clone());
+    let embedder = match kept {
+        Some(store) if options.model.precision == Precision::Int8 => load(&options.model, Some(store))?,
+        // A file carries only 8-bit weights, so the reference needs the published ones.
+        Some(store) => {
+            let mut model = options.model.clone();
+            model.model.clone_from(&store.settings.model.name);
+            load(&model, None)?
+        }
+        None => load(
+            &options.model,
+            earlier.iter().copied().find(|store| options.model.is_met_by(&store.settings.model)),
+        )?,
+    };
     earlier.retain(|store| options.reuse && store.settings.model.fingerprint == embedder.model().fingerprint);
     let settings = Settings {
         model: embedder.model().clone(),
@@ -137,6 +150,7 @@ fn build_with(
         previous.refuse_shrinking(&builder.ids(), &settings.labels, &problems)?;
         previous.warn_of_dropped_roots(&builder.ids(), &mut problems);
     }
+    report.kept_model = kept_model;
     if options.roots.iter().any(|root| root.is_installed) {
         report.shadowed = builder.namesakes();
     }
@@ -167,8 +181,9 @@ mod tests {
             embed: EmbedLevel::Cards,
             ..BuildOptions::new([Root::new("examples/skills")])
         };
-        let on_gpu_path =
-            |_: Option<&Store>| Embedder::load(&ModelOptions::default(), &|_| {})?.with_gpu_path_on_cpu();
+        let on_gpu_path = |_: &ModelOptions, _: Option<&Store>| {
+            Embedder::load(&ModelOptions::default(), &|_| {})?.with_gpu_path_on_cpu()
+        };
         let halves =
             [build_with(&gpu, &options("1/2"), &|_| {}, on_gpu_path), build(&cpu, &options("2/2"), &|_| {})];
         let counts = halves.map(|report| report.unwrap().embedded);

@@ -73,13 +73,14 @@ impl IndexBuilder {
 
     /// Writes the next skill. `vectors` has one for each of its texts.
     pub fn add(&mut self, prepared: PreparedSkill, vectors: &[StoredVector]) -> Result<()> {
-        let PreparedSkill { skill, files, bundle, postings, mirror_key, .. } = prepared;
+        let PreparedSkill { skill, files, bundle, postings, words, mirror_key, .. } = prepared;
         let original = *self.originals.entry(mirror_key).or_insert(self.skills.len() as u32);
         self.writer.add_skill(NewSkill {
             skill: &skill,
             files: &files,
             bundle: &bundle,
             postings,
+            words,
             vectors,
             original,
         })?;

@@ -86,7 +86,9 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
         )?;
     }
 
-    let model = ModelOptions { device: Device::Cpu, threads: options.threads, ..ModelOptions::default() };
+    let mut model = ModelOptions::default();
+    model.device = Device::Cpu;
+    model.threads = options.threads;
     let embedder = files[0].index.embedder(&model)?;
     let earlier: Vec<_> = files.iter().map(|file| &*file.index.store).collect();
     let pipeline =

@@ -10,7 +10,7 @@ use crate::skill::identity::MirrorKey;
 use crate::skill::{BundledFile, Document, Skill};
 use crate::store::keys::{self, CutsKey, VectorKey};
 use crate::store::postings::SkillPostings;
-use crate::store::{ChunkedFile, EmbedLevel, Format, Settings};
+use crate::store::{ChunkedFile, EmbedLevel, Format, Settings, spellings};
 
 /// A skill that lacks only its vectors.
 pub struct PreparedSkill {
@@ -18,6 +18,8 @@ pub struct PreparedSkill {
     pub files: Vec<ChunkedFile>,
     pub bundle: Vec<BundledFile>,
     pub postings: SkillPostings,
+    /// The plain words of its card and its `SKILL.md`.
+    pub words: foldhash::HashSet<String>,
     /// What to embed: the card, then the chunks that the level covers.
     pub texts: Vec<(VectorKey, String)>,
     /// Equal for copies of one skill.
@@ -41,6 +43,9 @@ impl Preparer<'_> {
         let passages = files.iter().flat_map(|file| &file.chunks).map(|chunk| chunk.passage.as_str());
         let postings = SkillPostings::new(Format::CURRENT, &card, passages);
 
+        let main_passages = files[0].chunks.iter().map(|chunk| chunk.passage.as_str());
+        let words = spellings::words_of([card.text().as_str()].into_iter().chain(main_passages));
+
         let embedded_files = match self.settings.embed {
             EmbedLevel::Cards => 0,
             EmbedLevel::Skill => 1,
@@ -50,7 +55,7 @@ impl Preparer<'_> {
         for chunk in files[..embedded_files].iter_mut().flat_map(|file| &mut file.chunks) {
             texts.push(self.keyed(std::mem::take(&mut chunk.passage)));
         }
-        Ok(PreparedSkill { skill, files, bundle, postings, texts, mirror_key })
+        Ok(PreparedSkill { skill, files, bundle, postings, words, texts, mirror_key })
     }
 
     fn keyed(&self, text: String) -> (VectorKey, String) {

@@ -18,6 +18,8 @@ pub struct Report {
     pub withheld: Vec<Problem>,
     /// Among [installed](crate::Root::installed) skills, the different ones that share a name.
     pub shadowed: Vec<Namesakes>,
+    /// The model of the earlier index, if it was kept in place of the default because none was asked for.
+    pub kept_model: Option<String>,
     /// Chunks in the new file.
     pub chunks: usize,
     /// Distinct cards and chunks that went through the model.

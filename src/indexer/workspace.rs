@@ -61,6 +61,8 @@ impl Drop for Workspace {
         if self.published || self.journal.metadata().is_ok_and(|journal| journal.len() == 0) {
             let _ = fs::remove_file(&self.journal_path);
         }
+        // Closing the file is not enough while a child process that another thread is starting shares it.
+        let _ = self.journal.unlock();
     }
 }
 

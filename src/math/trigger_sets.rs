@@ -251,8 +251,9 @@ mod tests {
     fn rivals_are_those_that_comparing_every_pair_finds() {
         // Term (m, r) is had by one skill in m, so the terms range from common to rare.
         let terms_of = |skill: usize| -> Vec<String> {
-            let moduli =
-                [1, 2, 3, 7, 31, 97, 140].into_iter().filter(|modulus| (skill / 3 + modulus) % 5 != 0);
+            let moduli = [1, 2, 3, 7, 31, 97, 140]
+                .into_iter()
+                .filter(|modulus| !(skill / 3 + modulus).is_multiple_of(5));
             moduli.map(|modulus| format!("{modulus}:{}", skill % modulus)).collect()
         };
         let triggers: Vec<Vec<String>> = (0..400).map(|skill| terms_of(skill % 350)).collect();

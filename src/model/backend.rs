@@ -1,4 +1,4 @@
-//! The one thing that a kind of model, or a way of running one, has to supply.
+//! What a way of running a model has to supply.
 
 use super::Pooling;
 use crate::error::Result;

@@ -8,6 +8,7 @@ mod info;
 mod options;
 mod scale;
 mod tokenizer;
+mod tuned;
 
 use std::sync::Arc;
 
@@ -16,8 +17,11 @@ use self::bert::quantise;
 use self::bert::reference::ReferenceBert;
 pub use self::encoder::{Embedding, Encoder, Role, Tokens};
 use self::fetch::ModelSource;
+pub use self::fetch::manifest::STOCK_MODEL;
 pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
 pub use self::options::{Device, ModelOptions};
+pub use self::tokenizer::vocabulary_lines;
+pub use self::tuned::DEFAULT_MODEL;
 use crate::error::Result;
 use crate::math::{Workers, thread_pool};
 use crate::progress::Listener;
@@ -42,10 +46,13 @@ impl Embedder {
     /// Loads a model, downloading it first if need be.
     pub fn load(options: &ModelOptions, listener: Listener) -> Result<Self> {
         let gpu = options.gpu()?;
-        let source = ModelSource::find(&options.model, listener)?;
-        let tensors = quantise::tensors(&source)?;
-        let model =
-            thread_pool(options.thread_count())?.install(|| quantise::quantise_model(&source, &tensors))?;
+        let is_tuned = tuned::is_called(&options.model);
+        let source =
+            if is_tuned { tuned::source(listener) } else { ModelSource::find(&options.model, listener) }?;
+        let pool = thread_pool(options.thread_count())?;
+        let tensors =
+            pool.install(|| if is_tuned { tuned::tensors(&source) } else { quantise::tensors(&source) })?;
+        let model = pool.install(|| quantise::quantise_model(&source, &tensors))?;
         let mut embedder = Self::new(model, options, gpu)?;
         if options.precision == Precision::F32 {
             embedder.encoder.backend = Box::new(ReferenceBert::load(&source, tensors)?);

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::bert::gpu::first_gpu;
-use super::fetch::manifest::{self, DEFAULT_MODEL};
+use super::fetch::manifest;
+use super::tuned::{self, DEFAULT_MODEL};
 use crate::error::{Failure, Remedy, Result};
 use crate::model::{ModelInfo, Precision};
 
@@ -25,7 +26,8 @@ pub enum Device {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// A name on Hugging Face, or a folder.
+    /// A name on Hugging Face, or a folder. The default is `skilldb/skills-v1`, but while it is left at that, a
+    /// build keeps the model of the index that it replaces. [`ModelOptions::named`] moves such an index.
     pub model: String,
     /// How exactly to run it.
     pub precision: Precision,
@@ -33,6 +35,8 @@ pub struct ModelOptions {
     pub device: Device,
     /// How many threads to use; by default, one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// Whether the caller asked for `model`, even if it is the default.
+    is_named: bool,
 }
 
 impl Default for ModelOptions {
@@ -42,11 +46,22 @@ impl Default for ModelOptions {
             precision: Precision::default(),
             device: Device::default(),
             threads: None,
+            is_named: false,
         }
     }
 }
 
 impl ModelOptions {
+    /// Asks for this model, whichever an earlier index has.
+    pub fn named(model: impl Into<String>) -> Self {
+        Self { model: model.into(), is_named: true, ..Self::default() }
+    }
+
+    /// Whether an earlier index's own model is to be kept, so that a nightly job needs no download and no full run.
+    pub(crate) fn keeps(&self, carried: &ModelInfo) -> bool {
+        !self.is_named && self.model == DEFAULT_MODEL && carried.name != DEFAULT_MODEL
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
@@ -66,6 +81,7 @@ impl ModelOptions {
     pub(crate) fn is_met_by(&self, carried: &ModelInfo) -> bool {
         let same = match manifest::by_name(&self.model) {
             Some(known) => known.name == carried.name && Some(&known.revision) == carried.revision.as_ref(),
+            None if tuned::is_called(&self.model) => carried.name == DEFAULT_MODEL,
             None => self.model == carried.name && carried.revision.is_some(),
         };
         same && self.precision == Precision::Int8 && !Path::new(&self.model).is_dir()

@@ -43,6 +43,8 @@ pub struct Info {
     pub settings: Settings,
     /// Where its vectors were computed.
     pub devices: Devices,
+    /// The int8 kernel that this process would run its model with. It is no property of the file.
+    pub kernel: &'static str,
 }
 
 /// The number of an index's vectors that came from each kind of device.
@@ -96,6 +98,11 @@ impl Reader {
         self.ranker.search(query)
     }
 
+    /// The chance of being right above which a hook offers a skill, unless the user sets another.
+    pub fn offer_threshold(&self) -> Result<f32> {
+        self.ranker.offer_threshold()
+    }
+
     /// Simulates a client that loads skills on keywords: the skills whose triggers the request contains, best first.
     pub(crate) fn probe(&self, query: &Query) -> Result<Vec<Firing>> {
         let mut firings = probe(&query.text, &self.store.all_triggers()?);
@@ -113,6 +120,7 @@ impl Reader {
             [self.store.array(Array::CardOrigins)?, self.store.array(Array::ChunkOrigins)?].concat();
         let cuda = origins.iter().filter(|origin| origin.on_gpu != 0).count();
         Ok(Info {
+            kernel: crate::math::simd::Kernel::chosen()?.name,
             devices: Devices { cpu: origins.len() - cuda, cuda },
             format: self.store.format.version(),
             bytes: *bytes,

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Reading;
 use crate::store::{Passage, Summary};
 
 /// A request, and how to answer it.
@@ -50,18 +51,24 @@ pub struct Answer {
     pub query: String,
     /// Whether the first result suits it well enough to act on.
     pub fits: bool,
+    /// The estimated chance, from 0 to 1, that the first result would be a right offer if this were a prompt
+    /// from a working session, where most prompts need no skill. A [`Hook`](crate::Hook) decides by it.
+    pub offer_confidence: f32,
     /// The best first, even when none fits.
     pub results: Vec<Hit>,
-    /// With `explain`: the parts of the log-odds that any skill fits, by the stronger of its two estimates.
+    /// With `explain`: the parts of the log-odds that any skill fits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Signal>,
+    /// With `explain`: how the request was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
 }
 
 /// One skill in an answer.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Hit {
-    /// Who it is.
+    /// Its id, name and description.
     #[serde(flatten)]
     pub summary: Summary,
     /// Orders the results of one request, and means nothing across requests.

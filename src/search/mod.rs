@@ -1,153 +1,210 @@
-//! From a request to ranked skills. `docs/ranking.md` says what each signal is worth.
+//! From a request to ranked skills, in five stages. `docs/ranking.md` says what each signal is worth.
+//!
+//! | Stage | Module | What it does |
+//! |---|---|---|
+//! | Read | `request` | Finds the ask, mends typos, and notes what is ruled out and whether there are two tasks |
+//! | Retrieve | `retrieve` | Shortlists skills by the signals that are cheap for a whole library |
+//! | Score | `score` | Orders the shortlist by all the `signals`, from `lexical`, `dense`, `intents` and `technologies` |
+//! | Judge | `judge` | Estimates whether the best skill fits, and whether to offer it unasked |
+//! | Fetch | `fetch` | Reads the results' descriptions and passages from the file |
 
 mod answer;
-mod library;
+mod dense;
+mod fetch;
+mod intents;
+mod judge;
+mod lazy;
+mod lexical;
 mod lookup;
-mod meaning;
 mod probe;
-mod rank;
+mod profile;
+mod request;
+mod retrieve;
+mod score;
 mod signals;
+mod stats;
+mod technologies;
 mod weights;
-mod words;
 
-use std::borrow::Cow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::answer::{Answer, Hit, Query, Signal};
-use self::library::Library;
+use self::dense::{Dense, ResidentVectors};
+use self::fetch::Fetcher;
+use self::lazy::Lazy;
+use self::lexical::Lexical;
 use self::lookup::Lookup;
-use self::meaning::{Meaning, Resident};
 pub use self::probe::{Firing, probe};
-use self::rank::Ranking;
-use self::signals::Signals;
+use self::profile::Profiles;
+use self::request::Speller;
+pub use self::request::{Reading, WORD_BYTES, ends};
+use self::score::Scorer;
+use self::signals::{Asides, IntentMatch, Matcher};
+use self::stats::CorpusStats;
 use self::weights::Weights;
-use self::words::Words;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};
 use crate::store::Store;
 
-/// Bytes read from each end of a longer request, for its words and for its meaning.
-/// The middle of a long request is mostly pasted code or logs.
-pub const WORD_BYTES: usize = 4096;
-const MEANING_BYTES: usize = 1024;
-/// Enough for those bytes in the smallest window, whatever a file's tokenizer makes of them.
+/// This is enough for a request's longest text in the smallest window, whatever a file's tokenizer makes of it.
 const MAX_WINDOWS: usize = 96;
 /// An answer repeats its request, so a longer one is refused.
 const MAX_QUERY_BYTES: usize = 1 << 20;
+/// No more of a paste's terms than this are looked up.
+const MAX_ASIDE_TERMS: usize = 96;
 
+/// A request's vectors, compared with every card.
+struct Compared<'a> {
+    /// There is one for each of [`Reading::texts_to_embed`].
+    texts: Vec<Dense<'a>>,
+    intent: Option<IntentMatch>,
+}
+
+/// Answers requests from one index. It loads only what its searches need, and serves any number of threads.
 pub struct Ranker {
     store: Arc<Store>,
-    weights: Weights,
-    /// Most processes search once, so the model and the vectors are kept only for a second search.
+    /// Most processes search once, so the model and the vectors are kept only from the second search on.
     has_searched: AtomicBool,
+    weights: Lazy<Weights>,
+    stats: Lazy<CorpusStats>,
+    speller: Lazy<Speller>,
     encoder: Lazy<Encoder>,
-    resident: Lazy<Resident>,
-    library: Lazy<Library>,
+    vectors: Lazy<ResidentVectors>,
+    profiles: Profiles,
 }
 
 impl Ranker {
     pub fn new(store: Arc<Store>) -> Self {
         Self {
-            weights: Weights::for_level(store.settings.embed),
+            profiles: Profiles::new(store.clone()),
             store,
             has_searched: AtomicBool::new(false),
+            weights: Lazy::new(),
+            stats: Lazy::new(),
+            speller: Lazy::new(),
             encoder: Lazy::new(),
-            resident: Lazy::new(),
-            library: Lazy::new(),
+            vectors: Lazy::new(),
         }
     }
 
     pub fn search(&self, query: &Query) -> Result<Answer> {
         if query.text.len() > MAX_QUERY_BYTES {
+            let limit = MAX_QUERY_BYTES >> 20;
             return Err(Failure::invalid(format!(
-                "the request is over the limit of {} MiB; shorten it",
-                MAX_QUERY_BYTES >> 20
+                "the request is over the limit of {limit} MiB; shorten it"
             )));
         }
-        let (store, text) = (&self.store, ends(&query.text, MEANING_BYTES));
-        if self.has_searched.swap(true, Ordering::Relaxed) {
-            let resident = self.resident.get(|| Resident::load(store, self.library()?))?;
-            let encoder = || self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()));
-            return self.answer(query, || self.meaning(&text, encoder()?, Some(resident)));
-        }
-        std::thread::scope(|scope| {
-            let encoder = || Encoder::for_texts(&store.settings.model, store.clone(), &[text.to_string()]);
-            let text = &text;
-            let meaning = scope.spawn(move || self.meaning(text, &encoder()?, None));
-            self.answer(query, || meaning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let answer = self.read(query).and_then(|request| self.answer(query, &request));
+        answer.map_err(|failure| match failure.kind() {
+            // The model worked when the file was written.
+            FailureKind::Model => self.store.damaged(format!("its model: {}", failure.cause())),
+            _ => failure,
         })
     }
 
-    fn library(&self) -> Result<&Library> {
-        self.library.get(|| Library::load(&self.store))
+    /// The chance from which this index's model makes an unasked offer, unless the user sets another.
+    pub fn offer_threshold(&self) -> Result<f32> {
+        Ok(self.weights()?.offer.threshold)
     }
 
-    fn meaning<'a>(
-        &'a self,
-        text: &str,
-        encoder: &Encoder,
-        resident: Option<&'a Resident>,
-    ) -> Result<Meaning<'a>> {
-        let request = encoder.run(&encoder.tokenise(text, Role::Query, MAX_WINDOWS)?)?;
-        Meaning::score(&request.vector, &self.store, self.library()?, resident)
-    }
-
-    fn answer<'a>(&'a self, query: &Query, meaning: impl FnOnce() -> Result<Meaning<'a>>) -> Result<Answer> {
-        let (store, library) = (&*self.store, self.library()?);
-        let allowed = self.allowed(query, library.layouts.len())?;
-        let lookup = Lookup::new(&store.format.terms(&ends(&query.text, WORD_BYTES)), store)?;
-        let words = Words::score(&lookup, library, query.is_trigger);
-        let meaning = match meaning() {
-            // The model worked when the file was written.
-            Err(failure) if failure.kind() == FailureKind::Model => {
-                return Err(store.damaged(format!("its model: {}", failure.cause())));
-            }
-            meaning => meaning?,
-        };
-        let signals = Signals::new(library, words, meaning, &allowed, query.is_trigger);
-        Ranking { store, library, weights: &self.weights, signals, allowed: &allowed }.answer(query)
-    }
-
-    /// The skills that the query's filters leave, in order.
-    fn allowed(&self, query: &Query, count: usize) -> Result<Vec<usize>> {
-        let filtered = self.store.filtered(query.domain.as_deref(), query.under.as_deref())?;
-        let barred = if query.for_model { self.store.user_only()? } else { Vec::new() };
-        let skills = filtered.unwrap_or_else(|| (0..count as u32).collect()).into_iter();
-        let offered = skills.filter(|skill| barred.binary_search(skill).is_err());
-        Ok(offered.map(|skill| skill as usize).filter(|&skill| skill < count).collect())
-    }
-}
-
-/// A value that is loaded once, by a step that may fail.
-struct Lazy<T> {
-    value: OnceLock<T>,
-    loading: Mutex<()>,
-}
-
-impl<T> Lazy<T> {
-    fn new() -> Self {
-        Self { value: OnceLock::new(), loading: Mutex::new(()) }
-    }
-
-    fn get(&self, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _turn = self.loading.lock();
-        match self.value.get() {
-            Some(value) => Ok(value),
-            None => load().map(|value| self.value.get_or_init(|| value)),
+    fn read(&self, query: &Query) -> Result<Reading> {
+        if query.is_trigger {
+            return Ok(Reading::verbatim(&query.text));
         }
+        let speller = || self.speller.get(|| Speller::load(&self.store));
+        Reading::read(&query.text, |typed| Speller::correct(typed, &self.store, speller))
     }
-}
 
-/// The first and last `bytes` of a text.
-pub fn ends(text: &str, bytes: usize) -> Cow<'_, str> {
-    if text.len() <= 2 * bytes {
-        return text.into();
+    fn answer(&self, query: &Query, request: &Reading) -> Result<Answer> {
+        let store = &self.store;
+        let texts = request.texts_to_embed();
+        if self.has_searched.swap(true, Ordering::Relaxed) {
+            let vectors = self.vectors.get(|| ResidentVectors::load(store, self.stats()?))?;
+            let encoder = self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()))?;
+            return self.rank(query, request, || self.compare(&texts, encoder, Some(vectors)));
+        }
+        // A first search reads the model on one thread while the other reads the text index.
+        std::thread::scope(|scope| {
+            let dense = scope.spawn(|| {
+                let encoder = Encoder::for_texts(&store.settings.model, store.clone(), &texts)?;
+                self.compare(&texts, &encoder, None)
+            });
+            self.rank(query, request, || {
+                dense.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })
     }
-    format!(
-        "{}\n{}",
-        &text[..text.floor_char_boundary(bytes)],
-        &text[text.ceil_char_boundary(text.len() - bytes)..]
-    )
-    .into()
+
+    /// Embeds the texts, and compares each with every card.
+    fn compare<'a>(
+        &'a self,
+        texts: &[String],
+        encoder: &Encoder,
+        cache: Option<&'a ResidentVectors>,
+    ) -> Result<Compared<'a>> {
+        let tokenised = texts.iter().map(|text| encoder.tokenise(text, Role::Query, MAX_WINDOWS));
+        let tokenised = tokenised.collect::<Result<Vec<_>>>()?;
+        let embeddings = encoder.run_all(&tokenised.iter().collect::<Vec<_>>())?;
+        let mut vectors: Vec<Vec<f32>> = embeddings.into_iter().map(|embedding| embedding.vector).collect();
+        let intent = intents::likeliest(&self.weights()?.intents, &vectors[0]);
+        vectors.extend(intent.map(|(centre, _)| centre.to_vec()));
+        let mut texts = Dense::compare(vectors, &self.store, self.stats()?, cache)?;
+        let intent = intent.and_then(|(_, chance)| Some(IntentMatch::new(chance, texts.pop()?.cards)));
+        Ok(Compared { texts, intent })
+    }
+
+    /// `dense` may have to wait for the encoder, so it is called as late as can be.
+    fn rank<'a>(
+        &'a self,
+        query: &Query,
+        request: &Reading,
+        dense: impl FnOnce() -> Result<Compared<'a>>,
+    ) -> Result<Answer> {
+        let store = &*self.store;
+        let stats = self.stats()?;
+        let weights = self.weights()?;
+        let allowed = retrieve::allowed(store, query, stats.skills.len())?;
+        let asks: Vec<&String> = [&request.ask].into_iter().chain(&request.tasks).collect();
+        let lookups = asks.iter().map(|ask| Lookup::new(&store.format.terms(ask), store));
+        let lookups = lookups.collect::<Result<Vec<_>>>()?;
+        let lexical: Vec<_> =
+            lookups.iter().map(|lookup| Lexical::score(lookup, stats, query.is_trigger)).collect();
+        // What the ask says too is neither background nor ruled out.
+        let lookup_aside = |text: &str| {
+            let mut terms = store.format.terms(text);
+            terms.retain(|term| !lookups[0].terms.contains(term));
+            terms.truncate(MAX_ASIDE_TERMS);
+            Lookup::of_single_terms(&terms, store)
+        };
+        let background_words = Lexical::score(&lookup_aside(&request.background)?, stats, false).scores;
+        let ruled_out = lookup_aside(&request.ruled_out)?;
+        let ruled_out_words = Lexical::score(&ruled_out, stats, false).scores;
+
+        let Compared { texts: mut dense, intent } = dense()?;
+        let background_meaning = dense.drain(asks.len()..).next().map(|background| background.cards);
+        let asides = Asides::new(
+            background_words,
+            background_meaning,
+            ruled_out_words,
+            ruled_out.terms,
+            intent,
+            &allowed,
+        );
+        let mut matchers = (asks.into_iter().zip(lexical).zip(dense)).map(|((ask, lexical), dense)| {
+            Matcher::new(ask, stats, lexical, dense, &asides, &allowed, query.is_trigger)
+        });
+        let whole = matchers.next().expect("the ask always comes first");
+        let scorer = Scorer { weights, profiles: &self.profiles, allowed: &allowed };
+        let ranking = scorer.rank(whole, matchers.collect(), query.limit)?;
+        Fetcher { store, stats, allowed: &allowed, query }.answer(request, &ranking)
+    }
+
+    fn stats(&self) -> Result<&CorpusStats> {
+        self.stats.get(|| CorpusStats::load(&self.store))
+    }
+
+    fn weights(&self) -> Result<&Weights> {
+        self.weights.get(|| Weights::for_index(&self.store.settings))
+    }
 }

@@ -1,119 +1,272 @@
-//! Puts words and meaning on scales that one set of weights can add up. `weights.rs` names the values.
+//! Signals: the measurements of one skill against one request, on scales that weights can add up.
+//!
+//! `docs/architecture.md` has the steps for adding one.
 
-use super::library::Library;
-use super::meaning::Meaning;
-use super::words::Words;
+use super::dense::Dense;
+use super::lexical::{Lexical, WordScores};
+use super::profile::SkillProfile;
+use super::stats::CorpusStats;
+use super::technologies::Technologies;
+use super::weights::features;
 use crate::error::Result;
-use crate::math::keep_first;
 
-/// Added to the best word score before dividing by it, so that one stray word does not look like a perfect match.
+/// This is added to the best word score before dividing by it, so that one stray word is no perfect match.
 const WEAK_MATCH: f32 = 2.0;
-/// Words count in full once the best skill matches this share of the request. Below it the request is in
+/// Words are trusted in full once the best skill matches this share of the request. Below it the request is in
 /// other words than the library's, and what does match is likely chance.
 const TRUSTED_SHARE: f32 = 0.25;
-/// The most that a body's likeness may trail its card's as evidence: a stub can still fit.
-const THIN_BODY: f32 = 0.5;
-/// What a chunk's words count for beside its meaning when passages are picked, the best chunk's being 1.
-const PASSAGE_WORDS: f32 = 0.7;
-/// A further passage is shown if it scores at least this share of the best.
-const PASSAGE_SHARE: f32 = 0.7;
+/// A body's meaning is the mean of this many of its best chunks, so that one aside cannot carry it.
+const BODY_CHUNKS: usize = 3;
+/// A card that is this much further from an intent than the nearest card does not serve that intent.
+const INTENT_REACH: f32 = 0.3;
 
-/// One request, measured against the library.
-pub struct Signals<'a> {
-    library: &'a Library,
-    words: Words<'a>,
-    pub meaning: Meaning<'a>,
-    /// What word scores are divided by.
-    scale: f32,
-    /// From 0 to 1: how much words count at all.
-    trust: f32,
+features! {
+    /// How well a skill matches, beside the other skills. Word scores are divided by the best skill's.
+    Signals {
+        meaning_of_card,
+        /// The best chunk may be in any file.
+        meaning_of_chunk,
+        /// Only `SKILL.md` counts here and in the other "main" and "body" signals.
+        meaning_of_main_chunk,
+        meaning_of_body,
+        /// The card is compared with what was pasted beside the ask.
+        meaning_of_background,
+        /// The card is compared with the typical request of this one's intent, in proportion to that intent's chance.
+        meaning_of_intent,
+        /// This is the intent's chance for the card that is nearest to it, and falls off quickly for the others.
+        meaning_best_for_intent,
+        words_on_card,
+        words_in_skill,
+        words_unweighted,
+        words_in_chunk,
+        words_in_main_chunk,
+        words_paired,
+        /// This is the share of the name's terms that the request holds.
+        words_in_name,
+        /// This is the share of the request's terms, by idf, that the card or `SKILL.md` holds.
+        words_covered,
+        words_in_background,
+        /// The request looks up a rare word, such as an error code, and no other skill has it.
+        words_only_here,
+        whole_trigger,
+        /// The skill says that it is not for some of the request's terms.
+        refused,
+        /// The card holds terms that the request rules out.
+        ruled_out,
+        /// This is the share of the name's terms that the request rules out.
+        name_ruled_out,
+        /// The skill uses a technology that the request names: 1 in its name, and 0.5 in its description.
+        same_technology,
+        /// The skill is about a rival of one that the request names.
+        other_technology,
+        /// The skill's name has a technology that the request does not use.
+        unasked_technology,
+    }
+}
+
+features! {
+    /// What sort of request it is. Each signal's weight is a weighted sum of these.
+    RequestTraits {
+        constant,
+        /// This is the share of the request's terms that the best skill matches.
+        word_share,
+        /// This is 1 when `word_share` is enough to trust words in full.
+        word_trust,
+        /// This is the logarithm of the number of terms.
+        request_length,
+        nearest_card,
+    }
+}
+
+/// The cards, compared with the typical request of the likeliest intent.
+pub struct IntentMatch {
+    pub chance: f32,
+    cards: Vec<f32>,
+    nearest: f32,
+}
+
+impl IntentMatch {
+    pub fn new(chance: f32, cards: Vec<f32>) -> Self {
+        Self { chance, nearest: highest(cards.iter().copied()), cards }
+    }
+
+    fn closeness_to_best(&self, skill: usize) -> f32 {
+        self.chance * (1.0 - (self.nearest - self.cards[skill]) / INTENT_REACH).max(0.0)
+    }
+}
+
+/// What a request holds beside its ask, measured against each skill.
+pub struct Asides {
+    background_words: Vec<WordScores>,
+    background_scale: f32,
+    pub background_meaning: Option<Vec<f32>>,
+    ruled_out_words: Vec<WordScores>,
+    ruled_out_scale: f32,
+    ruled_out_terms: Vec<String>,
+    pub intent: Option<IntentMatch>,
+}
+
+impl Asides {
+    pub fn new(
+        background_words: Vec<WordScores>,
+        background_meaning: Option<Vec<f32>>,
+        ruled_out_words: Vec<WordScores>,
+        ruled_out_terms: Vec<String>,
+        intent: Option<IntentMatch>,
+        allowed: &[usize],
+    ) -> Self {
+        Self {
+            background_scale: highest(allowed.iter().map(|&skill| background_words[skill].skill))
+                + WEAK_MATCH,
+            ruled_out_scale: highest(allowed.iter().map(|&skill| ruled_out_words[skill].card)) + WEAK_MATCH,
+            background_words,
+            background_meaning,
+            ruled_out_words,
+            ruled_out_terms,
+            intent,
+        }
+    }
+}
+
+/// One skill's chunks, measured against the request. Only shortlisted skills pay for this.
+pub struct ChunkScores {
+    pub words: Vec<f32>,
+    /// Only the chunks that have vectors are here.
+    pub meaning: Vec<f32>,
+}
+
+/// Measures skills against one ask.
+pub struct Matcher<'a> {
+    pub ask: &'a str,
+    pub stats: &'a CorpusStats,
+    pub lexical: Lexical<'a>,
+    pub dense: Dense<'a>,
+    pub asides: &'a Asides,
+    pub technologies: Technologies,
+    pub traits: RequestTraits,
+    /// Word scores are divided by this.
+    word_scale: f32,
+    sole_holder: Option<usize>,
     /// A card's vector holds its triggers, so a trigger under test is compared with chunks instead.
     is_trigger: bool,
 }
 
-/// One skill's chunks, measured against the request. Only shortlisted skills pay for this.
-#[derive(Default)]
-pub struct Chunks {
-    words: Vec<f32>,
-    /// For those that have vectors.
-    meaning: Vec<f32>,
-}
-
-impl<'a> Signals<'a> {
+impl<'a> Matcher<'a> {
     pub fn new(
-        library: &'a Library,
-        words: Words<'a>,
-        meaning: Meaning<'a>,
-        skills: &[usize],
+        ask: &'a str,
+        stats: &'a CorpusStats,
+        lexical: Lexical<'a>,
+        dense: Dense<'a>,
+        asides: &'a Asides,
+        allowed: &[usize],
         is_trigger: bool,
     ) -> Self {
-        let best = skills.iter().map(|&skill| words.scores[skill].skill).fold(0.0, f32::max);
-        let trust = (best / (TRUSTED_SHARE * words.full_skill_score()).max(f32::MIN_POSITIVE)).min(1.0);
-        Self { library, words, meaning, scale: best + WEAK_MATCH, trust, is_trigger }
+        let best_words = highest(allowed.iter().map(|&skill| lexical.scores[skill].skill));
+        let word_share = best_words / lexical.full_skill_score().max(f32::MIN_POSITIVE);
+        let traits = RequestTraits {
+            constant: 1.0,
+            word_share,
+            word_trust: (word_share / TRUSTED_SHARE).min(1.0),
+            request_length: (lexical.terms().len() as f32).ln_1p(),
+            nearest_card: highest(allowed.iter().map(|&skill| dense.cards[skill])),
+        };
+        let technologies = Technologies::in_prose(ask);
+        Self {
+            sole_holder: lexical.sole_holder(),
+            ask,
+            stats,
+            lexical,
+            dense,
+            asides,
+            technologies,
+            traits,
+            word_scale: best_words + WEAK_MATCH,
+            is_trigger,
+        }
     }
 
-    pub fn chunks(&self, skill: usize) -> Result<Chunks> {
-        let mut meaning = self.meaning.chunks(skill)?;
-        let wordless =
-            meaning.iter_mut().zip(self.library.lengths_of(skill)).filter(|(_, length)| **length == 0);
-        wordless.for_each(|(likeness, _)| *likeness = 0.0);
-        Ok(Chunks { words: self.words.chunks(skill), meaning })
+    /// The signals that are known for every skill. The card stands in for chunks that have not been read.
+    pub fn cheap_signals(&self, skill: usize) -> Signals {
+        let words = &self.lexical.scores[skill];
+        let card = self.dense.cards[skill];
+        let scale = self.word_scale;
+        let asides = self.asides;
+        Signals {
+            meaning_of_card: card,
+            meaning_of_chunk: card,
+            meaning_of_main_chunk: card,
+            meaning_of_body: card,
+            meaning_of_background: asides.background_meaning.as_ref().map_or(0.0, |cards| cards[skill]),
+            meaning_of_intent: asides
+                .intent
+                .as_ref()
+                .map_or(0.0, |intent| intent.chance * intent.cards[skill]),
+            meaning_best_for_intent: asides
+                .intent
+                .as_ref()
+                .map_or(0.0, |intent| intent.closeness_to_best(skill)),
+            words_on_card: (words.card / scale).sqrt(),
+            words_in_skill: words.skill / scale,
+            words_unweighted: words.unweighted / scale,
+            words_paired: (words.pairs / scale).sqrt(),
+            words_in_background: asides.background_words[skill].skill / asides.background_scale,
+            words_only_here: f32::from(self.sole_holder == Some(self.stats.original(skill))),
+            whole_trigger: (words.triggers / scale).min(1.0),
+            refused: (words.refused / scale).min(1.0),
+            ruled_out: asides.ruled_out_words[skill].card / asides.ruled_out_scale,
+            ..Signals::default()
+        }
     }
 
-    /// Relative to the other skills, for ranking.
-    pub fn of_skill(&self, skill: usize, chunks: &Chunks) -> [f32; 9] {
-        let (words, scale, trust) = (&self.words.scores[skill], self.scale, self.trust);
-        [
-            if self.is_trigger { self.chunk_meaning(skill, chunks) } else { self.meaning.cards[skill] },
-            self.chunk_meaning(skill, chunks),
-            trust * (words.card / scale).sqrt(),
-            trust * words.skill / scale,
-            trust * words.unweighted / scale,
-            trust * highest(&chunks.words) / scale,
-            trust * (words.pairs / scale).sqrt(),
-            (words.triggers / scale).min(1.0),
-            (words.refused / scale).min(1.0),
-        ]
+    pub fn chunk_scores(&self, skill: usize) -> Result<ChunkScores> {
+        Ok(ChunkScores { words: self.lexical.chunks(skill), meaning: self.dense.chunks(skill)? })
     }
 
-    /// Relative to the request alone, for judging whether the best skill fits at all.
-    pub fn evidence(&self, skill: usize, chunks: &Chunks) -> [f32; 7] {
-        let words = &self.words.scores[skill];
-        [
-            self.meaning.cards[skill],
-            self.chunk_meaning(skill, chunks).max(self.meaning.cards[skill] - THIN_BODY),
-            words.card_terms / (self.words.term_count() as f32 + 1.0).sqrt(),
-            highest(&chunks.words) / (self.words.full_chunk_score() + 1.0).sqrt(),
-            (words.pairs / (self.words.full_skill_score() + 0.5)).sqrt(),
-            // In a larger library words are rarer, and some skill comes closer by chance.
-            (self.library.layouts.len() as f32).ln(),
-            1.0,
-        ]
-    }
+    /// All the signals of a shortlisted skill.
+    pub fn signals(&self, skill: usize, chunks: &ChunkScores, profile: &SkillProfile) -> Signals {
+        let mut signals = self.cheap_signals(skill);
+        let mut main_meaning: Vec<f32> = chunks.meaning.iter().copied().take(profile.main_chunks).collect();
+        if !chunks.meaning.is_empty() {
+            signals.meaning_of_chunk = highest(chunks.meaning.iter().copied());
+        }
+        if !main_meaning.is_empty() {
+            crate::math::keep_first(&mut main_meaning, BODY_CHUNKS, |a, b| b.total_cmp(a));
+            signals.meaning_of_main_chunk = main_meaning[0].max(0.0);
+            signals.meaning_of_body = main_meaning.iter().sum::<f32>() / main_meaning.len() as f32;
+        }
+        if self.is_trigger {
+            signals.meaning_of_card = signals.meaning_of_chunk;
+        }
 
-    /// The card stands in where there are no chunk vectors.
-    fn chunk_meaning(&self, skill: usize, chunks: &Chunks) -> f32 {
-        if chunks.meaning.is_empty() { self.meaning.cards[skill] } else { highest(&chunks.meaning) }
-    }
+        let words = chunks.words.iter().copied();
+        signals.words_in_chunk = highest(words.clone()) / self.word_scale;
+        signals.words_in_main_chunk = highest(words.take(profile.main_chunks)) / self.word_scale;
+        let share_of_name = |terms: &[String]| {
+            let named = profile.name_terms.iter().filter(|term| terms.contains(term)).count();
+            named as f32 / profile.name_terms.len().max(1) as f32
+        };
+        signals.words_in_name = share_of_name(self.lexical.terms());
+        signals.name_ruled_out = share_of_name(&self.asides.ruled_out_terms);
+        let covered = self.lexical.covered(skill, profile.main_chunks);
+        signals.words_covered = covered / (self.lexical.full_skill_score() + WEAK_MATCH);
 
-    /// The places of the skill's best chunks, best first.
-    pub fn passages(&self, skill: usize, chunks: &Chunks, most: usize) -> Vec<usize> {
-        let best_words = highest(&chunks.words).max(f32::MIN_POSITIVE);
-        // A chunk with no vector is taken to mean what its card does.
-        let meaning = |place: usize| chunks.meaning.get(place).unwrap_or(&self.meaning.cards[skill]).max(0.0);
-        let has_match =
-            |&place: &usize| place == 0 || place < chunks.meaning.len() || chunks.words[place] > 0.0;
-        let lengths = self.library.lengths_of(skill);
-        let places = (0..lengths.len()).filter(|&place| lengths[place] > 0).filter(has_match);
-        let mut scored: Vec<(f32, usize)> = places
-            .map(|place| (meaning(place) + PASSAGE_WORDS * chunks.words[place] / best_words, place))
-            .collect();
-        keep_first(&mut scored, most, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let floor = scored.first().map_or(0.0, |best| best.0 * PASSAGE_SHARE);
-        scored.into_iter().filter(|&(score, _)| score >= floor).map(|(_, place)| place).collect()
+        let asked = &self.technologies;
+        let SkillProfile { subject, mentioned, .. } = profile;
+        // A description that lists many technologies is about none of them.
+        let conflicts_in_passing = mentioned.count() <= 2 && asked.conflicts_with(mentioned, subject);
+        signals.same_technology = grade(asked.is_used_by(subject), asked.is_used_by(mentioned));
+        signals.other_technology = grade(asked.conflicts_with(subject, mentioned), conflicts_in_passing);
+        signals.unasked_technology = f32::from(subject.count() > 0 && !subject.is_used_by(asked));
+        signals
     }
 }
 
-fn highest(values: &[f32]) -> f32 {
-    values.iter().copied().fold(0.0, f32::max)
+/// What a skill's name says counts in full, and what only its description says counts half.
+fn grade(in_name: bool, in_description: bool) -> f32 {
+    if in_name { 1.0 } else { 0.5 * f32::from(in_description) }
+}
+
+/// The result is never below zero.
+pub fn highest(values: impl Iterator<Item = f32>) -> f32 {
+    values.fold(0.0, f32::max)
 }

@@ -21,7 +21,7 @@ use std::sync::LazyLock;
 pub use self::bundle::BundleEntry;
 pub use self::format::{
     Array, BLOCK_VECTORS, Format, Shard, SkillRows, StoredVector, VectorOrigin, VectorTable, keys, postings,
-    sign_bits,
+    sign_bits, spellings,
 };
 pub use self::markdown::StoredFile;
 pub use self::open::Store;

@@ -170,6 +170,24 @@ impl Store {
         self.rows("postings", [term], first)
     }
 
+    /// Whether any skill holds the term.
+    pub fn has_term(&self, term: &str) -> Result<bool> {
+        self.row("has_term", [term], |row| row.get(0))
+    }
+
+    /// The library's own words, as [`spellings`](super::spellings) describes them.
+    pub fn spellings(&self) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.scan_array(super::Array::Spellings, |block| bytes.extend_from_slice(block))?;
+        String::from_utf8(bytes).map_err(|_| self.damaged("its spellings are not text"))
+    }
+
+    /// A skill's name and description, and the number of chunks in its `SKILL.md`. They only steer ranking and
+    /// are not handed out, so they are not checked.
+    pub fn ranking_row(&self, skill: u32) -> Result<(String, String, u32)> {
+        self.row("ranking_row", [skill], |row| row.try_into())
+    }
+
     /// Loads all of the model that the file carries.
     pub fn whole_model(&self) -> Result<QuantisedModel> {
         let parts =

@@ -57,6 +57,7 @@ mod tests {
             let mut postings = SkillPostings::default();
             postings.lengths = vec![0; FIRST_CHUNK as usize];
             let new = NewSkill {
+                words: Default::default(),
                 skill: &parsed.skill,
                 files: &[],
                 bundle: &[],

@@ -9,6 +9,7 @@ use super::format::{APPLICATION_ID, ARRAY_BLOCK_BYTES, checksum, settings};
 use super::keys::{ContentHash, CutsKey, content_hash};
 use super::open::plain;
 use super::postings::{FIRST_CHUNK, Segment, SkillPostings};
+use super::spellings::WordCounts;
 use super::{Array, Format, Settings, SkillRows, StoredVector, sign_bits, sql, sqlite_vec};
 use crate::error::{Failure, Result};
 use crate::math::Jaccard;
@@ -33,6 +34,8 @@ pub struct NewSkill<'a> {
     pub files: &'a [ChunkedFile],
     pub bundle: &'a [BundledFile],
     pub postings: SkillPostings,
+    /// The plain words of its card and its `SKILL.md`.
+    pub words: foldhash::HashSet<String>,
     /// The card's, then one for each embedded chunk.
     pub vectors: &'a [StoredVector],
     /// The number of the first skill that this is a copy of, or its own.
@@ -61,6 +64,7 @@ pub struct Writer {
     /// The unwritten block of each array.
     arrays: BTreeMap<Array, Vec<u8>>,
     postings: Segment,
+    spellings: WordCounts,
     /// The number of each bundled content, by its hash.
     contents: HashMap<ContentHash, u32>,
     // The rows written so far, which are also the next numbers.
@@ -88,6 +92,7 @@ impl Writer {
             path: path.to_owned(),
             arrays: BTreeMap::new(),
             postings: Segment::default(),
+            spellings: WordCounts::default(),
             contents: HashMap::new(),
             segments: 0,
             skills: 0,
@@ -125,6 +130,7 @@ impl Writer {
         new.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
         self.add_vectors(new.vectors)?;
 
+        self.spellings.add(new.words);
         self.postings.add(self.skills, new.postings);
         if self.postings.bytes() > SEGMENT_BYTES {
             self.flush_postings()?;
@@ -247,6 +253,9 @@ impl Writer {
     /// Completes and closes the file. The caller syncs it.
     pub fn finish(mut self) -> Result<()> {
         self.flush_postings()?;
+        for record in std::mem::take(&mut self.spellings).into_records() {
+            self.append(Array::Spellings, record.as_bytes())?;
+        }
         for (array, block) in &self.arrays {
             self.run("insert_array_block", params![array.stored_name(), block])?;
         }

@@ -1,6 +1,7 @@
 //! How text is read as words. Writing and querying share these definitions.
 
 mod decode;
+mod identifiers;
 #[cfg(feature = "mcp")]
 mod json;
 mod negation;
@@ -8,6 +9,7 @@ mod phrase;
 mod terms;
 
 pub use decode::{ByteForm, Decoded, decode, decode_exactly};
+pub use identifiers::{with_identifiers_spaced, with_identifiers_spelt_out};
 #[cfg(feature = "mcp")]
 pub use json::without_lone_surrogates;
 pub use negation::{is_negative_heading, split_body, split_description};
@@ -15,3 +17,6 @@ pub use phrase::{
     Tier, clipped, collapse, content_words, is_stop, spaced_words, template_subject, tier, words,
 };
 pub use terms::{each_term, terms};
+
+/// The verbs that name a task, with white space between them.
+pub const TASK_VERBS: &str = include_str!("verbs.txt");

@@ -28,7 +28,7 @@ fn a_lost_library_is_not_published() {
     assert_eq!(sandbox.json(&["index", "lib", "--allow-shrink"])["skills"], 0);
     assert_eq!(
         sandbox.json(&["query", "tea"]),
-        serde_json::json!({"query": "tea", "fits": false, "results": []})
+        serde_json::json!({"query": "tea", "fits": false, "offer_confidence": 0.0, "results": []})
     );
 }
 

@@ -98,14 +98,18 @@ fn each_command_loads_its_skill_from_anywhere_and_the_answer_stays_short() {
 
     for number in 0..60 {
         sandbox.skill(
-            &format!("more/chai{number}"),
+            &format!("more/{number}/chai"),
             &format!("Brew chai {}", "\"🍵\" ".repeat(200)),
             "",
-            "Brew chai.",
+            &format!("Brew chai in pot {number}."),
         );
     }
     sandbox.json(&["index", "lib", "--embed", "cards"]);
-    let told = context(&mut sandbox.command(&["hook", "-k", "60"]), "brew chai").unwrap();
+    let told = context(
+        &mut sandbox.command(&["hook", "-k", "60", "--under", "more", "--eagerness", "1"]),
+        "brew chai",
+    )
+    .unwrap();
     assert!(told.encode_utf16().count() < 10_000 && told.matches("show").count() > 3);
 }
 

@@ -87,9 +87,6 @@ fn every_form_of_import_is_seen() {
     assert_eq!(names_from_root("skill/types.rs", code), ["a", "c", "D", "e", "g"]);
 }
 
-/// These names still mean two types each. The list may only shrink.
-const STILL_SHARED: &[&str] = &["Counts", "Library", "Words"];
-
 #[test]
 fn no_two_types_share_a_name() {
     let definition = Regex::new(
@@ -103,6 +100,6 @@ fn no_two_types_share_a_name() {
             files_by_name.entry(name.to_owned()).or_default().push(file.clone());
         }
     }
-    files_by_name.retain(|name, files| files.len() > 1 && !STILL_SHARED.contains(&name.as_str()));
+    files_by_name.retain(|_, files| files.len() > 1);
     assert!(files_by_name.is_empty(), "{files_by_name:#?}");
 }

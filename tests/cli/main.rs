@@ -25,6 +25,7 @@ mod promises;
 mod query;
 mod reading;
 mod repair_guard;
+mod requests;
 mod rules;
 mod runs;
 mod sandbox;

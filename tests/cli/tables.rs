@@ -82,7 +82,7 @@ fn the_file_is_marked_and_portable() {
     let sandbox = Sandbox::with_examples();
     assert_eq!(
         sandbox.sql("SELECT * FROM pragma_application_id, pragma_user_version, pragma_journal_mode"),
-        ["1397441602|1|delete"]
+        ["1397441602|2|delete"]
     );
     assert!(!String::from_utf8_lossy(&sandbox.read("skills.db")).contains(EXAMPLES));
 }
@@ -90,7 +90,7 @@ fn the_file_is_marked_and_portable() {
 #[test]
 fn sqlite_vec_finds_the_nearest_chunk() {
     let sandbox = Sandbox::with_examples();
-    let input = json_lines("text", &["merge conflict markers"]);
+    let input = json_lines("text", &["Rebasing > Resolve conflicts"]);
     let vector = &Run::of(&mut sandbox.offline(&["embed", "--db", "skills.db"]), &input).lines()[0]["vector"];
     let bytes: Vec<i8> =
         vector.as_array().unwrap().iter().map(|value| (value.as_f64().unwrap() * 400.0) as i8).collect();

@@ -1,3 +1,97 @@
 //! The prompt hook: whether to offer skills for a prompt, and in which words.
 
+mod message;
 pub mod prompt;
+
+use std::sync::Arc;
+
+pub use self::message::offer_message;
+use crate::error::{Failure, Result};
+use crate::reader::Reader;
+use crate::search::{Hit, Query, WORD_BYTES, ends};
+
+/// A further skill is named if its confidence is at least this share of the first one's.
+const RUNNER_UP_SHARE: f32 = 0.25;
+
+/// Which skills a hook may offer, and how readily.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HookOptions {
+    /// The most skills to name.
+    pub limit: usize,
+    /// Offer only the skills in this domain.
+    pub domain: Option<String>,
+    /// Offer only the skills whose ids lie below this folder.
+    pub under: Option<String>,
+    /// From 0 to 1, the risk of a wrong offer that is worth taking. At 0.3, an offer needs a chance of 0.7 to be
+    /// right. The default belongs to the index's model, and makes about four wrong offers in 100 real prompts.
+    pub eagerness: Option<f32>,
+}
+
+impl Default for HookOptions {
+    fn default() -> Self {
+        Self { limit: 3, domain: None, under: None, eagerness: None }
+    }
+}
+
+/// What a hook does with one prompt.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum HookDecision {
+    /// These skills are worth naming, best first. There is at least one.
+    Offer(Vec<Hit>),
+    /// The prompt is no request, for this reason, so nothing was searched.
+    NoRequest(&'static str),
+    /// No skill is likely enough to help.
+    #[non_exhaustive]
+    NoFit {
+        /// The nearest skill, if the filters leave any.
+        nearest: Option<Box<Hit>>,
+        /// The chance that it would have been a right offer.
+        chance: f32,
+    },
+}
+
+/// Decides which skills to offer an agent for each prompt, unasked.
+///
+/// Most prompts of a working session need no skill, so an offer needs more evidence than
+/// [`Answer::fits`](crate::Answer::fits) does.
+pub struct Hook {
+    reader: Arc<Reader>,
+    options: HookOptions,
+}
+
+impl Hook {
+    pub(crate) fn with_reader(reader: Arc<Reader>, options: HookOptions) -> Self {
+        Self { reader, options }
+    }
+
+    /// Decides on a prompt as the agent's client passes it on.
+    pub fn decide(&self, prompt: &str) -> Result<HookDecision, Failure> {
+        let request = match prompt::request(prompt) {
+            Ok(request) => request,
+            Err(reason) => return Ok(HookDecision::NoRequest(reason)),
+        };
+        let answer = self.reader.search(&Query {
+            limit: self.options.limit,
+            domain: self.options.domain.clone(),
+            under: self.options.under.clone(),
+            for_model: true,
+            passages: 0,
+            // A prompt may be far over the limit for a request, and only its ends are read anyway.
+            ..Query::new(ends(request, 4 * WORD_BYTES))
+        })?;
+        let threshold = match self.options.eagerness {
+            Some(eagerness) => 1.0 - eagerness,
+            None => self.reader.offer_threshold()?,
+        };
+        let mut hits = answer.results;
+        if hits.is_empty() || answer.offer_confidence <= threshold {
+            let nearest = hits.into_iter().next().map(Box::new);
+            return Ok(HookDecision::NoFit { nearest, chance: answer.offer_confidence });
+        }
+        let floor = RUNNER_UP_SHARE * hits[0].confidence;
+        hits.retain(|hit| hit.confidence >= floor);
+        Ok(HookDecision::Offer(hits))
+    }
+}

@@ -1,11 +1,11 @@
 //! Telling what a person asked from what else reaches the hook, which the event does not mark.
 
-use std::borrow::Cow;
-
-/// More lines than this of code, logs or data are a long paste.
-const LONG_PASTE_LINES: usize = 8;
-/// How much of two lines is compared to tell whether they start alike.
-const OPENING_BYTES: usize = 6;
+/// A prompt made only of these words answers the agent, and asks for nothing new.
+const REPLY_WORDS: &str = "yes yeah yep yup no nope ok okay sure fine right correct exactly agreed approved \
+    good great nice cool perfect awesome excellent lgtm looks sounds seems works worked thanks thank thx ty you \
+    please pls continue proceed resume go ahead on next keep going carry try again retry redo do it that this so \
+    lets let done stop wait cancel undo hi hello hey all both and now then the to me for is much very well more \
+    one step option first second last";
 
 /// How the clients' own messages start, where they have no tag.
 const MACHINE_OPENINGS: [&str; 7] = [
@@ -33,36 +33,16 @@ pub fn request(prompt: &str) -> Result<&str, &'static str> {
         "" => Err("it is empty"),
         _ if is_command(rest) => Err("it is a command, which names its own skill"),
         _ if MACHINE_OPENINGS.iter().any(|opening| rest.starts_with(opening)) => Err("a program wrote it"),
+        _ if is_bare_reply(rest) => Err("it is a bare reply"),
         _ => Ok(rest),
     }
 }
 
-/// The request with any long paste cut short. A log's or a listing's words would drown those of the ask.
-pub fn without_paste(request: &str) -> Cow<'_, str> {
-    let (lines, mut in_fence, mut pasted): (Vec<&str>, _, _) = (request.lines().collect(), false, 0);
-    let opening = |at: usize| {
-        lines.get(at).map(|line| line.get(..OPENING_BYTES).unwrap_or(line).replace(char::is_numeric, "0"))
-    };
-    let is_kept = |&at: &usize| {
-        let fences = lines[at].matches("```").count();
-        in_fence ^= fences % 2 == 1;
-        let is_pasted =
-            (in_fence || fences == 1 || !reads_as_prose(lines[at])) && !lines[at].trim().is_empty();
-        pasted += usize::from(is_pasted);
-        // The first may be the error and the last a terse ask, unless they start like their neighbours, as a log's do.
-        let is_end = pasted == 1 || at + 1 == lines.len();
-        !is_pasted || (is_end && ![opening(at.wrapping_sub(1)), opening(at + 1)].contains(&opening(at)))
-    };
-    let kept: Vec<&str> = (0..lines.len()).filter(is_kept).map(|at| lines[at]).collect();
-    if pasted > LONG_PASTE_LINES && !kept.is_empty() { kept.join("\n").into() } else { request.into() }
-}
-
-/// Whether it is not indented, and three in four of its words are plain ones.
-fn reads_as_prose(line: &str) -> bool {
-    let is_letter = |c: char| c.is_alphabetic() || "'-".contains(c) || !c.is_ascii();
-    let is_plain = |word: &&str| word.trim_matches(|c| ".,:;!?()\"*`".contains(c)).chars().all(is_letter);
-    let (plain, all) = (line.split_whitespace().filter(is_plain).count(), line.split_whitespace().count());
-    !line.starts_with(|c: char| c == '[' || c.is_whitespace()) && 4 * plain >= 3 * all
+fn is_bare_reply(text: &str) -> bool {
+    let mut words = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| word.chars().nth(1).is_some() || !word.is_ascii());
+    words.all(|word| REPLY_WORDS.split(' ').any(|reply| reply.eq_ignore_ascii_case(word)))
 }
 
 /// `/name` or Codex's `$name`, but not a path like `/etc/hosts` or a variable like `$HOME`.

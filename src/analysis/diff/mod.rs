@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::analysis::Library;
 use crate::analysis::audit::{Baseline, Finding, Severity, run_rules};
-use crate::analysis::eval::{Case, read_cases};
+use crate::analysis::eval::{LabelledRequest, read_requests};
 use crate::analysis::survey::{Member, Survey};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
@@ -88,7 +88,7 @@ impl Library {
         let old = self.required_index("a diff")?;
         let new = newer.required_index("a diff")?;
         let cases = match &options.queries {
-            Some(path) => read_cases(new, path, None)?,
+            Some(path) => read_requests(new, path, None, false)?,
             None => Vec::new(),
         };
         let old_survey = self.survey_of_index_if_other(old)?;
@@ -115,7 +115,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn changes(&self, cases: &[Case]) -> Result<Changes> {
+    fn changes(&self, cases: &[LabelledRequest]) -> Result<Changes> {
         let renamed = self.renames.iter().map(|(&old, &new)| (old.to_owned(), new.to_owned())).collect();
         let mut changes = Changes { renamed, ..Changes::default() };
         self.compare_skills(&mut changes)?;
@@ -181,7 +181,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn rerouted(&self, case: &Case) -> Result<Option<Rerouted>> {
+    fn rerouted(&self, case: &LabelledRequest) -> Result<Option<Rerouted>> {
         let query = Query { limit: 1, under: case.under.clone(), ..Query::new(&case.query) };
         let was = self.old.search(&query)?.results.pop().map(|hit| hit.summary.id);
         let now = self.new.search(&query)?.results.pop().map(|hit| hit.summary.id);
@@ -197,7 +197,7 @@ impl Comparison<'_> {
     }
 
     /// Gives 1 for a result that the labels want, -1 for one that they forbid, and otherwise 0.
-    fn merit(&self, result: Option<&str>, case: &Case) -> i32 {
+    fn merit(&self, result: Option<&str>, case: &LabelledRequest) -> i32 {
         let Some(id) = result else { return 0 };
         let is_among = |labels: &[String]| labels.iter().any(|label| self.new_id(label) == self.new_id(id));
         i32::from(is_among(&case.relevant)) - i32::from(is_among(&case.not_relevant))
@@ -222,7 +222,8 @@ fn difference(own: &[&str], other: &[&str]) -> Vec<String> {
 
 /// Pairs a vanished id with a new one when nothing else among them has that body, or failing that, that name.
 fn renames<'a>(before: &'a Survey, after: &'a Survey) -> BTreeMap<&'a str, &'a str> {
-    let keys: [fn(&Member) -> Option<Vec<u8>>; 2] = [
+    type RenameKey = fn(&Member) -> Option<Vec<u8>>;
+    let keys: [RenameKey; 2] = [
         |member| member.has_body().then(|| member.body_hash.to_vec()),
         |member| Some(member.skill.name.clone().into_bytes()),
     ];

@@ -16,12 +16,24 @@ const MAX_FOUND_BYTES: u64 = 4 << 20;
 
 /// A request, with the skills that should and should not answer it.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Case {
+pub struct LabelledRequest {
     /// The request.
     pub query: String,
     /// The ids of the skills that fit it.
     #[serde(default)]
     pub relevant: Vec<String>,
+    /// The ids of skills that are harmless: neither demanded nor blamed.
+    #[serde(default)]
+    pub acceptable: Vec<String>,
+    /// For a request that holds several tasks, the ids that fit each.
+    #[serde(default)]
+    pub groups: Vec<Vec<String>>,
+    /// What sort of request it is, for the report.
+    #[serde(default, deserialize_with = "text_if_any")]
+    pub kind: Option<String>,
+    /// Any value that the prompts of one conversation share.
+    #[serde(default)]
+    pub session: Value,
     /// The ids of skills that must not fire on it.
     #[serde(default)]
     pub not_relevant: Vec<String>,
@@ -30,42 +42,61 @@ pub struct Case {
     pub under: Option<String>,
 }
 
+impl LabelledRequest {
+    /// Every id that its labels name.
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.relevant, &self.acceptable, &self.not_relevant].into_iter().chain(&self.groups).flatten()
+    }
+}
+
+/// Files may use the key for something else, such as a number.
+fn text_if_any<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Value::deserialize(deserializer)?.as_str().map(str::to_owned))
+}
+
 #[derive(Deserialize)]
-struct Entry {
+struct LabelEntry {
     #[serde(flatten)]
-    case: Case,
+    request: LabelledRequest,
     should_trigger: Option<bool>,
 }
 
 /// Reads a file of labelled requests, or every `[{query, should_trigger}]` file below a folder.
 ///
 /// A file is a JSON array or JSON lines. `should_trigger` is about `skill`, or else the skill whose folder holds the file.
-pub fn read_cases(index: &Reader, path: impl AsRef<Path>, skill: Option<&str>) -> Result<Vec<Case>> {
-    let path = path.as_ref();
+/// For the hook a file `may_lack_labels`, since it is then a list of prompts that need no skill.
+pub fn read_requests(
+    index: &Reader,
+    path: &Path,
+    skill: Option<&str>,
+    may_lack_labels: bool,
+) -> Result<Vec<LabelledRequest>> {
     let files = if path.is_dir() { trigger_files(path)? } else { vec![path.to_owned()] };
-    let mut cases = Vec::new();
+    let mut requests = Vec::new();
     for file in &files {
         let mut subject = None;
-        for Entry { mut case, should_trigger } in entries(file)? {
+        for LabelEntry { mut request, should_trigger } in entries(file)? {
             if let Some(should) = should_trigger {
                 if subject.is_none() {
                     subject = Some(subject_of(index, file, skill)?);
                 }
-                if should { &mut case.relevant } else { &mut case.not_relevant }.extend(subject.clone());
+                if should { &mut request.relevant } else { &mut request.not_relevant }
+                    .extend(subject.clone());
             }
-            cases.push(case);
+            requests.push(request);
         }
     }
-    if cases.iter().all(|case| case.relevant.is_empty() && case.not_relevant.is_empty()) {
+    let is_labelled = |request: &LabelledRequest| may_lack_labels || request.ids().next().is_some();
+    if !requests.iter().any(is_labelled) {
         return Err(Failure::input(
             path,
             "it holds no request with `relevant`, `not_relevant` or `should_trigger`",
         ));
     }
-    Ok(cases)
+    Ok(requests)
 }
 
-fn entries(file: &Path) -> Result<Vec<Entry>> {
+fn entries(file: &Path) -> Result<Vec<LabelEntry>> {
     let text = read_text(file)?;
     let entries = if text.trim_start().starts_with('[') {
         serde_json::from_str(&text)

@@ -1,47 +1,92 @@
-//! Scoring the ranker on labelled requests.
+//! Scoring the ranker, or the hook, on labelled requests.
 
 mod labels;
+mod offers;
+mod ranks;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::labels::{Case, read_cases};
-use crate::error::Result;
+pub(super) use self::labels::{LabelledRequest, read_requests};
+pub use self::offers::OfferRates;
+pub use self::ranks::RankRates;
+use super::Library;
+use crate::agent::hook::{Hook, HookDecision, HookOptions};
+use crate::error::{Failure, Result};
 use crate::reader::Reader;
-use crate::search::Query;
+use crate::search::{Hit, Query};
 
-/// Results looked at for each request.
+/// This many results are looked at for each request.
 const DEPTH: usize = 10;
 
-/// How well the ranker did. A rate is `None` when no request bears on it.
+/// What answers the requests.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Router {
+    /// A search. A skill fires when it comes first and `fits` is true.
+    #[default]
+    Search,
+    /// The simulation of a client that loads skills on keywords. A skill fires when any of its triggers matches.
+    Probe,
+    /// The prompt hook. Its results are the skills that it names, and all of them fire.
+    Hook(HookOptions),
+}
+
+/// How to read and answer labelled requests.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EvalOptions {
+    /// What answers them.
+    pub router: Router,
+    /// The skill that `should_trigger` is about. By default it is the one whose folder holds the file.
+    pub skill: Option<String>,
+    /// Rank only the skills below this folder, for requests that name no `under` of their own.
+    pub under: Option<String>,
+}
+
+/// How well a router did. A rate is `None` when no request bears on it.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Evaluation {
-    /// Requests that have a relevant skill. The rates are over these.
-    pub queries: usize,
-    /// The share with a relevant skill first.
-    pub hit_at_1: Option<f64>,
-    /// The share with one in the first 5.
-    pub hit_at_5: Option<f64>,
-    /// The share with one in the first 10.
-    pub hit_at_10: Option<f64>,
-    /// The mean of 1 / its rank, counting 0 below the first 10.
-    pub mrr: Option<f64>,
-    /// Requests that name a skill that must not fire.
+    /// The rates over all the requests.
+    #[serde(flatten)]
+    pub rates: EvalRates,
+    /// The rates for each `kind` of request.
+    pub kinds: BTreeMap<String, EvalRates>,
+    /// The number of requests that name a skill that must not fire.
     pub negatives: usize,
     /// The share of those on which it fired.
     pub false_fire_rate: Option<f64>,
-    /// Those requests.
+    /// The requests on which it fired.
     pub false_fires: Vec<Miss>,
     /// The requests on which a relevant skill was not first.
     pub misses: Vec<Miss>,
-    /// Ids in the labels that are not in the index.
+    /// For the hook, the prompts whose first offered skill was neither relevant nor acceptable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrong_offers: Option<Vec<Miss>>,
+    /// The ids in the labels that are not in the index.
     pub unknown: Vec<String>,
+}
+
+/// The rates for one set of requests.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct EvalRates {
+    /// Where the relevant skills came.
+    #[serde(flatten)]
+    pub ranks: RankRates,
+    /// For the hook, how its offers fared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hook: Option<OfferRates>,
 }
 
 /// A request that went to the wrong skill.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Miss {
     /// The request.
     pub query: String,
@@ -53,71 +98,114 @@ pub struct Miss {
     pub winner: Option<String>,
 }
 
-/// What answers the requests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
-pub enum Router {
-    /// `Index::search`. A skill fires when it comes first and `fits` is true.
-    Ranker,
-    /// `Index::probe`. A skill fires when any of its triggers matches.
-    Probe,
+/// What a router made of one request.
+struct Trial<'a> {
+    request: &'a LabelledRequest,
+    /// Each result's id, followed by those of its copies.
+    results: Vec<Vec<String>>,
+    /// The number of results, from the first, that fire.
+    firing: usize,
 }
 
-/// Runs every case through the router.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
-pub fn evaluate(index: &Reader, cases: &[Case], router: Router) -> Result<Evaluation> {
-    let outcomes: Vec<(Miss, bool)> =
-        cases.par_iter().map(|case| judge(index, case, router)).collect::<Result<_>>()?;
-    let ranked: Vec<&Miss> =
-        outcomes.iter().map(|(outcome, _)| outcome).filter(|outcome| !outcome.relevant.is_empty()).collect();
-    let share = |sum: f64, of: usize| (of > 0).then(|| sum / of as f64);
-    let ranks = || ranked.iter().filter_map(|outcome| outcome.rank);
-    let hit_at = |depth| share(ranks().filter(|&rank| rank <= depth).count() as f64, ranked.len());
-    let false_fires: Vec<Miss> =
-        outcomes.iter().filter(|(_, fired)| *fired).map(|(outcome, _)| outcome.clone()).collect();
-    let negatives = cases.iter().filter(|case| !case.not_relevant.is_empty()).count();
-
-    let mut unknown: BTreeSet<&String> =
-        cases.iter().flat_map(|case| case.relevant.iter().chain(&case.not_relevant)).collect();
-    for skill in index.skills(None, None)? {
-        unknown.remove(&skill.id);
+impl Trial<'_> {
+    /// The rank, from 1, of the best result that is one of `ids`.
+    fn rank_of(&self, ids: &[String]) -> Option<usize> {
+        self.results.iter().position(|result| result.iter().any(|id| ids.contains(id))).map(|at| at + 1)
     }
+
+    fn rank(&self) -> Option<usize> {
+        self.rank_of(&self.request.relevant).filter(|&rank| rank <= DEPTH)
+    }
+
+    fn is_first_right(&self) -> bool {
+        self.rank() == Some(1) || self.rank_of(&self.request.acceptable) == Some(1)
+    }
+
+    fn is_false_fire(&self) -> bool {
+        self.rank_of(&self.request.not_relevant).is_some_and(|rank| rank <= self.firing)
+    }
+
+    fn miss(&self) -> Miss {
+        Miss {
+            query: self.request.query.clone(),
+            relevant: self.request.relevant.clone(),
+            rank: self.rank(),
+            winner: self.results.first().map(|ids| ids[0].clone()),
+        }
+    }
+}
+
+impl Library {
+    /// Scores a file of labelled requests, or the trigger tests below a folder. The library needs an index.
+    pub fn eval(&self, path: impl AsRef<Path>, options: &EvalOptions) -> Result<Evaluation, Failure> {
+        evaluate(self.required_index("an evaluation")?, path.as_ref(), options)
+    }
+}
+
+pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Result<Evaluation> {
+    let is_hook = matches!(options.router, Router::Hook(_));
+    let requests = read_requests(index, path, options.skill.as_deref(), is_hook)?;
+    let trials: Vec<Trial> =
+        requests.par_iter().map(|request| route(index, request, options)).collect::<Result<_>>()?;
+    let rates = |trials: &[&Trial]| EvalRates {
+        ranks: RankRates::of(trials),
+        hook: is_hook.then(|| OfferRates::of(trials)),
+    };
+    let misses = |is_miss: fn(&Trial) -> bool| -> Vec<Miss> {
+        trials.iter().filter(|trial| is_miss(trial)).map(Trial::miss).collect()
+    };
+    let mut by_kind: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
+    for trial in &trials {
+        if let Some(kind) = &trial.request.kind {
+            by_kind.entry(kind).or_default().push(trial);
+        }
+    }
+    let negatives = requests.iter().filter(|request| !request.not_relevant.is_empty()).count();
+    let false_fires = misses(|trial| trial.is_false_fire());
     Ok(Evaluation {
-        queries: ranked.len(),
-        hit_at_1: hit_at(1),
-        hit_at_5: hit_at(5),
-        hit_at_10: hit_at(10),
-        mrr: share(ranks().fold(0.0, |sum, rank| sum + 1.0 / rank as f64), ranked.len()),
+        rates: rates(&trials.iter().collect::<Vec<_>>()),
+        kinds: by_kind.into_iter().map(|(kind, trials)| (kind.to_owned(), rates(&trials))).collect(),
         negatives,
-        false_fire_rate: share(false_fires.len() as f64, negatives),
+        false_fire_rate: share(false_fires.len(), negatives),
         false_fires,
-        misses: ranked
-            .iter()
-            .filter(|outcome| outcome.rank != Some(1))
-            .map(|&outcome| outcome.clone())
-            .collect(),
-        unknown: unknown.into_iter().cloned().collect(),
+        misses: misses(|trial| !trial.request.relevant.is_empty() && trial.rank() != Some(1)),
+        wrong_offers: is_hook.then(|| misses(|trial| trial.firing > 0 && !trial.is_first_right())),
+        unknown: unknown_ids(index, &requests)?,
     })
 }
 
-/// Where the request went, and whether that was a false fire.
-fn judge(index: &Reader, case: &Case, router: Router) -> Result<(Miss, bool)> {
-    let query = Query { limit: DEPTH, under: case.under.clone(), ..Query::new(&case.query) };
-    // Each result's id with its copies', and how many of the results fire.
-    let (results, firing): (Vec<Vec<String>>, usize) = if router == Router::Probe {
-        (index.probe(&query)?.into_iter().map(|firing| vec![firing.id]).collect(), usize::MAX)
-    } else {
-        let answer = index.search(&query)?;
-        (
-            answer.results.into_iter().map(|hit| [vec![hit.summary.id], hit.copies].concat()).collect(),
-            answer.fits.into(),
-        )
+fn route<'a>(index: &Arc<Reader>, request: &'a LabelledRequest, options: &EvalOptions) -> Result<Trial<'a>> {
+    let under = request.under.clone().or_else(|| options.under.clone());
+    let query = Query { limit: DEPTH, passages: 0, under: under.clone(), ..Query::new(&request.query) };
+    let ids =
+        |hits: Vec<Hit>| hits.into_iter().map(|hit| [vec![hit.summary.id], hit.copies].concat()).collect();
+    let mut fits = None;
+    let results: Vec<Vec<String>> = match &options.router {
+        Router::Probe => index.probe(&query)?.into_iter().map(|firing| vec![firing.id]).collect(),
+        Router::Search => {
+            let answer = index.search(&query)?;
+            fits = Some(answer.fits);
+            ids(answer.results)
+        }
+        Router::Hook(hook) => {
+            let hook = HookOptions { under: under.or_else(|| hook.under.clone()), ..hook.clone() };
+            match Hook::with_reader(index.clone(), hook).decide(&request.query)? {
+                HookDecision::Offer(hits) => ids(hits),
+                _ => Vec::new(),
+            }
+        }
     };
-    let place = |labels: &[String]| results.iter().position(|ids| ids.iter().any(|id| labels.contains(id)));
-    let rank = place(&case.relevant).filter(|&at| at < DEPTH).map(|at| at + 1);
-    let winner = results.first().map(|ids| ids[0].clone());
-    Ok((
-        Miss { query: case.query.clone(), relevant: case.relevant.clone(), rank, winner },
-        place(&case.not_relevant).is_some_and(|at| at < firing),
-    ))
+    Ok(Trial { request, firing: fits.map_or(results.len(), usize::from), results })
+}
+
+fn unknown_ids(index: &Reader, requests: &[LabelledRequest]) -> Result<Vec<String>> {
+    let mut unknown: BTreeSet<&String> = requests.iter().flat_map(LabelledRequest::ids).collect();
+    for skill in index.skills(None, None)? {
+        unknown.remove(&skill.id);
+    }
+    Ok(unknown.into_iter().cloned().collect())
+}
+
+fn share(count: usize, of: usize) -> Option<f64> {
+    (of > 0).then(|| count as f64 / of as f64)
 }

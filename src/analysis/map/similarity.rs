@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use crate::analysis::survey::{CardVectors, Member, Survey};
-use crate::analysis::thresholds::TYPICAL_CARDS;
 use crate::error::Result;
 use crate::math::keep_first;
 
@@ -50,7 +49,9 @@ pub fn neighbours(survey: &Survey, cards: &CardVectors) -> Result<Vec<Vec<Neighb
         candidates.dedup();
         let scored = candidates.into_iter().map(|other| {
             let product = words.product(skill, other);
-            let meaning = cards.calibrated_cosine(skill, other).map_or(0.0, |cosine| cosine - TYPICAL_CARDS);
+            let meaning = cards
+                .calibrated_cosine(skill, other)
+                .map_or(0.0, |cosine| cosine - cards.thresholds.typical_cards);
             Neighbour {
                 skill: other,
                 similarity: words.similarity(skill, other, product) + MEANING_WEIGHT * meaning,

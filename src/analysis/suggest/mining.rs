@@ -17,8 +17,6 @@ const RARITY: usize = 20;
 const ALWAYS_RARE: usize = 3;
 /// With `how do I` before it, an action of three words makes the six that a trigger may have.
 const MAX_OBJECT_TOKENS: usize = 2;
-/// Verbs that open a task. Only these make an action, since a wrong guess reads as nonsense.
-const VERBS: &str = include_str!("verbs.txt");
 /// Words, beside the stop words, at which a noun phrase ends: links, filler and praise.
 const PHRASE_ENDS: &str = "about across after against all also any asks before between but covers each if including like \
     mentions need needs not over so such than their then through triggers under user users via want wants while within without \
@@ -278,7 +276,7 @@ static VERB_FORMS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
         ];
         written.map(|form| (form, verb))
     };
-    VERBS.split_whitespace().flat_map(forms).collect()
+    crate::text::TASK_VERBS.split_whitespace().flat_map(forms).collect()
 });
 
 /// The noun phrase that opens `tokens`, if it is short enough to be kept whole.

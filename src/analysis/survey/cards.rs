@@ -1,6 +1,7 @@
 //! What an index adds to a survey: the vector of each skill's card, which stands for its meaning.
 
 use super::Survey;
+use crate::analysis::thresholds::Thresholds;
 use crate::error::Result;
 use crate::math::simd::cosine;
 use crate::math::{Vector, Workers, nearest_among, nearest_pairs};
@@ -15,6 +16,7 @@ pub struct CardVectors<'a> {
     skills: usize,
     vectors: foldhash::HashMap<usize, Vector>,
     scale: Option<CosineScale>,
+    pub thresholds: &'static Thresholds,
 }
 
 impl<'a> CardVectors<'a> {
@@ -38,6 +40,7 @@ impl<'a> CardVectors<'a> {
             index,
             skills: survey.members.len(),
             vectors,
+            thresholds: Thresholds::of(index.map(|index| &index.settings().model)),
             scale: index.map(|index| index.store.settings.cosine_scale),
         })
     }

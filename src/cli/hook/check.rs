@@ -1,12 +1,14 @@
 //! `skilldb hook --check`: the settings to paste, and each thing that could keep the hook silent.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{HookCommand, context, invocation, prompt};
+use super::{HookCommand, context, invocation};
+use crate::agent::hook::{Hook, HookDecision};
 use crate::cli::Database;
 use crate::cli::advice::{explained, worded};
 use crate::cli::markup::shell;
@@ -37,9 +39,10 @@ pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &
     for (flag, value) in [("--domain", &hook.filters.domain), ("--under", &hook.filters.under)] {
         command.extend(value.iter().map(|value| format!(" {flag} {}", shell(value))));
     }
+    command.extend(hook.eagerness.eagerness.map(|risk| format!(" --eagerness {risk}")));
     let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}]}});
 
-    let index = Reader::open_verified(&path);
+    let index = Reader::open_verified(&path).map(Arc::new);
     let described = index.as_ref().map_err(worded).and_then(|index| describe(index, hook));
     let mut checks = vec![check("index", described), check("settings", find_in_settings())];
     if let (Ok(index), true) = (&index, checks[0].ok) {
@@ -132,23 +135,24 @@ fn check_command(command: &str) -> Result<(), String> {
 }
 
 /// Without a prompt, a skill's own description stands in for one that must fit.
-fn trial(index: &Reader, hook: &HookCommand, prompt: Option<&str>) -> Result<Result<String, String>> {
+fn trial(index: &Arc<Reader>, hook: &HookCommand, prompt: Option<&str>) -> Result<Result<String, String>> {
     let mut skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref())?.into_iter();
     let own = skills
         .find(|skill| skill.model_invocable && !skill.description.is_empty())
         .map(|skill| skill.description);
     let prompt = prompt.or(own.as_deref()).unwrap_or_default();
     let silent = |reason: &str| Ok(Err(format!("on {:?} it stays silent: {reason}", excerpt(prompt, 50))));
-    let answer = match prompt::request(prompt) {
-        Ok(request) => hook.search(index, request)?,
-        Err(reason) => return silent(reason),
-    };
-    match (context(&answer, &index.store.path)?, answer.results.first()) {
-        (Some(context), _) => Ok(Ok(format!("on {:?} it says:\n{context}", excerpt(prompt, 50)))),
-        (None, Some(nearest)) => silent(&format!(
-            "no skill fits. The nearest is {} (confidence {:.2}); if that is right, put the prompt's words in its description",
-            nearest.summary.id, nearest.confidence
+    match Hook::with_reader(index.clone(), hook.options()).decide(prompt)? {
+        HookDecision::Offer(skills) => match context(&skills, &index.store.path)? {
+            Some(context) => Ok(Ok(format!("on {:?} it says:\n{context}", excerpt(prompt, 50)))),
+            None => silent("the skill that fits has an id that cannot be printed"),
+        },
+        HookDecision::NoRequest(reason) => silent(reason),
+        HookDecision::NoFit { nearest: None, .. } => silent("no skill fits"),
+        HookDecision::NoFit { nearest: Some(nearest), chance } => silent(&format!(
+            "no skill fits well enough. The nearest is {}, with a chance of {chance:.2} to be right; if it is, put \
+             the prompt's words in its description, or raise --eagerness",
+            nearest.summary.id
         )),
-        (None, None) => silent("no skill fits"),
     }
 }

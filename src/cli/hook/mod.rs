@@ -6,6 +6,7 @@ mod check;
 
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -13,19 +14,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::markup::shell;
-use super::output::{Output, excerpt};
+use super::output::Output;
 use super::{Database, Filters, Outcome};
-use crate::agent::hook::prompt;
-use crate::reader::Reader;
-use crate::search::{Answer, Hit, Query, WORD_BYTES, ends};
+use crate::agent::hook::{Hook, HookDecision, HookOptions, offer_message};
+use crate::search::Hit;
 use crate::text::{decode, without_lone_surrogates};
 
-/// The client turns a longer answer into a file. It counts UTF-16 units, of which a byte makes at most one.
-const MAX_BYTES: usize = 9500;
 const MAX_EVENT_BYTES: u64 = 64 << 20;
-const DESCRIPTION_CHARS: usize = 300;
-/// A further skill is named if its confidence is at least this share of the first one's.
-const RUNNER_UP_SHARE: f32 = 0.25;
 
 #[derive(Args)]
 #[command(
@@ -39,7 +34,22 @@ pub struct HookCommand {
     #[arg(short = 'k', long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     #[command(flatten)]
+    eagerness: Eagerness,
+    #[command(flatten)]
     filters: Filters,
+}
+
+#[derive(Args)]
+pub struct Eagerness {
+    /// The risk of a wrong offer to accept, from 0 to 1; higher offers more [default: set by the index's model]
+    #[arg(long, value_name = "RISK", value_parser = super::eval::rate)]
+    eagerness: Option<f64>,
+}
+
+impl Eagerness {
+    pub fn hook_options(&self) -> HookOptions {
+        HookOptions { eagerness: self.eagerness.map(|risk| risk as f32), ..HookOptions::default() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -54,9 +64,11 @@ impl HookCommand {
             return Ok(Outcome::Done);
         }
         let event = read_event()?;
-        let Ok(request) = prompt::request(&event.prompt) else { return Ok(Outcome::Done) };
-        let index = database.open()?;
-        if let Some(context) = context(&self.search(&index, request)?, &index.store.path)? {
+        let index = Arc::new(database.open()?);
+        if let HookDecision::Offer(skills) =
+            Hook::with_reader(index.clone(), self.options()).decide(&event.prompt)?
+            && let Some(context) = context(&skills, &index.store.path)?
+        {
             out.value(&json!({"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": context}}))?;
         }
         // The process is about to end, and freeing the model would only delay that.
@@ -64,15 +76,13 @@ impl HookCommand {
         Ok(Outcome::Done)
     }
 
-    fn search(&self, index: &Reader, request: &str) -> crate::error::Result<Answer> {
-        index.search(&Query {
+    fn options(&self) -> HookOptions {
+        HookOptions {
             limit: self.limit as usize,
             domain: self.filters.domain.clone(),
             under: self.filters.under.clone(),
-            for_model: true,
-            passages: 0,
-            ..Query::new(ends(&prompt::without_paste(request), WORD_BYTES))
-        })
+            ..self.eagerness.hook_options()
+        }
     }
 }
 
@@ -96,26 +106,11 @@ fn invocation(subcommand: &str, index: &Path) -> Result<String> {
     Ok(format!("{program} {subcommand} --db {index}"))
 }
 
-/// What the model is told, if anything fits. It states facts, since a client may take orders for an injection.
-fn context(answer: &Answer, index: &Path) -> Result<Option<String>> {
-    let Some(best) = answer.results.first().filter(|_| answer.fits) else { return Ok(None) };
-    let (show, mut entries) = (invocation("show", index)?, String::new());
-    let lead =
-        "skilldb found skills that may fit this request. Each command prints the skill's instructions.";
-    let is_named = |hit: &&Hit| {
-        hit.confidence >= RUNNER_UP_SHARE * best.confidence && !hit.summary.id.contains(char::is_control)
-    };
-    for Hit { summary, confidence, .. } in answer.results.iter().filter(is_named) {
-        let (id, description) = (&summary.id, excerpt(&summary.description, DESCRIPTION_CHARS));
+/// What the model is told of these skills.
+fn context(skills: &[Hit], index: &Path) -> Result<Option<String>> {
+    let show = invocation("show", index)?;
+    Ok(offer_message(skills, |id| {
         let end_of_flags = if id.starts_with('-') { "-- " } else { "" };
-        let entry = format!(
-            "\n- {id} (confidence {confidence:.2}): {}\n  {show} --file SKILL.md {end_of_flags}{}",
-            description.replace(char::is_control, " "),
-            shell(id)
-        );
-        if json!([lead, entries, entry]).to_string().len() <= MAX_BYTES {
-            entries += &entry;
-        }
-    }
-    Ok((!entries.is_empty()).then(|| format!("{lead}{entries}")))
+        format!("{show} --file SKILL.md {end_of_flags}{}", shell(id))
+    }))
 }

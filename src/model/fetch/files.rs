@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::hub::Repository;
-use super::manifest::{DEFAULT_MODEL, KnownModel};
+use super::manifest::{KnownModel, STOCK_MODEL};
 use crate::error::{Failure, Result};
 
 pub struct ModelFiles<'a> {
@@ -44,7 +44,7 @@ impl ModelFiles<'_> {
     }
 
     pub fn unsupported(&self, reason: impl Display) -> Failure {
-        let cause = format!("not supported: {reason}. Use a BERT sentence model, such as {DEFAULT_MODEL}");
+        let cause = format!("not supported: {reason}. Use a BERT sentence model, such as {STOCK_MODEL}");
         Failure::model(self.model, cause)
     }
 }

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::model::Pooling;
 
-/// The model used unless another is asked for.
-pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// The public model that the default one is tuned from, and the default of release 0.1.
+pub const STOCK_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
 #[derive(Deserialize)]
 pub struct KnownModel {

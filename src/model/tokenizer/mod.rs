@@ -46,6 +46,11 @@ pub fn to_parts(tokenizer: &Value) -> BTreeMap<String, Vec<u8>> {
     ])
 }
 
+/// A WordPiece model's tokens, a line each. For other models it is empty.
+pub fn vocabulary_lines(parts: &dyn ModelParts) -> Result<String> {
+    Ok(String::from_utf8(parts.part(VOCABULARY)?).unwrap_or_default())
+}
+
 /// Words whose tokens each thread remembers.
 const CACHED_WORDS: usize = 60_000;
 const MAX_CACHED_BYTES: usize = 64;

@@ -25,6 +25,8 @@ pub enum Array {
     ChunkOrigins,
     /// The [`sign_bits`](super::sign_bits) of each chunk vector.
     ChunkSignBits,
+    /// The text that [`spellings`](super::spellings) describes, from format 2 on.
+    Spellings,
 }
 
 impl Array {
@@ -36,6 +38,7 @@ impl Array {
             Self::CardOrigins => "card_origins",
             Self::ChunkOrigins => "chunk_origins",
             Self::ChunkSignBits => "chunk_sketches",
+            Self::Spellings => "spellings",
         }
     }
 }

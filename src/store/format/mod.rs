@@ -9,6 +9,7 @@
 //! | Vectors, their blocks and their sign bits | `vectors` |
 //! | Posting lists and their keys | `postings` |
 //! | Search terms | [`Format::each_term`] |
+//! | The words that typos are corrected against | `spellings` |
 //! | Which shard holds a skill | `shard` |
 //! | The names and bytes of the encoder's parts | `model::bert::parts` |
 //!
@@ -23,6 +24,7 @@ pub mod postings;
 mod schema;
 pub(super) mod settings;
 mod shard;
+pub mod spellings;
 mod vectors;
 
 pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, SkillRows, VectorOrigin};
@@ -36,13 +38,15 @@ use crate::text;
 pub enum Format {
     /// The format of release 0.1.
     V1 = 1,
+    /// The words inside names like `camelCase` are search terms too, and there is an array of spellings.
+    V2 = 2,
 }
 
 impl Format {
     /// The format that this release writes.
-    pub const CURRENT: Self = Self::V1;
+    pub const CURRENT: Self = Self::V2;
     /// The formats that this release reads, oldest first.
-    const SUPPORTED: &[Self] = &[Self::V1];
+    const SUPPORTED: &[Self] = &[Self::V1, Self::V2];
 
     /// The supported format with this number.
     pub fn from_version(version: u32) -> Option<Self> {
@@ -59,6 +63,7 @@ impl Format {
     pub fn each_term(self, text: &str, found: impl FnMut(&str)) {
         match self {
             Self::V1 => text::each_term(text, found),
+            Self::V2 => text::each_term(&text::with_identifiers_spelt_out(text), found),
         }
     }
 

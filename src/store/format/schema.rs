@@ -46,7 +46,7 @@ const V1: Schema = Schema {
 impl Format {
     pub fn schema(self) -> &'static Schema {
         match self {
-            Self::V1 => &V1,
+            Self::V1 | Self::V2 => &V1,
         }
     }
 }

@@ -3,7 +3,6 @@ use std::collections::BTreeSet;
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::survey::{CardVectors, Survey};
-use crate::analysis::thresholds::ALIKE_CARDS;
 use crate::error::Result;
 use crate::reader::Reader;
 
@@ -55,7 +54,7 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
     let pairs: BTreeSet<(usize, usize)> = nearest.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
     let mut findings = Vec::new();
     for (a, b) in pairs {
-        if cards.calibrated_cosine(a, b) >= Some(ALIKE_CARDS)
+        if cards.calibrated_cosine(a, b) >= Some(cards.thresholds.alike_cards)
             && !survey.mentions(a, b)
             && !survey.mentions(b, a)
         {

@@ -3,7 +3,6 @@ use std::collections::BTreeSet;
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::survey::{CardVectors, Survey};
-use crate::analysis::thresholds::{RELATED_CARDS, SYNONYMOUS_TRIGGERS};
 use crate::analysis::triggers::echoes_slug;
 use crate::error::Result;
 use crate::math::simd::cosine;
@@ -73,10 +72,11 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
         let in_other_words = !words[a].is_subset(&words[b]) && !words[b].is_subset(&words[a]);
         if member.number != rival.number
             && in_other_words
-            && scale.calibrated(cosine(&vectors[a], &vectors[b])) >= SYNONYMOUS_TRIGGERS
+            && scale.calibrated(cosine(&vectors[a], &vectors[b])) >= cards.thresholds.synonymous_triggers
         {
             let compete = !survey.links.linked(member.number, rival.number)
-                && cards.calibrated_cosine(member.number, rival.number) >= Some(RELATED_CARDS);
+                && cards.calibrated_cosine(member.number, rival.number)
+                    >= Some(cards.thresholds.related_cards);
             let message = format!("means much the same as `{}` of {}", theirs.text, rival.id());
             let finding = RawFinding::on_trigger(
                 member,

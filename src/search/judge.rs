@@ -1,0 +1,143 @@
+//! The fourth stage of ranking: whether the best skill fits at all, and whether to offer it unasked.
+//!
+//! Ranks cannot tell, since some skill always comes first. The evidence here is on absolute scales.
+
+use super::Signal;
+use super::score::Scored;
+use super::signals::{Matcher, highest};
+use super::weights::{Weights, features};
+
+/// A body's similarity counts as no further below its card's than this, so that a stub can still fit.
+const THIN_BODY: f32 = 0.5;
+/// The best skill's card is compared with those of this many runners-up.
+const RUNNERS_UP: usize = 8;
+
+features! {
+    /// What is known of the best skill, and of the request. Names that `Signals` has too mean the same there.
+    Evidence {
+        constant,
+        meaning_of_card,
+        meaning_of_chunk,
+        meaning_of_main_chunk,
+        meaning_of_body,
+        meaning_of_background,
+        meaning_of_intent,
+        meaning_best_for_intent,
+        /// This is the chance of the likeliest everyday intent.
+        intent_chance,
+        /// This is how much nearer its card is than the runners-up's, on average.
+        meaning_lead,
+        words_on_card,
+        words_in_chunk,
+        words_in_main_chunk,
+        words_paired,
+        words_in_name,
+        words_covered,
+        whole_trigger,
+        refused,
+        ruled_out,
+        same_technology,
+        other_technology,
+        unasked_technology,
+        /// The request names technologies, and the skill has none of them.
+        missing_technology,
+        /// This is the logarithm of its share of the shortlist's scores.
+        score_share,
+        /// In a larger library words are rarer, and some skill comes closer by chance.
+        library_size,
+        /// These are the log-odds that a prompt with this vector needs any skill, in any library.
+        needs_a_skill,
+        has_background,
+        is_question,
+        word_share,
+        word_trust,
+        request_length,
+        nearest_card,
+    }
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    /// The chance that some skill fits, for someone who is searching for one.
+    pub chance_of_fit: f32,
+    pub fits: bool,
+    /// The chance that the best skill would be a right offer, for a prompt from a working session.
+    pub chance_of_offer: f32,
+    /// The parts of the log-odds that a skill fits.
+    pub evidence: Vec<Signal>,
+}
+
+impl Judgement {
+    /// `score_share` is the best skill's share of the softmax of the scores.
+    pub fn on(ranked: &[Scored], score_share: f32, matcher: &Matcher, weights: &Weights) -> Self {
+        let Some((best, others)) = ranked.split_first() else { return Self::default() };
+        let evidence = evidence(best, others, score_share, matcher, weights);
+        let parts = weights.fits.parts(&evidence);
+        if !matcher.ask.contains(char::is_alphanumeric) {
+            return Self { evidence: parts, ..Self::default() };
+        }
+        let chance_of_fit = weights.fits.chance(&evidence);
+        Self {
+            chance_of_fit,
+            fits: chance_of_fit >= weights.fits.threshold,
+            chance_of_offer: weights.offer.chance(&evidence),
+            evidence: parts,
+        }
+    }
+}
+
+fn evidence(
+    best: &Scored,
+    others: &[Scored],
+    score_share: f32,
+    matcher: &Matcher,
+    weights: &Weights,
+) -> Evidence {
+    let Matcher { lexical, dense, traits, .. } = matcher;
+    let signals = &best.signals;
+    let words = &lexical.scores[best.skill];
+    let card = dense.cards[best.skill];
+    let runners_up: f32 = others.iter().take(RUNNERS_UP).map(|other| dense.cards[other.skill]).sum();
+    let chunk_scale = (lexical.full_chunk_score() + 1.0).sqrt();
+    let best_chunk = highest(best.chunks.words.iter().copied()) / chunk_scale;
+    Evidence {
+        constant: 1.0,
+        meaning_of_card: card,
+        meaning_of_chunk: signals.meaning_of_chunk.max(card - THIN_BODY),
+        meaning_of_main_chunk: signals.meaning_of_main_chunk.max(card - THIN_BODY),
+        meaning_of_body: signals.meaning_of_body.max(card - THIN_BODY),
+        meaning_of_background: signals.meaning_of_background,
+        meaning_of_intent: signals.meaning_of_intent,
+        meaning_best_for_intent: signals.meaning_best_for_intent,
+        intent_chance: matcher.asides.intent.as_ref().map_or(0.0, |intent| intent.chance),
+        meaning_lead: card - runners_up / RUNNERS_UP as f32,
+        words_on_card: words.card_terms / (lexical.terms().len() as f32 + 1.0).sqrt(),
+        words_in_chunk: best_chunk,
+        words_in_main_chunk: best_chunk * signals.words_in_main_chunk
+            / signals.words_in_chunk.max(f32::MIN_POSITIVE),
+        words_paired: (words.pairs / (lexical.full_skill_score() + 0.5)).sqrt(),
+        words_in_name: signals.words_in_name,
+        words_covered: signals.words_covered,
+        whole_trigger: signals.whole_trigger,
+        refused: signals.refused,
+        ruled_out: signals.ruled_out,
+        same_technology: signals.same_technology,
+        other_technology: signals.other_technology,
+        unasked_technology: signals.unasked_technology,
+        missing_technology: f32::from(matcher.technologies.count() > 0 && signals.same_technology == 0.0),
+        score_share: score_share.ln(),
+        library_size: (matcher.stats.skills.len() as f32).ln(),
+        needs_a_skill: weights
+            .needs_a_skill
+            .iter()
+            .zip(&dense.vector)
+            .map(|(weight, value)| weight * value)
+            .sum(),
+        has_background: f32::from(matcher.asides.background_meaning.is_some()),
+        is_question: f32::from(matcher.ask.trim_end().ends_with('?')),
+        word_share: traits.word_share,
+        word_trust: traits.word_trust,
+        request_length: traits.request_length,
+        nearest_card: traits.nearest_card,
+    }
+}
