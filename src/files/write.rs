@@ -32,7 +32,6 @@ pub enum Content {
     /// One of a skill's own files, which may replace a `SKILL.md`.
     SkillFile,
     /// Anything else, which may replace neither.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line uses it"))]
     Other,
 }
 

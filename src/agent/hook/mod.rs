@@ -1,10 +1,12 @@
 //! The prompt hook: whether to offer skills for a prompt, and in which words.
 
+#[cfg(feature = "cli")]
 mod message;
 pub mod prompt;
 
 use std::sync::Arc;
 
+#[cfg(feature = "cli")]
 pub use self::message::offer_message;
 use crate::error::{Failure, Result};
 use crate::reader::Reader;

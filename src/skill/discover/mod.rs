@@ -12,7 +12,8 @@ mod walker;
 use std::path::PathBuf;
 
 #[cfg(feature = "cli")]
-pub use self::installed::{claude_folder, path_variable};
+pub use self::installed::claude_folder;
+pub use self::installed::path_variable;
 pub use self::names::NEVER_ENTERED;
 pub use self::roots::Root;
 pub use self::walker::walk;
