@@ -3,3 +3,5 @@
 pub mod hook;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+mod state;
+pub mod usage;
