@@ -31,7 +31,8 @@ WHOLE_CORPUS_SHARE = 4.0
 REAL_SHARE = 2.0
 # Too few labelled requests have these signals to fit them. Authors expect their triggers to count, and someone who
 # looks up a rare word expects the one skill that has it.
-SET_WEIGHTS = {"whole_trigger": 0.3, "words_only_here": 10.0}
+# An example request must win outright, and carry its rewordings along.
+SET_WEIGHTS = {"whole_trigger": 0.3, "like_an_example": 15.0, "is_an_example": 40.0, "words_only_here": 10.0}
 # Up to `--embed skill`, this is the same as `meaning_of_main_chunk`.
 UNUSED = {"meaning_of_chunk"}
 CHUNK_MEANINGS = ("meaning_of_main_chunk", "meaning_of_body")

@@ -15,7 +15,7 @@ use crate::text::collapse;
 
 const DEFAULT_FILE: &str = "skilldb.toml";
 /// The keys that say what to index. All others belong to the `Policy`.
-const INDEX_KEYS: [&str; 6] = ["roots", "excludes", "exclude", "embed", "model", "bundle"];
+const INDEX_KEYS: [&str; 7] = ["examples_from", "roots", "excludes", "exclude", "embed", "model", "bundle"];
 /// The tables whose keys are the user's own names.
 const NAMED: [&str; 2] = ["skills", "domains"];
 /// The keys whose values are one of a few words.
@@ -27,6 +27,7 @@ pub struct Config {
     roots: Vec<String>,
     #[serde(alias = "exclude")]
     excludes: Vec<String>,
+    examples_from: Vec<PathBuf>,
     pub embed: Option<EmbedLevel>,
     model: Option<String>,
     pub bundle: bool,
@@ -72,6 +73,16 @@ impl Config {
     /// The globs in `flags`, else its own.
     pub fn excludes(&self, flags: &[String]) -> Vec<String> {
         if flags.is_empty() { &self.excludes } else { flags }.to_vec()
+    }
+
+    /// The test files and folders in `flags`, else its own.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub fn examples_from(&self, flags: &[PathBuf]) -> Vec<PathBuf> {
+        if flags.is_empty() {
+            self.examples_from.iter().map(|path| self.folder.join(path)).collect()
+        } else {
+            flags.to_vec()
+        }
     }
 
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]

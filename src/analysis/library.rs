@@ -1,6 +1,6 @@
 //! The handle through which a whole library is analysed. Each analysis adds its calls in its own module.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::Config;
@@ -10,6 +10,7 @@ use super::survey::Survey;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
 use crate::skill::discover::Root;
+use crate::skill::requests::{LabelledRequest, TestSet};
 
 /// Where a library's skills are, and how they are judged.
 #[derive(Clone, Debug, Default)]
@@ -123,6 +124,25 @@ impl Library {
     /// The changes that make the safe repairs to the selected skills. They need the sources.
     pub fn repairs(&self) -> Result<Repairs, Failure> {
         repair::repairs(&self.survey)
+    }
+
+    /// The changes that point every link to `old` at the skill `new`, or with none, remove them. They need the sources.
+    ///
+    /// `old` is a name as links write it, which no skill need have.
+    pub fn relink(&self, old: &str, new: Option<&str>) -> Result<Repairs, Failure> {
+        repair::relink(&self.survey, old, new)
+    }
+
+    /// The labelled requests in these test files and folders, or with none, in those below the roots.
+    pub(super) fn test_requests(&self, paths: &[PathBuf]) -> Result<Vec<LabelledRequest>> {
+        let roots =
+            self.options.roots.iter().map(|root| &root.path).filter(|path| paths.is_empty() && path.is_dir());
+        let mut requests = Vec::new();
+        for path in paths.iter().chain(roots) {
+            requests.extend(TestSet::read(path, &self.survey.resolver, None)?.requests);
+        }
+        requests.retain(LabelledRequest::is_labelled);
+        Ok(requests)
     }
 
     /// The number of linked pairs that overlap too much. It rises when a repair restores hidden links.

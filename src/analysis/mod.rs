@@ -18,12 +18,16 @@ mod routing;
 mod suggest;
 pub(crate) mod survey;
 mod thresholds;
+mod trial;
 mod triggers;
+mod why;
 
 pub use self::audit::{Audit, AuditOptions, AuditSummary, Baseline, RootCause, Rule};
 pub use self::budget::{Budget, BudgetEntry};
 pub use self::diff::{Changes, DiffOptions, Rerouted, SkillChange};
-pub use self::eval::{EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router};
+pub use self::eval::{
+    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router, SkillRates,
+};
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{
     Capability, ClusterMap, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
@@ -32,4 +36,6 @@ pub use self::overlap::{Matrix, Measure, Pair, PairKind};
 pub use self::policy::{Audience, Layer};
 pub use self::repair::{Change, Repairs};
 pub use self::suggest::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
+pub use self::trial::View;
+pub use self::why::{Diagnosis, RouteChange, Standing, TriedChange, WhyOptions};
 pub use crate::text::Tier;

@@ -50,6 +50,14 @@ impl Default for Policy {
     }
 }
 
+impl Policy {
+    /// The example requests that it gives, by skill id, for [`BuildOptions`](crate::BuildOptions).
+    pub fn examples(&self) -> BTreeMap<String, Vec<String>> {
+        let given = self.skills.iter().filter(|(_, settings)| !settings.examples.is_empty());
+        given.map(|(id, settings)| (id.clone(), settings.examples.clone())).collect()
+    }
+}
+
 /// Which skills the house-style rules apply to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -75,6 +83,8 @@ pub struct SkillPolicy {
     pub bridges: Vec<String>,
     /// Who asks for it, and in what words.
     pub audiences: Vec<Audience>,
+    /// Requests that it is meant to answer.
+    pub examples: Vec<String>,
 }
 
 /// One row of an audience map.

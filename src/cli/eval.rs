@@ -7,25 +7,33 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::hook::Eagerness;
+use super::library::ViewFlag;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
 use super::{Database, Outcome};
-use crate::analysis::eval::{EvalOptions, EvalRates, Evaluation, Miss, OfferRates, Router, evaluate};
+use crate::analysis::eval::{
+    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, Router, evaluate,
+};
+
+/// The most rows of each list that are printed. The JSON has them all.
+const MAX_ROWS: usize = 10;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb eval examples/paraphrases.jsonl --min-hit-at-1 0.8")]
 pub struct EvalCommand {
-    /// JSON lines with `query` and `relevant`, an array of `{query, should_trigger}`, or a folder of such arrays
+    /// Requests with their skills, as JSON, JSON Lines or YAML, or a folder with such files below it
     #[arg(value_name = "FILE")]
     path: PathBuf,
-    /// The skill that `should_trigger` is about [default: the one whose folder holds the file]
+    /// The skill for requests that name none [default: the one that their file names or lies beside]
     #[arg(long, value_name = "ID")]
     skill: Option<String>,
     /// Rank only the skills below this folder, for requests that name no `under` of their own
     #[arg(long, value_name = "PATH")]
     under: Option<String>,
     /// Score the keyword simulation of `query --probe` rather than the ranker
-    #[arg(long)]
+    #[arg(long, conflicts_with = "view")]
     probe: bool,
+    #[command(flatten)]
+    view: ViewFlag,
     /// Replay the requests through the hook, and score its offers
     #[arg(long, conflicts_with = "probe")]
     hook: bool,
@@ -40,6 +48,9 @@ pub struct EvalCommand {
     /// Exit with 1 if the rate of false fires is higher
     #[arg(long, value_name = "RATE", value_parser = rate)]
     max_false_fires: Option<f64>,
+    /// Exit with 1 if a higher share of the requests that need no skill fire one
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    max_needless_fires: Option<f64>,
 }
 
 pub fn rate(text: &str) -> Result<f64, &'static str> {
@@ -58,12 +69,28 @@ impl EvalCommand {
         } else {
             Router::Search
         };
-        let options = EvalOptions { router, skill: self.skill.clone(), under: self.under.clone() };
+        let options = EvalOptions {
+            router,
+            view: self.view.view(),
+            skill: self.skill.clone(),
+            under: self.under.clone(),
+        };
         let result = evaluate(&Arc::new(database.open()?), &self.path, &options)?;
         if let Some(first) = result.unknown.first() {
             note(format_args!(
                 "warning: the labels name {} that the index lacks, such as {first}",
                 counted(result.unknown.len(), "id")
+            ));
+        }
+        result
+            .passed_over
+            .iter()
+            .take(MAX_ROWS)
+            .for_each(|problem| note(format_args!("passed over: {problem}")));
+        if result.passed_over.len() > MAX_ROWS {
+            note(format_args!(
+                "passed over: {} more, which --json lists",
+                result.passed_over.len() - MAX_ROWS
             ));
         }
         let outcome = self.check(&result)?;
@@ -77,6 +104,7 @@ impl EvalCommand {
             ("hit@1", result.rates.ranks.hit_at_1, self.min_hit_at_1, true),
             ("hit@10", result.rates.ranks.hit_at_10, self.min_hit_at_10, true),
             ("the rate of false fires", result.false_fire_rate, self.max_false_fires, false),
+            ("the rate of needless fires", result.needless_fire_rate, self.max_needless_fires, false),
         ] {
             let Some(limit) = limit else { continue };
             let Some(measured) = measured else {
@@ -98,9 +126,12 @@ impl EvalCommand {
 /// The figures come last, where a long list of misses leaves them in view.
 fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
     let wrong_offers = result.wrong_offers.as_deref().unwrap_or_default();
-    for (label, misses) in
-        [("miss", &result.misses[..]), ("false fire", &result.false_fires), ("wrong offer", wrong_offers)]
-    {
+    for (label, misses) in [
+        ("miss", &result.misses[..]),
+        ("false fire", &result.false_fires),
+        ("needless fire", &result.needless_fires),
+        ("wrong offer", wrong_offers),
+    ] {
         for Miss { query, relevant, rank, winner, .. } in misses {
             out.line(&[(BOLD, &label), (PLAIN, &format_args!(": {}", excerpt(query, 160)))])?;
             out.line(&[(DIM, &"  went to  "), (PLAIN, &winner.as_deref().unwrap_or("nothing"))])?;
@@ -114,6 +145,7 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
             out.say("")?;
         }
     }
+    print_skills(result, out)?;
     if !result.kinds.is_empty() {
         print_kinds(result, out)?;
     }
@@ -128,7 +160,44 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
             out.field("MRR", shown(ranks.mrr))?;
         }
     }
+    if result.held_out > 0 {
+        out.field(
+            "held out",
+            format_args!("{} indexed as examples, each ranked without itself", result.held_out),
+        )?;
+    }
+    if result.needing_nothing > 0 {
+        let fired = result.needless_fires.len();
+        out.field(
+            "no skill",
+            format_args!("{} need none, and {fired} of them fire one", result.needing_nothing),
+        )?;
+    }
     out.field("false fires", format_args!("{} of {}", result.false_fires.len(), result.negatives))
+}
+
+/// The skills with the most mistakes, and the pairs most confused.
+fn print_skills(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
+    let faulty = result.skills.iter().filter(|rates| rates.found < rates.wanted || rates.taken > 0);
+    for (row, rates) in faulty.take(MAX_ROWS).enumerate() {
+        if row == 0 {
+            out.line(&[(DIM, &"requests  precision  recall  skill")])?;
+        }
+        let [precision, recall] = [rates.precision, rates.recall].map(shown);
+        out.say(format_args!("{:>8}  {precision:>9}  {recall:>6}  {}", rates.wanted, rates.skill))?;
+    }
+    for (row, Confusion { wanted, got, requests }) in result.confusions.iter().take(MAX_ROWS).enumerate() {
+        if row == 0 {
+            out.say("")?;
+            out.line(&[(DIM, &"requests  most confused")])?;
+        }
+        out.say(format_args!("{requests:>8}  {wanted} loses to {got}"))?;
+    }
+    if result.confusions.is_empty() {
+        return Ok(());
+    }
+    out.line(&[(DIM, &"`skilldb why ID TEXT` says why a request goes elsewhere, and what would mend it.")])?;
+    out.say("")
 }
 
 fn print_kinds(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {

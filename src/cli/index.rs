@@ -35,6 +35,9 @@ pub struct IndexCommand {
     /// Leave out paths that match; a glob without a slash matches a name at any depth
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// Index the requests in this test file, or in those below this folder, as examples of their skills
+    #[arg(long, value_name = "PATH")]
+    examples_from: Vec<PathBuf>,
     #[command(flatten)]
     model: ModelFlags,
     /// Embed everything again, taking no vectors from the previous file
@@ -107,6 +110,8 @@ impl IndexCommand {
         Ok(BuildOptions {
             roots,
             excludes: config.excludes(&self.exclude),
+            examples: config.policy.examples(),
+            examples_from: config.examples_from(&self.examples_from),
             embed: match self.embed {
                 Some(Level::Cards) => EmbedLevel::Cards,
                 Some(Level::Skill) => EmbedLevel::Skill,

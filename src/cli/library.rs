@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::Database;
 use super::output::{counted, note};
+use crate::analysis::View;
 use crate::analysis::config::Config;
 use crate::reader::Reader;
 use crate::{Library, LibraryOptions, Profile};
@@ -40,7 +41,37 @@ enum ProfileFlag {
     TwoTier,
 }
 
+#[derive(Args)]
+pub struct ViewFlag {
+    /// What the router sees of each skill [default: whole]
+    #[arg(long, value_enum)]
+    view: Option<ViewName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ViewName {
+    /// All that is indexed, as `query` does
+    Whole,
+    /// Only names and descriptions, as an agent that chooses unaided does
+    Descriptions,
+}
+
+impl ViewFlag {
+    pub fn view(&self) -> View {
+        match self.view {
+            Some(ViewName::Descriptions) => View::Descriptions,
+            Some(ViewName::Whole) | None => View::Whole,
+        }
+    }
+}
+
 impl LibraryFlags {
+    /// Opens the library with its index, even if no flag names one.
+    pub fn open_with_index(&self, database: &Database, edits: bool) -> Result<Library> {
+        let (options, index) = self.locate(database, edits)?;
+        open_library(options, Some(index.map_or_else(|| database.open(), Ok)?))
+    }
+
     /// Opens the library, and warns of the skills that had to be left out.
     pub fn open(&self, database: &Database, edits: bool) -> Result<Library> {
         let (options, index) = self.locate(database, edits)?;

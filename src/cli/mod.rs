@@ -23,10 +23,12 @@ mod overlap;
 mod progress;
 mod publish;
 mod query;
+mod relink;
 mod serve;
 mod show;
 mod suggest;
 mod verify;
+mod why;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -76,6 +78,10 @@ enum Command {
     Audit(audit::AuditCommand),
     /// Draft and calibrate triggers for a skill
     Suggest(suggest::SuggestCommand),
+    /// Say why a request does not reach a skill, and what would mend that
+    Why(why::WhyCommand),
+    /// Rename or remove a link in every skill that has it
+    Relink(relink::RelinkCommand),
     /// Compare skills that may compete
     Overlap(overlap::OverlapCommand),
     /// Map the library's clusters, layers and links
@@ -145,6 +151,8 @@ fn run_command(cli: Cli) -> ExitCode {
         Command::Verify(command) => command.run(&database, &mut out),
         Command::Audit(command) => command.run(&database, &mut out),
         Command::Suggest(command) => command.run(&database, &mut out),
+        Command::Why(command) => command.run(&database, &mut out),
+        Command::Relink(command) => command.run(&database, &mut out),
         Command::Overlap(command) => command.run(&database, &mut out),
         Command::Map(command) => command.run(&database, &mut out),
         Command::Budget(command) => command.run(&database, &mut out),

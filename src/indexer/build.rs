@@ -1,7 +1,9 @@
 //! The main job: from folders of skills to a published file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::examples::OutsideExamples;
 use super::input::SkillInput;
 use super::pipeline::Pipeline;
 use super::previous::{PreviousIndex, refuse_shard_over_whole};
@@ -22,6 +24,10 @@ pub struct BuildOptions {
     pub roots: Vec<Root>,
     /// Globs for paths below a root to leave out. One without a slash matches a name at any depth.
     pub excludes: Vec<String>,
+    /// Example requests by skill id, beside those in the skills' own metadata.
+    pub examples: BTreeMap<String, Vec<String>>,
+    /// Test files, or folders with some, whose requests become examples of the skills that should answer them.
+    pub examples_from: Vec<PathBuf>,
     /// Which text gets vectors.
     pub embed: EmbedLevel,
     /// Whether to store every file of each skill, but for secrets and ignored files.
@@ -51,6 +57,8 @@ impl BuildOptions {
         Self {
             roots: roots.into_iter().collect(),
             excludes: Vec::new(),
+            examples: BTreeMap::new(),
+            examples_from: Vec::new(),
             embed: EmbedLevel::default(),
             bundle: false,
             shard: None,
@@ -94,6 +102,8 @@ fn build_with(
     let Found { mut skills, labels, mut problems } =
         walk(&options.roots, WalkOptions { excludes, allow_empty: allow_shrink, bundle })?;
     problems.refuse_unreadable(keep_going)?;
+    let ids: Vec<&str> = skills.iter().map(|skill| skill.id.as_str()).collect();
+    let examples = &OutsideExamples::of_options(options, &ids, &mut problems)?;
     let shard_of = shard.map(|_| Shard::library_key(skills.iter().map(|skill| skill.id.as_str())));
     skills.retain(|skill| shard.is_none_or(|shard| shard.holds(&skill.id)));
     for skill in &mut skills {
@@ -142,8 +152,14 @@ fn build_with(
         cosine_scale: embedder.cosine_scale()?,
     };
 
-    let pipeline =
-        Pipeline { run: &run, inputs: &inputs, embedder: &embedder, settings: &settings, keep_going };
+    let pipeline = Pipeline {
+        run: &run,
+        inputs: &inputs,
+        examples,
+        embedder: &embedder,
+        settings: &settings,
+        keep_going,
+    };
     let (builder, mut report) = pipeline.write_skills(&earlier, options.reuse, &mut problems)?;
     // Skills that were found may have turned out to be unusable, so the guard looks again.
     if is_guarded {

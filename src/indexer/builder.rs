@@ -75,6 +75,10 @@ impl IndexBuilder {
     pub fn add(&mut self, prepared: PreparedSkill, vectors: &[StoredVector]) -> Result<()> {
         let PreparedSkill { skill, files, bundle, postings, words, mirror_key, .. } = prepared;
         let original = *self.originals.entry(mirror_key).or_insert(self.skills.len() as u32);
+        let (vectors, example_vectors) = vectors.split_at(vectors.len() - skill.examples.len());
+        for (text, vector) in skill.examples.iter().zip(example_vectors) {
+            self.writer.add_example(self.skills.len() as u32, text, vector)?;
+        }
         self.writer.add_skill(NewSkill {
             skill: &skill,
             files: &files,

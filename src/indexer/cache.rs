@@ -30,6 +30,10 @@ enum VectorLocation {
     Journal {
         row: u32,
     },
+    /// `row` is a place in the list of earlier examples.
+    Example {
+        row: u32,
+    },
 }
 
 struct KnownVector {
@@ -46,6 +50,7 @@ pub struct ReusableVectors<'a> {
     journal_rows: u32,
     dimensions: usize,
     known: HashMap<VectorKey, KnownVector>,
+    examples: Vec<Vector>,
     /// The number of distinct vectors taken from earlier runs.
     pub reused: usize,
 }
@@ -65,6 +70,7 @@ impl<'a> ReusableVectors<'a> {
             journal_rows: 0,
             dimensions,
             known: HashMap::default(),
+            examples: Vec::new(),
             reused: 0,
         };
         for (file, store) in (0..=u16::MAX).zip(earlier) {
@@ -72,6 +78,14 @@ impl<'a> ReusableVectors<'a> {
                 for (row, origin) in (0..).zip(store.array(table.origins())?) {
                     cache.insert(origin, VectorLocation::Earlier { file, table, row }, true);
                 }
+            }
+            for example in store.examples()? {
+                cache.insert(
+                    example.vector.origin,
+                    VectorLocation::Example { row: cache.examples.len() as u32 },
+                    true,
+                );
+                cache.examples.push(example.vector.values);
             }
         }
         if resume {
@@ -112,6 +126,7 @@ impl<'a> ReusableVectors<'a> {
             VectorLocation::Earlier { file, table, row } => {
                 self.earlier[usize::from(file)].vectors(table, row as usize..row as usize + 1)?
             }
+            VectorLocation::Example { row } => self.examples[row as usize].clone(),
             VectorLocation::Journal { row } => {
                 self.read_journal(row).map_err(Failure::io(self.journal_path))?
             }

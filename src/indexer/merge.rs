@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use super::examples::OutsideExamples;
 use super::input::{SkillInput, StoredSkill};
 use super::pipeline::Pipeline;
 use super::previous::PreviousIndex;
@@ -66,12 +67,14 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
     let run = Run::begin(target, options.wait, &options.cancel, listener)?;
     let mut files = Vec::new();
     let mut problems = Problems::default();
+    let mut examples = OutsideExamples::default();
     for root in &options.files {
         run.check_cancelled()?;
         let file = MergedFile::open(root)?;
         for skill in file.index.store.unusable()? {
             problems.add_stored_unusable(Unusable { id: join_path(file.label, &skill.id), ..skill });
         }
+        examples.add_stored(&file.index.store, file.label)?;
         files.push(file);
     }
     let settings = joint_settings(&files)?;
@@ -91,8 +94,14 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
     model.threads = options.threads;
     let embedder = files[0].index.embedder(&model)?;
     let earlier: Vec<_> = files.iter().map(|file| &*file.index.store).collect();
-    let pipeline =
-        Pipeline { run: &run, inputs: &inputs, embedder: &embedder, settings: &settings, keep_going: false };
+    let pipeline = Pipeline {
+        run: &run,
+        inputs: &inputs,
+        examples: &examples,
+        embedder: &embedder,
+        settings: &settings,
+        keep_going: false,
+    };
     let (builder, report) = pipeline.write_skills(&earlier, false, &mut problems)?;
     // This release may have refused skills that an earlier one stored, so the guard looks again.
     if !options.allow_shrink {

@@ -7,6 +7,7 @@ mod build;
 mod builder;
 mod cache;
 mod cancel;
+mod examples;
 mod input;
 mod merge;
 mod overlaps;

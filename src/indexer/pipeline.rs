@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::Report;
 use super::builder::IndexBuilder;
 use super::cache::ReusableVectors;
+use super::examples::OutsideExamples;
 use super::input::SkillInput;
 use super::prepare::{PreparedSkill, Preparer};
 use super::run::Run;
@@ -54,6 +55,7 @@ pub struct Pipeline<'a> {
     pub run: &'a Run<'a>,
     /// The skills, by id.
     pub inputs: &'a [SkillInput<'a>],
+    pub examples: &'a OutsideExamples,
     pub embedder: &'a Embedder,
     pub settings: &'a Settings,
     pub keep_going: bool,
@@ -76,7 +78,7 @@ impl Pipeline<'_> {
         for store in earlier {
             known_cuts.extend(store.cuts()?);
         }
-        let preparer = Preparer { settings: self.settings, window, known_cuts };
+        let preparer = Preparer { settings: self.settings, examples: self.examples, window, known_cuts };
         let workspace = &self.run.workspace;
         let mut cache = ReusableVectors::new(earlier, workspace, self.settings.model.dimensions, resume)?;
         let known_keys = cache.keys().collect();

@@ -1,8 +1,9 @@
 //! All the work on one skill that needs no other skill and no vectors.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::examples::OutsideExamples;
 use super::input::LoadedSkill;
 use crate::error::Result;
 use crate::skill::chunk::{self, Card, Window};
@@ -10,7 +11,7 @@ use crate::skill::identity::MirrorKey;
 use crate::skill::{BundledFile, Document, Skill};
 use crate::store::keys::{self, CutsKey, VectorKey};
 use crate::store::postings::SkillPostings;
-use crate::store::{ChunkedFile, EmbedLevel, Format, Settings, spellings};
+use crate::store::{ChunkedFile, EmbedLevel, Format, Settings, request_key, spellings};
 
 /// A skill that lacks only its vectors.
 pub struct PreparedSkill {
@@ -20,7 +21,7 @@ pub struct PreparedSkill {
     pub postings: SkillPostings,
     /// The plain words of its card and its `SKILL.md`.
     pub words: foldhash::HashSet<String>,
-    /// What to embed: the card, then the chunks that the level covers.
+    /// What to embed: the card, then the chunks that the level covers, then the skill's examples.
     pub texts: Vec<(VectorKey, String)>,
     /// Equal for copies of one skill.
     pub mirror_key: MirrorKey,
@@ -28,13 +29,17 @@ pub struct PreparedSkill {
 
 pub struct Preparer<'a> {
     pub settings: &'a Settings,
+    pub examples: &'a OutsideExamples,
     pub window: Window<'a>,
     /// The cuts in earlier files, which spare an unchanged file the tokenizer.
     pub known_cuts: HashMap<CutsKey, Vec<Range<usize>>>,
 }
 
 impl Preparer<'_> {
-    pub fn prepare(&self, LoadedSkill { skill, documents, bundle }: LoadedSkill) -> Result<PreparedSkill> {
+    pub fn prepare(
+        &self,
+        LoadedSkill { mut skill, documents, bundle }: LoadedSkill,
+    ) -> Result<PreparedSkill> {
         let mirror_key = MirrorKey::of(&skill, &documents[0]);
         let mut files =
             documents.into_iter().map(|document| self.chunk(document)).collect::<Result<Vec<_>>>()?;
@@ -55,6 +60,10 @@ impl Preparer<'_> {
         for chunk in files[..embedded_files].iter_mut().flat_map(|file| &mut file.chunks) {
             texts.push(self.keyed(std::mem::take(&mut chunk.passage)));
         }
+        let mut seen = HashSet::new();
+        skill.examples.extend_from_slice(self.examples.of(&skill.id));
+        skill.examples.retain(|text| text.contains(char::is_alphanumeric) && seen.insert(request_key(text)));
+        texts.extend(skill.examples.iter().map(|text| self.keyed(text.clone())));
         Ok(PreparedSkill { skill, files, bundle, postings, words, texts, mirror_key })
     }
 

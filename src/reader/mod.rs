@@ -79,8 +79,20 @@ pub struct Details {
 impl Reader {
     /// Opens the file. The model is loaded by the first search.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let store = Arc::new(Store::open(path.as_ref())?);
-        Ok(Self { ranker: Ranker::new(store.clone()), store })
+        Store::open(path.as_ref()).map(Self::on)
+    }
+
+    /// A handle on a store that is open already, or on a variant of one.
+    pub(crate) fn on(store: Store) -> Self {
+        let store = Arc::new(store);
+        Self { ranker: Ranker::new(store.clone()), store }
+    }
+
+    /// A handle on the same index that ranks each request as if it were not among the examples.
+    pub(crate) fn holding_out_examples(&self) -> Self {
+        let mut reader = Self::on((*self.store).clone());
+        reader.ranker.holds_out_examples = true;
+        reader
     }
 
     /// Opens the file, and fails unless all of it is as it was written.

@@ -76,11 +76,13 @@ impl Judgement {
         if !matcher.ask.contains(char::is_alphanumeric) {
             return Self { evidence: parts, ..Self::default() };
         }
-        let chance_of_fit = weights.fits.chance(&evidence);
+        // An author who gives an example has said that the skill fits it.
+        let vouched = best.signals.like_an_example;
+        let chance_of_fit = weights.fits.chance(&evidence).max(vouched);
         Self {
             chance_of_fit,
             fits: chance_of_fit >= weights.fits.threshold,
-            chance_of_offer: weights.offer.chance(&evidence),
+            chance_of_offer: weights.offer.chance(&evidence).max(vouched),
             evidence: parts,
         }
     }

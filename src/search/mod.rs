@@ -10,6 +10,7 @@
 
 mod answer;
 mod dense;
+mod examples;
 mod fetch;
 mod intents;
 mod judge;
@@ -45,7 +46,7 @@ use self::stats::CorpusStats;
 use self::weights::Weights;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};
-use crate::store::Store;
+use crate::store::{Store, StoredExample};
 
 /// This is enough for a request's longest text in the smallest window, whatever a file's tokenizer makes of it.
 const MAX_WINDOWS: usize = 96;
@@ -72,6 +73,9 @@ pub struct Ranker {
     encoder: Lazy<Encoder>,
     vectors: Lazy<ResidentVectors>,
     profiles: Profiles,
+    examples: Lazy<Vec<StoredExample>>,
+    /// Whether a request is ranked as if it were not among the examples, as a fair test needs.
+    pub holds_out_examples: bool,
 }
 
 impl Ranker {
@@ -85,6 +89,8 @@ impl Ranker {
             speller: Lazy::new(),
             encoder: Lazy::new(),
             vectors: Lazy::new(),
+            examples: Lazy::new(),
+            holds_out_examples: false,
         }
     }
 
@@ -183,7 +189,7 @@ impl Ranker {
 
         let Compared { texts: mut dense, intent } = dense()?;
         let background_meaning = dense.drain(asks.len()..).next().map(|background| background.cards);
-        let asides = Asides::new(
+        let mut asides = Asides::new(
             background_words,
             background_meaning,
             ruled_out_words,
@@ -191,6 +197,10 @@ impl Ranker {
             intent,
             &allowed,
         );
+        let examples = self.examples.get(|| store.examples())?;
+        let scale = store.settings.cosine_scale;
+        asides.examples =
+            examples::matches(examples, &query.text, &dense[0].vector, scale, self.holds_out_examples);
         let mut matchers = (asks.into_iter().zip(lexical).zip(dense)).map(|((ask, lexical), dense)| {
             Matcher::new(ask, stats, lexical, dense, &asides, &allowed, query.is_trigger)
         });

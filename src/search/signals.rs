@@ -3,6 +3,7 @@
 //! `docs/architecture.md` has the steps for adding one.
 
 use super::dense::Dense;
+use super::examples::ExampleMatch;
 use super::lexical::{Lexical, WordScores};
 use super::profile::SkillProfile;
 use super::stats::CorpusStats;
@@ -49,6 +50,10 @@ features! {
         /// The request looks up a rare word, such as an error code, and no other skill has it.
         words_only_here,
         whole_trigger,
+        /// The request means much the same as one of the skill's examples.
+        like_an_example,
+        /// The request has the very words of one.
+        is_an_example,
         /// The skill says that it is not for some of the request's terms.
         refused,
         /// The card holds terms that the request rules out.
@@ -104,6 +109,8 @@ pub struct Asides {
     ruled_out_scale: f32,
     ruled_out_terms: Vec<String>,
     pub intent: Option<IntentMatch>,
+    /// Only the skills that have an example like the request are here.
+    pub examples: foldhash::HashMap<usize, ExampleMatch>,
 }
 
 impl Asides {
@@ -124,6 +131,7 @@ impl Asides {
             ruled_out_words,
             ruled_out_terms,
             intent,
+            examples: Default::default(),
         }
     }
 }
@@ -191,7 +199,10 @@ impl<'a> Matcher<'a> {
         let card = self.dense.cards[skill];
         let scale = self.word_scale;
         let asides = self.asides;
+        let example = asides.examples.get(&skill).copied().unwrap_or_default();
         Signals {
+            like_an_example: example.likeness,
+            is_an_example: f32::from(example.has_same_words),
             meaning_of_card: card,
             meaning_of_chunk: card,
             meaning_of_main_chunk: card,

@@ -6,6 +6,8 @@
 pub const HOUSE_TRIGGERS: &str = "metadata.triggers";
 /// Where the house style keeps related skills.
 pub const HOUSE_RELATED: &str = "metadata.related-skills";
+/// Where `why` writes example requests.
+pub const HOUSE_EXAMPLES: &str = "metadata.examples";
 pub const DOMAIN: &str = "metadata.domain";
 pub const LAYER: &str = "metadata.layer";
 pub const BRIDGES: &str = "metadata.bridges";
@@ -13,7 +15,7 @@ pub const VOCABULARY: &str = "metadata.vocabulary";
 pub const DISABLE_MODEL_INVOCATION: &str = "disable-model-invocation";
 
 /// The keys for triggers. The first that is present counts.
-pub const TRIGGERS: [&str; 7] = [
+pub const TRIGGERS: [&str; 8] = [
     HOUSE_TRIGGERS,
     "triggers",
     "metadata.trigger",
@@ -21,7 +23,10 @@ pub const TRIGGERS: [&str; 7] = [
     "metadata.trigger-phrases",
     "trigger-phrases",
     "trigger-keywords",
+    "metadata.prompt-signals.phrases",
 ];
+/// The keys for example requests. The first that is present counts.
+pub const EXAMPLES: [&str; 3] = [HOUSE_EXAMPLES, "metadata.example-requests", "example-requests"];
 /// The keys for related skills. The first that is present counts.
 pub const RELATED: [&str; 7] = [
     HOUSE_RELATED,
@@ -48,8 +53,13 @@ pub const TAGS: [&str; 8] = [
     "metadata.skillport.tags",
 ];
 /// The keys for what a skill is not for. All of them count.
-pub const ANTI_TRIGGERS: [&str; 4] =
-    ["metadata.anti-triggers", "anti-triggers", "metadata.triggers.none-of", "triggers.none-of"];
+pub const ANTI_TRIGGERS: [&str; 5] = [
+    "metadata.anti-triggers",
+    "anti-triggers",
+    "metadata.triggers.none-of",
+    "triggers.none-of",
+    "metadata.prompt-signals.none-of",
+];
 /// Where a mapping keeps phrases. Its other keys hold file globs and the like.
 pub const PHRASES: [&str; 5] = ["keywords", "phrases", "all-of", "any-of", "name"];
 /// The keys that hold prose, in which a ` #` is more likely text than the start of a comment.

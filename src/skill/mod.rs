@@ -8,6 +8,7 @@ pub mod keys;
 pub mod load;
 pub mod parse;
 mod problem;
+pub mod requests;
 mod resolve;
 mod types;
 

@@ -81,6 +81,10 @@ impl Resolver {
         resolver
     }
 
+    pub fn id(&self, skill: u32) -> &str {
+        &self.ids[skill as usize]
+    }
+
     /// The domain of a skill that declares none: its first folder below those that all the skills share.
     pub fn folder_domain(&self, skill: u32) -> &str {
         let id = &self.ids[skill as usize];
@@ -100,7 +104,11 @@ impl Resolver {
     /// The skills that `reference` may mean when the skill `from` writes it: one if it resolves.
     pub fn candidates(&self, from: &str, reference: &str) -> &[u32] {
         let reference = reference.to_lowercase();
-        let Some(matches) = self.tables.iter().find_map(|table| table.get(&reference)) else { return &[] };
+        let find = |name: &str| self.tables.iter().find_map(|table| table.get(name));
+        // A name may be written as a title, as in "Green Tea".
+        let Some(matches) = find(&reference).or_else(|| find(&reference.replace(' ', "-"))) else {
+            return &[];
+        };
         // Ids are sorted, so the matches below any one folder lie together.
         for (slash, _) in from.rmatch_indices('/') {
             let folder = &from[..=slash];

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 /// What a `SKILL.md` says about its skill.
+#[derive(Clone)]
 pub struct Skill {
     pub id: String,
     pub name: String,
@@ -19,6 +20,8 @@ pub struct Skill {
     /// Searchable, but not triggers: many skills share a tag on purpose.
     pub tags: Vec<String>,
     pub anti_triggers: Vec<String>,
+    /// Requests that it is meant to answer.
+    pub examples: Vec<String>,
     /// The declared ones, or those in its prose where it declares none.
     pub references: Vec<Reference>,
 }

@@ -8,6 +8,7 @@ mod bundle;
 mod format;
 mod markdown;
 mod open;
+mod overlay;
 mod read;
 mod sqlite_vec;
 mod types;
@@ -20,11 +21,12 @@ use std::sync::LazyLock;
 
 pub use self::bundle::BundleEntry;
 pub use self::format::{
-    Array, BLOCK_VECTORS, Format, Shard, SkillRows, StoredVector, VectorOrigin, VectorTable, keys, postings,
-    sign_bits, spellings,
+    Array, BLOCK_VECTORS, Format, Shard, SkillRows, StoredExample, StoredVector, VectorOrigin, VectorTable,
+    keys, postings, request_key, sign_bits, spellings,
 };
 pub use self::markdown::StoredFile;
 pub use self::open::Store;
+pub use self::overlay::TrialCard;
 pub use self::types::{Counts, EmbedLevel, Passage, Settings, Summary};
 pub use self::write::{ChunkedFile, LinkRow, NewSkill, OverlapRow, Writer};
 

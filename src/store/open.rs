@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
 use super::format::{APPLICATION_ID, settings};
+use super::overlay::Overlay;
 use super::verify::Verified;
 use super::{Format, Settings, sql};
 use crate::error::{Failure, FailureKind, Remedy, Result};
@@ -24,14 +25,16 @@ const MAX_GROWTH: u64 = 4;
 const MAX_STATEMENT_BYTES: i32 = 1 << 14;
 
 /// An open index. It keeps reading the file that it opened, even after a new one takes its name.
+#[derive(Clone)]
 pub struct Store {
     pub path: PathBuf,
     pub format: Format,
     pub settings: Settings,
     /// The file's size.
     pub bytes: u64,
-    connection: Mutex<Connection>,
-    pub(super) verified: Mutex<Verified>,
+    connection: Arc<Mutex<Connection>>,
+    pub(super) verified: Arc<Mutex<Verified>>,
+    pub(super) overlay: Arc<Overlay>,
 }
 
 impl Store {
@@ -54,8 +57,9 @@ impl Store {
             format,
             settings,
             bytes,
-            connection: Mutex::new(connection),
-            verified: Mutex::default(),
+            connection: Arc::new(Mutex::new(connection)),
+            verified: Arc::default(),
+            overlay: Arc::default(),
         })
     }
 

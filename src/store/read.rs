@@ -167,25 +167,28 @@ impl Store {
 
     /// A term's list from each segment that has one.
     pub fn postings(&self, term: &str) -> Result<Vec<Vec<u8>>> {
-        self.rows("postings", [term], first)
+        self.overlay.postings(term).map_or_else(|| self.rows("postings", [term], first), Ok)
     }
 
     /// Whether any skill holds the term.
     pub fn has_term(&self, term: &str) -> Result<bool> {
+        if let Some(lists) = self.overlay.postings(term) {
+            return Ok(!lists.is_empty());
+        }
         self.row("has_term", [term], |row| row.get(0))
     }
 
     /// The library's own words, as [`spellings`](super::spellings) describes them.
     pub fn spellings(&self) -> Result<String> {
-        let mut bytes = Vec::new();
-        self.scan_array(super::Array::Spellings, |block| bytes.extend_from_slice(block))?;
+        let bytes = self.array_bytes(super::Array::Spellings)?;
         String::from_utf8(bytes).map_err(|_| self.damaged("its spellings are not text"))
     }
 
     /// A skill's name and description, and the number of chunks in its `SKILL.md`. They only steer ranking and
     /// are not handed out, so they are not checked.
     pub fn ranking_row(&self, skill: u32) -> Result<(String, String, u32)> {
-        self.row("ranking_row", [skill], |row| row.try_into())
+        let (name, description, chunks) = self.row("ranking_row", [skill], |row| row.try_into())?;
+        Ok((name, self.overlay.descriptions.get(&skill).cloned().unwrap_or(description), chunks))
     }
 
     /// Loads all of the model that the file carries.

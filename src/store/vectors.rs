@@ -29,7 +29,13 @@ impl Store {
             }
             Ok(())
         })?;
-        Ok(bytemuck::cast_vec(values))
+        let mut values: Vec<i8> = bytemuck::cast_vec(values);
+        if matches!(table, VectorTable::Cards) {
+            for (row, vector) in self.overlay.card_vectors.range(rows.clone()) {
+                values[(row - rows.start) * width..][..width].copy_from_slice(vector);
+            }
+        }
+        Ok(values)
     }
 }
 

@@ -10,7 +10,7 @@ use super::keys::{ContentHash, CutsKey, content_hash};
 use super::open::plain;
 use super::postings::{FIRST_CHUNK, Segment, SkillPostings};
 use super::spellings::WordCounts;
-use super::{Array, Format, Settings, SkillRows, StoredVector, sign_bits, sql, sqlite_vec};
+use super::{Array, Format, Settings, SkillRows, StoredExample, StoredVector, sign_bits, sql, sqlite_vec};
 use crate::error::{Failure, Result};
 use crate::math::Jaccard;
 use crate::model::QuantisedModel;
@@ -220,6 +220,10 @@ impl Writer {
             self.vectors += 1;
         }
         Ok(())
+    }
+
+    pub fn add_example(&mut self, skill: u32, text: &str, vector: &StoredVector) -> Result<()> {
+        self.append(Array::Examples, &StoredExample::record(skill, text, vector))
     }
 
     pub fn add_unusable(&self, Unusable { id, file, line, reason }: &Unusable) -> Result<()> {

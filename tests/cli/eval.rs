@@ -57,3 +57,57 @@ fn reads_the_trigger_tests_that_authors_keep() {
         .fails_with(&["bad.json", "line 2"]);
     sandbox.write("none.json", "[]").run(&["eval", "none.json"]).fails_with(&["none.json", "no request"]);
 }
+
+#[test]
+fn each_shape_of_test_file_gives_the_same_requests() {
+    let sandbox = Sandbox::with_examples();
+    for (path, text) in [
+        ("a/git-rebase/evals/evals.json", r#"{"evals": [{"id": 1, "prompt": "Q", "expected_output": "x"}]}"#),
+        ("b/evals.json", r#"{"skill_name": "git-rebase", "evals": [{"prompt": "Q"}]}"#),
+        ("c/git-rebase-workspace/set.json", r#"[{"query": "Q", "should_trigger": true}]"#),
+        ("d/routing.jsonl", r#"{"question": "Q", "expected_skill": "git:git-rebase"}"#),
+        ("e/cases.yaml", "skill: git-rebase\nshould_trigger:\n  - prompt: Q\n"),
+        ("f/triggers.yml", "git-rebase:\n  positive: [Q]\n"),
+        ("g/git-rebase-evals.json", r#"{"cases": [{"Prompt": "Q", "shouldTrigger": "yes"}]}"#),
+    ] {
+        sandbox.write(path, text.replace('Q', "squash my commits"));
+        for place in [path, &path[..1]] {
+            let result = sandbox.json(&["eval", place]);
+            assert_eq!((&result["queries"], &result["hit_at_1"]), (&json!(1), &json!(1.0)), "{place}");
+        }
+    }
+}
+
+#[test]
+fn reports_each_skill_the_confused_pairs_needless_fires_and_what_it_passed_over() {
+    let sandbox = Sandbox::with_examples();
+    let cases = json!([
+        {"query": "squash my commits", "expected_skill": "git-rebase"},
+        {"query": "squash these commits into one", "expected_skill": "git-bisect"},
+        {"query": "promote a standby replica", "expected_skill": null},
+        {"query": "bake a lemon cake", "expected_skill": "none"},
+        {"note": "to do"},
+    ]);
+    sandbox
+        .write("evals/cases.json", cases.to_string())
+        .write("evals/broken.yaml", "a: [")
+        .write("evals/x-workspace/skill-snapshot/evals.json", cases.to_string());
+    let result = sandbox.json(&["eval", "evals"]);
+    assert_eq!((&result["needing_nothing"], &result["needless_fire_rate"]), (&json!(2), &json!(0.5)));
+    assert_eq!(
+        result["confusions"],
+        json!([{"wanted": "engineering/git-bisect", "got": "engineering/git-rebase", "requests": 1}])
+    );
+    let rebase = result["skills"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|rates| rates["skill"] == "engineering/git-rebase")
+        .unwrap();
+    assert_eq!((&rebase["precision"], &rebase["recall"]), (&json!(0.5), &json!(1.0)));
+    assert_eq!(
+        strings(&result["passed_over"], "path"),
+        ["evals/broken.yaml", "evals/x-workspace/skill-snapshot", "evals/cases.json"]
+    );
+    assert_eq!(sandbox.run(&["eval", "evals", "--max-needless-fires", "0.1"]).code, 1);
+}

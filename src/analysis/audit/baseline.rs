@@ -5,12 +5,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::{Finding, Severity};
 use crate::error::{Failure, Remedy, Result};
 use crate::files::read_text;
 use crate::text::collapse;
 
 /// Accepted findings, known by rule, skills and term. Lines play no part, so edits do not unsettle it.
+///
+/// A finding that has become more severe is no longer accepted.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Baseline {
     findings: BTreeSet<Accepted>,
@@ -22,6 +24,9 @@ struct Accepted {
     skills: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     term: Option<String>,
+    /// The baselines of release 0.1 have none, and accept any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    severity: Option<Severity>,
 }
 
 impl Baseline {
@@ -31,6 +36,7 @@ impl Baseline {
             rule: finding.rule.to_owned(),
             skills: finding.skills.iter().cloned().collect(),
             term: finding.term.clone(),
+            severity: Some(finding.severity),
         };
         Self { findings: findings.iter().map(accepted).collect() }
     }
@@ -52,11 +58,11 @@ impl Baseline {
 
     /// Removes the accepted findings. One that has only lost skills since is still accepted.
     pub(crate) fn filter(&self, findings: &mut Vec<Finding>) {
-        let mut groups: HashMap<_, Vec<&BTreeSet<String>>> = HashMap::new();
-        for Accepted { rule, skills, term } in &self.findings {
+        let mut groups: HashMap<_, Vec<&Accepted>> = HashMap::new();
+        for accepted @ Accepted { rule, skills, term, .. } in &self.findings {
             for skill in skills {
                 let key = (rule.trim(), term.as_deref().map(collapse), skill.as_str());
-                groups.entry(key).or_default().push(skills);
+                groups.entry(key).or_default().push(accepted);
             }
         }
         let is_accepted = |finding: &Finding| {
@@ -68,7 +74,10 @@ impl Baseline {
                 .map(|skill| groups.get(&(finding.rule, term.clone(), skill.as_str())).map_or(0, Vec::len));
             let Some((_, rarest)) = lengths.zip(&finding.skills).min() else { return false };
             let mut candidates = groups.get(&(finding.rule, term, rarest.as_str())).into_iter().flatten();
-            candidates.any(|group| finding.skills.iter().all(|skill| group.contains(skill)))
+            candidates.any(|group| {
+                group.severity.is_none_or(|severity| finding.severity <= severity)
+                    && finding.skills.iter().all(|skill| group.skills.contains(skill))
+            })
         };
         findings.retain(|finding| !is_accepted(finding));
     }

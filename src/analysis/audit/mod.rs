@@ -6,6 +6,7 @@ mod report;
 mod rule;
 mod rules;
 mod spelling;
+mod synonyms;
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,11 +18,11 @@ use self::finding::{RawFinding, Target};
 pub use self::report::{Audit, AuditSummary, RootCause};
 pub use self::rule::Rule;
 use self::rule::{RuleCheck, Scope};
-use self::rules::RULES;
-use crate::analysis::Library;
+use self::rules::{RULES, trigger_misroutes};
 use crate::analysis::policy::Suppression;
 use crate::analysis::repair::can_mend;
 use crate::analysis::survey::Survey;
+use crate::analysis::{Library, View};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
 use crate::skill::lies_in;
@@ -37,6 +38,8 @@ const MAX_EVIDENCE: usize = 2000;
 pub struct AuditOptions {
     /// The ids of the rules to run. With none, all of them run.
     pub rules: Vec<String>,
+    /// What the ranker sees of each skill, in the rules that use it.
+    pub view: View,
 }
 
 impl Library {
@@ -48,8 +51,13 @@ impl Library {
         check_policy(&self.survey)?;
         let is_wanted =
             |rule: &Rule| options.rules.is_empty() || options.rules.iter().any(|id| id == rule.id);
-        let findings = run_rules(&self.survey, self.index(), is_wanted)?;
-        Ok(Audit::new(findings, &self.survey, self.index().is_some()))
+        let index = self.index().map(|index| options.view.of(index)).transpose()?;
+        let findings = run_rules(&self.survey, index.as_ref(), is_wanted)?;
+        let mut audit = Audit::new(findings, &self.survey, index.is_some());
+        if index.is_some() && is_wanted(&trigger_misroutes::RULE) {
+            audit.summary.untried_triggers = trigger_misroutes::untried(&self.survey);
+        }
+        Ok(audit)
     }
 }
 

@@ -3,6 +3,7 @@
 mod labels;
 mod offers;
 mod ranks;
+mod skills;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,14 +12,20 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub(super) use self::labels::{LabelledRequest, read_requests};
+pub(super) use self::labels::read_requests;
+use self::labels::read_tests;
 pub use self::offers::OfferRates;
 pub use self::ranks::RankRates;
-use super::Library;
+pub use self::skills::{Confusion, SkillRates};
+use super::{Library, View};
 use crate::agent::hook::{Hook, HookDecision, HookOptions};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::{Hit, Query};
+use crate::skill::Problem;
+pub(super) use crate::skill::requests::LabelledRequest;
+use crate::skill::requests::TestSet;
+use crate::store::request_key;
 
 /// This many results are looked at for each request.
 const DEPTH: usize = 10;
@@ -42,7 +49,9 @@ pub enum Router {
 pub struct EvalOptions {
     /// What answers them.
     pub router: Router,
-    /// The skill that `should_trigger` is about. By default it is the one whose folder holds the file.
+    /// What it sees of each skill.
+    pub view: View,
+    /// The skill for requests that name none. By default it is the one that their file names or lies beside.
     pub skill: Option<String>,
     /// Rank only the skills below this folder, for requests that name no `under` of their own.
     pub under: Option<String>,
@@ -70,6 +79,20 @@ pub struct Evaluation {
     pub wrong_offers: Option<Vec<Miss>>,
     /// The ids in the labels that are not in the index.
     pub unknown: Vec<String>,
+    /// The number of requests that should fire no skill at all.
+    pub needing_nothing: usize,
+    /// The share of those on which one fired.
+    pub needless_fire_rate: Option<f64>,
+    /// The requests on which one did.
+    pub needless_fires: Vec<Miss>,
+    /// Each skill's precision and recall, the one with the most mistakes first.
+    pub skills: Vec<SkillRates>,
+    /// The skills whose requests go to another, the most confused pair first.
+    pub confusions: Vec<Confusion>,
+    /// The number of requests that the index has as examples. Each was ranked without itself.
+    pub held_out: usize,
+    /// The files and entries that were not scored, each with the reason.
+    pub passed_over: Vec<Problem>,
 }
 
 /// The rates for one set of requests.
@@ -125,6 +148,10 @@ impl Trial<'_> {
         self.rank_of(&self.request.not_relevant).is_some_and(|rank| rank <= self.firing)
     }
 
+    fn is_needless_fire(&self) -> bool {
+        self.request.wants_nothing && self.firing > 0 && !self.is_first_right()
+    }
+
     fn miss(&self) -> Miss {
         Miss {
             query: self.request.query.clone(),
@@ -136,7 +163,7 @@ impl Trial<'_> {
 }
 
 impl Library {
-    /// Scores a file of labelled requests, or the trigger tests below a folder. The library needs an index.
+    /// Scores a file of labelled requests, or the tests below a folder. The library needs an index.
     pub fn eval(&self, path: impl AsRef<Path>, options: &EvalOptions) -> Result<Evaluation, Failure> {
         evaluate(self.required_index("an evaluation")?, path.as_ref(), options)
     }
@@ -144,7 +171,13 @@ impl Library {
 
 pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Result<Evaluation> {
     let is_hook = matches!(options.router, Router::Hook(_));
-    let requests = read_requests(index, path, options.skill.as_deref(), is_hook)?;
+    let TestSet { requests, mut passed_over } = read_tests(index, path, options.skill.as_deref(), is_hook)?;
+    let unlabelled = requests.iter().filter(|request| !is_hook && !request.is_labelled()).count();
+    if unlabelled > 0 {
+        passed_over.push(Problem::new(path, None, format!("{unlabelled} of its requests have no label")));
+    }
+    let index = &Arc::new(options.view.of(index)?.holding_out_examples());
+    let examples: BTreeSet<_> = index.store.examples()?.into_iter().map(|example| example.key).collect();
     let trials: Vec<Trial> =
         requests.par_iter().map(|request| route(index, request, options)).collect::<Result<_>>()?;
     let rates = |trials: &[&Trial]| EvalRates {
@@ -162,6 +195,8 @@ pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Resu
     }
     let negatives = requests.iter().filter(|request| !request.not_relevant.is_empty()).count();
     let false_fires = misses(|trial| trial.is_false_fire());
+    let needing_nothing = requests.iter().filter(|request| request.wants_nothing).count();
+    let needless_fires = misses(|trial| trial.is_needless_fire());
     Ok(Evaluation {
         rates: rates(&trials.iter().collect::<Vec<_>>()),
         kinds: by_kind.into_iter().map(|(kind, trials)| (kind.to_owned(), rates(&trials))).collect(),
@@ -171,6 +206,13 @@ pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Resu
         misses: misses(|trial| !trial.request.relevant.is_empty() && trial.rank() != Some(1)),
         wrong_offers: is_hook.then(|| misses(|trial| trial.firing > 0 && !trial.is_first_right())),
         unknown: unknown_ids(index, &requests)?,
+        needing_nothing,
+        needless_fire_rate: share(needless_fires.len(), needing_nothing),
+        needless_fires,
+        skills: skills::skill_rates(&trials),
+        confusions: skills::confusions(&trials),
+        held_out: requests.iter().filter(|request| examples.contains(&request_key(&request.query))).count(),
+        passed_over,
     })
 }
 

@@ -26,6 +26,12 @@ pub enum Intent<'a> {
     ExtendList { key: &'a str, text: &'a str },
     /// `metadata.KEY` becomes this text, in place of the phrases that it had.
     ReplaceList { key: &'a str, text: &'a str },
+    /// The key at this path gets this value.
+    Set { path: &'a str, value: &'a Value },
+    /// The list at this path comes to hold these items, and goes if there are none.
+    Relink { path: &'a str, items: &'a [String] },
+    /// This line of the body changes or goes.
+    EditLine { line: usize },
 }
 
 /// Fails unless `new` differs from `old` by what was intended, and by nothing else.
@@ -47,14 +53,29 @@ pub fn check(old: &Parsed, new: &Parsed, intent: Intent) -> Result<(), Reason> {
             expected = new.root.clone();
         }
         Intent::ExtendList { key, text } => {
-            check_surely_read(old, key)?;
+            check_surely_read(old, &format!("metadata.{key}"))?;
             set_metadata(&mut expected, key, text)?;
             check_items_kept(old, new, key)?;
         }
         Intent::ReplaceList { key, text } => {
-            check_surely_read(old, key)?;
+            check_surely_read(old, &format!("metadata.{key}"))?;
             set_metadata(&mut expected, key, text)?;
         }
+        Intent::Set { path, value } => {
+            check_surely_read(old, path)?;
+            phrases_at(&mut expected, path)?.value = value.clone();
+        }
+        Intent::Relink { path, items } => {
+            check_surely_read(old, path)?;
+            let written = parse::items(&new.root, &[path]).into_iter().map(|(item, _)| item);
+            require(written.eq(items.iter().cloned()), "it would change another of the items")?;
+            let node = phrases_at(&mut expected, path)?;
+            match new.root.at(path) {
+                Some(list) => node.value = list.value.clone(),
+                None => remove_key(&mut expected, path),
+            }
+        }
+        Intent::EditLine { .. } => {}
     }
     require(reads_the_same(&expected, &new.root), CHANGES_A_VALUE)?;
     let new_comments = parse::comments(&new.document);
@@ -74,6 +95,11 @@ fn head(parsed: &Parsed) -> &str {
 
 fn check_body(old: &Parsed, new: &Parsed, intent: Intent) -> Result<(), Reason> {
     const REASON: Reason = "it would change the body";
+    if let Intent::EditLine { line } = intent {
+        let [old, new] = [old, new].map(|parsed| parsed.document.text.lines().collect::<Vec<_>>());
+        let (above, below) = (&old[..line - 1], old.get(line..).unwrap_or_default());
+        return require(new.len() <= old.len() && new.starts_with(above) && new.ends_with(below), REASON);
+    }
     if !matches!(intent, Intent::MoveKeys) {
         return require(old.document.body() == new.document.body(), REASON);
     }
@@ -89,8 +115,8 @@ fn text_lines(parsed: &Parsed) -> impl Iterator<Item = &str> {
 }
 
 /// A lenient reading of invalid YAML may have taken a comment for text, and writing it back would make that so.
-fn check_surely_read(old: &Parsed, key: &str) -> Result<(), Reason> {
-    let Some(node) = old.root.at(&format!("metadata.{key}")) else { return Ok(()) };
+fn check_surely_read(old: &Parsed, path: &str) -> Result<(), Reason> {
+    let Some(node) = old.root.at(path) else { return Ok(()) };
     let mut own_notes = old.notes.iter().filter(|note| (node.line..=node.end_line).contains(&note.line));
     let is_guessed = own_notes.any(|note| note.is_unquoted() && note.repair.is_none());
     require(!is_guessed, "the value is not valid YAML, and its meaning would be a guess")
@@ -143,9 +169,28 @@ fn restore_tail(root: &mut Node, comments: &mut Vec<Comment>, line: usize) -> Re
     }
 }
 
-/// Sets `metadata.KEY` in the tree, unless what is there holds more than phrases.
 fn set_metadata(root: &mut Node, key: &str, text: &str) -> Result<(), Reason> {
-    let node = child(child(root, "metadata")?, key)?;
+    phrases_at(root, &format!("metadata.{key}"))?.value = Value::Text { text: text.to_owned(), plain: false };
+    Ok(())
+}
+
+/// Removes a key, and its mapping if that has no other.
+fn remove_key(mapping: &mut Node, path: &str) {
+    let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+    let Some(spelling) = mapping.entry(key).map(|entry| entry.key.clone()) else { return };
+    let Value::Map(entries) = &mut mapping.value else { return };
+    entries.retain_mut(|entry| {
+        if entry.key != spelling {
+            return true;
+        }
+        remove_key(&mut entry.node, rest);
+        !entry.node.entries().is_empty()
+    });
+}
+
+/// Returns the value at a path, unless what is there holds more than phrases.
+fn phrases_at<'a>(root: &'a mut Node, path: &str) -> Result<&'a mut Node, Reason> {
+    let node = path.split('.').try_fold(root, child)?;
     let elements = match &node.value {
         Value::List(elements) => elements.as_slice(),
         _ => std::slice::from_ref(&*node),
@@ -154,8 +199,7 @@ fn set_metadata(root: &mut Node, key: &str, text: &str) -> Result<(), Reason> {
     require(elements.iter().all(is_phrase), "the value holds mappings or lists, which a string cannot keep")?;
     let has_properties = node.has_properties || elements.iter().any(|element| element.has_properties);
     require(!has_properties, "the value has an anchor, an alias or a tag")?;
-    node.value = Value::Text { text: text.to_owned(), plain: false };
-    Ok(())
+    Ok(node)
 }
 
 /// Returns the value of `key` in a mapping, adding it at the end if need be.

@@ -42,7 +42,7 @@ pub fn set_list(file: &SkillFile, key: &str, items: &[String], old: OldItems) ->
 }
 
 /// Returns the numbers of the lines to replace, which may be none, and the lines to put there.
-fn placed(file: &SkillFile, key: &str, value: &str) -> (Range<usize>, Vec<String>) {
+pub fn placed(file: &SkillFile, key: &str, value: &str) -> (Range<usize>, Vec<String>) {
     let Some(metadata) = find(&file.parsed.root, "metadata") else {
         let fence = file.closing_fence();
         return (fence..fence, vec!["metadata:".to_owned(), format!("  {key}: {value}")]);
@@ -63,7 +63,7 @@ fn find<'a>(mapping: &'a parse::Node, key: &str) -> Option<&'a MapEntry> {
 }
 
 /// A comment on a one-line value stays at its end. Those inside a longer value go above its key, in order.
-fn rewritten(file: &SkillFile, entry: &MapEntry, value: &str) -> (Range<usize>, Vec<String>) {
+pub fn rewritten(file: &SkillFile, entry: &MapEntry, value: &str) -> (Range<usize>, Vec<String>) {
     let numbers = entry.line..last_line(file, entry) + 1;
     let indent = indent_of(file.line(entry.line));
     let mut comments = parse::comments(&file.parsed.document);
@@ -77,7 +77,7 @@ fn rewritten(file: &SkillFile, entry: &MapEntry, value: &str) -> (Range<usize>, 
 }
 
 /// Returns the last line of an entry's value, a closing bracket's included.
-fn last_line(file: &SkillFile, entry: &MapEntry) -> usize {
+pub fn last_line(file: &SkillFile, entry: &MapEntry) -> usize {
     let is_empty = matches!(entry.node.value, Value::Null);
     let end = if is_empty { entry.line } else { entry.node.end_line.max(entry.line) };
     // A block of text takes in the blank lines after it.
@@ -85,6 +85,6 @@ fn last_line(file: &SkillFile, entry: &MapEntry) -> usize {
     end + usize::from(file.line(end + 1).trim_start().starts_with([']', '}']))
 }
 
-fn indent_of(line: &str) -> &str {
+pub fn indent_of(line: &str) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }

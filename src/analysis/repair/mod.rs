@@ -1,10 +1,12 @@
 //! Edits to skills' files. Each passes one guard, or is declined with a reason.
 
 mod change;
+mod edit;
 mod file;
 mod guard;
 mod mend;
 mod metadata;
+mod relink;
 
 use std::collections::{BTreeMap, HashMap, HashSet, btree_map};
 use std::path::PathBuf;
@@ -12,16 +14,18 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 pub use self::change::Change;
+pub use self::edit::Edit;
 use self::file::{CheckedEdit, SkillFile};
 use self::guard::Reason;
 pub use self::metadata::scalar;
 use self::metadata::{OldItems, set_list};
+use self::relink::Relinking;
 use crate::analysis::survey::{Member, Survey};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::files::read_at_most;
 use crate::skill::load::MAX_FILE_BYTES;
 use crate::skill::parse::{self, Node};
-use crate::skill::{Problem, Provenance, keys};
+use crate::skill::{Problem, Provenance, Skill, keys};
 
 /// What can be changed safely, and what cannot.
 #[derive(Clone, Debug, Serialize)]
@@ -106,10 +110,63 @@ pub fn set_triggers(survey: &Survey, member: &Member, triggers: &[String]) -> Re
     Ok(file.into_change())
 }
 
+/// Works out one edit, and the skill as it would then read. Without the sources, the change is only for show.
+pub fn edit(
+    survey: &Survey,
+    member: &Member,
+    edit: &Edit,
+    step: &str,
+) -> Result<Result<(Change, Skill), Reason>> {
+    let file = if survey.has_sources { Ok(read(survey, member)?) } else { in_memory(member) };
+    Ok(file.and_then(|mut file| {
+        file.accept(edit.check(&file)?, step);
+        let skill = file.parsed.skill.clone();
+        Ok((file.into_change().ok_or("it would change nothing")?, skill))
+    }))
+}
+
+/// Works out the changes that point each link to `old` at the skill `new`, or that remove it.
+pub fn relink(survey: &Survey, old: &str, new: Option<&str>) -> Result<Repairs> {
+    let target = new.map(|name| survey.member(name)).transpose()?;
+    let old_skill = survey.member(old).ok().map(|member| member.number as u32);
+    let mut files = OpenFiles::default();
+    let mut declined = Vec::new();
+    let mut is_named = false;
+    for member in &survey.members {
+        // A skill needs no link to itself.
+        let new = target
+            .filter(|target| target.number != member.number)
+            .map(|target| survey.reference_to(member, target.number));
+        let is_old = |name: &str| {
+            let is_same_skill =
+                || old_skill.is_some_and(|skill| survey.resolver.candidates(member.id(), name) == [skill]);
+            new.as_deref() != Some(name) && (name.eq_ignore_ascii_case(old) || is_same_skill())
+        };
+        let Ok(copy) = in_memory(member) else { continue };
+        let lists = keys::RELATED.into_iter().chain(keys::PREREQUISITES);
+        let declared = lists.flat_map(|path| parse::items(&member.root, &[path])).map(|(name, _)| name);
+        let in_prose = parse::prose_references(&copy.parsed).into_iter().map(|mention| mention.text);
+        if declared.chain(in_prose).any(|name| is_old(&name)) {
+            is_named = true;
+            declined.extend(
+                Relinking { is_old: &is_old, new: new.as_deref() }.apply(files.open(survey, member)?),
+            );
+        }
+    }
+    if !is_named {
+        return Err(Failure::invalid(format!("no skill has a link to {old:?} that this would change"))
+            .of_kind(FailureKind::NotFound));
+    }
+    Ok(Repairs { changes: files.into_changes(), declined })
+}
+
+fn in_memory(member: &Member) -> Result<SkillFile, Reason> {
+    SkillFile::from_bytes(member.id(), &member.path, member.document.text.clone().into_bytes())
+}
+
 /// Whether any of the repairs to a file's own lines would succeed on this skill.
 pub fn can_mend(member: &Member) -> bool {
-    SkillFile::from_bytes(member.id(), &member.path, member.document.text.clone().into_bytes())
-        .is_ok_and(|file| mend::has_safe_repair(&file))
+    in_memory(member).is_ok_and(|file| mend::has_safe_repair(&file))
 }
 
 /// Returns the skills that declare a link to `member` and get none back, if it has room for them all.

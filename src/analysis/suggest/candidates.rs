@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::mining;
 use super::{Draft, SuggestOptions};
 use crate::analysis::policy::Audience;
-use crate::analysis::routing::route_trigger;
+use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey, is_broad_share};
 use crate::analysis::triggers::{Calibration, Calibrator, MIN_TECHNICAL, Penalty, echoes_slug, variant_key};
 use crate::error::Result;
@@ -212,7 +212,7 @@ impl<'a> Candidates<'a> {
     /// Whether the ranker sends this request to the skill. Without an index, that is assumed.
     fn leads_back(&self, text: &str) -> Result<bool> {
         let Some((index, member)) = self.index.zip(self.member) else { return Ok(true) };
-        route_trigger(index, text, member.id(), 1).map(|(place, winner)| place.is_some() || winner.is_none())
+        route(index, text, member.id(), 1).map(|(place, winner)| place.is_some() || winner.is_none())
     }
 
     fn offer(&mut self, text: &str, origin: &'static str, draft: &mut Draft) -> bool {

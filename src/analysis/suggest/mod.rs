@@ -13,7 +13,7 @@ use self::selection::{OverlapReducer, Selection, Swap};
 use crate::analysis::Library;
 use crate::analysis::policy::Audience;
 use crate::analysis::repair::{self, Change};
-use crate::analysis::routing::route_trigger;
+use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey};
 use crate::analysis::triggers::{
     Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_PASS_RATE, MIN_TECHNICAL, MIN_TRIGGERS, pass_rate,
@@ -70,7 +70,7 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
     for TriggerCandidate { text, origin, calibration } in &selection.chosen {
         let routes_to = match index.zip(member) {
             Some((index, member)) => {
-                let (place, winner) = route_trigger(index, text, member.id(), 1)?;
+                let (place, winner) = route(index, text, member.id(), 1)?;
                 if place.is_some() { draft.skill.clone() } else { winner }
             }
             None => None,

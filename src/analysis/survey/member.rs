@@ -136,11 +136,7 @@ impl Member {
 
     /// The line of a frontmatter key, or else the file's first.
     pub fn line_of(&self, path: &str) -> usize {
-        let (parent, key) = match path.rsplit_once('.') {
-            Some((parent, key)) => (self.root.at(parent), key),
-            None => (Some(&self.root), path),
-        };
-        parent.and_then(|parent| parent.entry(key)).map_or(1, |entry| entry.line)
+        self.root.entry_at(path).map_or(1, |entry| entry.line)
     }
 
     pub fn trigger_line(&self) -> usize {

@@ -45,7 +45,7 @@ pub struct Survey {
     pub postings: BTreeMap<String, Vec<usize>>,
     pub sets: TriggerSets,
     pub links: Links,
-    resolver: Resolver,
+    pub resolver: Resolver,
     /// The ids of the skills to report on; without any, all.
     selected: HashSet<String>,
     concepts: OnceLock<Concepts>,

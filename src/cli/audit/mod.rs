@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-use super::library::{LibraryFlags, open_library, warn_if_stale};
+use super::library::{LibraryFlags, ViewFlag, open_library, warn_if_stale};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
-use crate::analysis::{AuditOptions, Baseline, Repairs, Rule};
+use crate::analysis::{AuditOptions, Baseline, Repairs, Rule, View};
 use crate::{FailureKind, Library, Severity, Subject};
 
 #[derive(Args)]
 #[command(
-    after_help = "Exits with 1 if any finding is an error.\n\nExample:\n  skilldb audit --root skills --baseline accepted.json"
+    after_help = "Exits with 1 if any finding is an error, or as severe as --fail-on.\n\nExample:\n  skilldb audit --root skills --baseline accepted.json"
 )]
 pub struct AuditCommand {
     /// Report only on these skills, domains, families or folders; the whole library is still compared
@@ -33,6 +33,11 @@ pub struct AuditCommand {
     /// Report only findings at least this severe [default: all in JSON, else warning]
     #[arg(long, value_enum)]
     severity: Option<SeverityFlag>,
+    /// Exit with 1 if any finding is at least this severe [default: error]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<SeverityFlag>,
+    #[command(flatten)]
+    view: ViewFlag,
     /// List every finding, rather than the root causes
     #[arg(long)]
     all: bool,
@@ -73,6 +78,16 @@ enum SeverityFlag {
     Error,
 }
 
+impl From<SeverityFlag> for Severity {
+    fn from(flag: SeverityFlag) -> Self {
+        match flag {
+            SeverityFlag::Info => Self::Info,
+            SeverityFlag::Warning => Self::Warning,
+            SeverityFlag::Error => Self::Error,
+        }
+    }
+}
+
 impl AuditCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         out.json |= self.format == AuditFormat::Json;
@@ -93,7 +108,7 @@ impl AuditCommand {
             repair(&mut library)?;
         }
 
-        let mut audit = library.audit(&AuditOptions { rules: self.rule.clone() })?;
+        let mut audit = library.audit(&AuditOptions { rules: self.rule.clone(), view: self.view.view() })?;
         if let Some(path) = &self.write_baseline {
             save(path, &baseline.insert(Baseline::of(&audit.findings)).to_json())?;
             note(format_args!(
@@ -115,20 +130,27 @@ impl AuditCommand {
                 text::print(&audit, lists_each, out)?;
             }
         }
-        Ok(if audit.passes() { Outcome::Done } else { Outcome::Findings })
+        Ok(if audit.passes_at(self.failing_severity()) { Outcome::Done } else { Outcome::Findings })
     }
 
     fn least_severity(&self, out: &Output) -> Severity {
         match self.severity {
-            Some(SeverityFlag::Error) => Severity::Error,
-            Some(SeverityFlag::Warning) => Severity::Warning,
-            None if !out.json && self.rule.is_empty() => Severity::Warning,
-            Some(SeverityFlag::Info) | None => Severity::Info,
+            Some(flag) => flag.into(),
+            // What fails the audit is shown.
+            None if !out.json && self.rule.is_empty() => self.failing_severity().min(Severity::Warning),
+            None => Severity::Info,
         }
     }
 
+    fn failing_severity(&self) -> Severity {
+        self.fail_on.map_or(Severity::Error, Severity::from)
+    }
+
     fn open(&self, database: &Database) -> Result<Library> {
-        let (mut options, index) = self.library.locate(database, self.fix || self.diff)?;
+        let (mut options, mut index) = self.library.locate(database, self.fix || self.diff)?;
+        if index.is_none() && self.view.view() != View::Whole {
+            index = Some(database.open()?);
+        }
         options.policy.strict_spec |= self.strict_spec;
         let mut library = open_library(options, index)?;
         library.select(&self.skills).map_err(|cause| match cause.subject() {

@@ -120,6 +120,12 @@ fn print_hints(audit: &Audit, listed_each: bool, out: &mut Output) -> io::Result
     if summary.fixable > 0 {
         hint(&format!("--fix repairs {}; --diff previews that.", counted(summary.fixable, "finding")))?;
     }
+    if summary.untried_triggers > 0 {
+        let untried = counted(summary.untried_triggers, "trigger");
+        hint(&format!(
+            "trigger-misroutes did not try the {untried} least in doubt; audit a folder at a time for all."
+        ))?;
+    }
     if summary.outside_house_style > 0 {
         let spared = counted(summary.outside_house_style, "skill");
         hint(&format!("The house-style rules spared {spared}; --profile two-tier applies them to all."))?;

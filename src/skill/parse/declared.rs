@@ -25,6 +25,19 @@ pub fn all(root: &Node, keys: &[&str]) -> Vec<String> {
         .collect()
 }
 
+/// Returns the example requests: a list's items or a string's lines. A comma is part of a request.
+pub fn examples(root: &Node) -> Vec<String> {
+    let requests: Vec<&str> = match keys::EXAMPLES.iter().find_map(|key| root.at(key)).map(|node| &node.value)
+    {
+        Some(Value::List(list)) => list.iter().filter_map(Node::text).collect(),
+        Some(Value::Text { text, .. }) => {
+            text.lines().map(|line| line.trim().trim_start_matches("- ")).collect()
+        }
+        _ => Vec::new(),
+    };
+    requests.into_iter().map(collapse).filter(|request| !request.is_empty()).collect()
+}
+
 /// Tells the author of triggers such as `["rye, spelt"]` how they were read, since clients read one trigger.
 pub fn packed_triggers_note(root: &Node) -> Option<Note> {
     let (key, node) = keys::TRIGGERS.iter().find_map(|key| Some((key, root.at(key)?)))?;

@@ -6,6 +6,7 @@ mod lists;
 mod outline;
 mod prose;
 mod quoting;
+mod related;
 mod yaml;
 
 use std::collections::HashSet;
@@ -19,7 +20,7 @@ pub use self::yaml::{Comment, MapEntry, Node, Value, is_typed};
 use crate::skill::{Document, Provenance, Reference, Skill, Trigger, folder_of, keys};
 use crate::text::{collapse, split_description};
 
-/// The most triggers, or related skills, that one skill may have.
+/// The most triggers, related skills or example requests that one skill may have.
 const MAX_ITEMS: usize = 1000;
 /// Characters of a first paragraph that stand in for a description: the Agent Skills limit.
 const MAX_FALLBACK_DESCRIPTION: usize = 1024;
@@ -92,6 +93,9 @@ pub fn skill(id: &str, path: String, text: String) -> Result<Parsed, Note> {
     if let Some(extra) = skill.references.get(MAX_ITEMS) {
         return Err(Note::new(extra.line, format!("it has more than {MAX_ITEMS} related skills")));
     }
+    if skill.examples.len() > MAX_ITEMS {
+        return Err(Note::new(1, format!("it has more than {MAX_ITEMS} example requests")));
+    }
     Ok(Parsed { skill, document, root, notes })
 }
 
@@ -119,6 +123,7 @@ fn described(id: &str, root: &Node, body: &str) -> Skill {
         triggers: Vec::new(),
         tags: declared::all(root, &keys::TAGS),
         anti_triggers: declared::all(root, &keys::ANTI_TRIGGERS),
+        examples: declared::examples(root),
         references: Vec::new(),
     }
 }
@@ -164,16 +169,29 @@ fn references(skill: &Skill, root: &Node, lines: &[&str], document: &Document) -
         references.push(Reference { text, line, source: Provenance::Declared, tentative: false });
     }
     if references.is_empty() {
-        let source = Provenance::Prose;
-        for (ListItem { text, line }, tentative) in prose::related(document) {
-            references.push(Reference { text, line, source, tentative });
-        }
-        let line = root.get("description").map_or(1, |node| node.line);
-        for text in prose::hand_offs(&skill.description) {
-            references.push(Reference { text, line, source, tentative: true });
-        }
+        references = in_prose(skill, root, document);
     }
     let mut seen = HashSet::new();
     references.retain(|reference| seen.insert(reference.text.to_lowercase()));
     references
+}
+
+/// Every mention of another skill in a "Related skills" section or the description, repeats included.
+pub fn prose_references(parsed: &Parsed) -> Vec<Reference> {
+    in_prose(&parsed.skill, &parsed.root, &parsed.document)
+}
+
+fn in_prose(skill: &Skill, root: &Node, document: &Document) -> Vec<Reference> {
+    let line = root.get("description").map_or(1, |node| node.line);
+    let hand_offs =
+        prose::hand_offs(&skill.description).into_iter().map(|text| (ListItem { text, line }, true));
+    let mentions = related::related(document).into_iter().chain(hand_offs);
+    mentions
+        .map(|(ListItem { text, line }, tentative)| Reference {
+            text,
+            line,
+            source: Provenance::Prose,
+            tentative,
+        })
+        .collect()
 }

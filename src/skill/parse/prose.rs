@@ -4,14 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::declared::ListItem;
-use crate::skill::Document;
 use crate::text::collapse;
 
 /// Words in the longest phrase that still reads as a trigger.
 const MAX_TRIGGER_WORDS: usize = 12;
 
-fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
@@ -22,17 +20,8 @@ static LISTED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?is)(?:\b(?:trigger(?:s|ed)?(?: on| by| include| with)?(?: phrases| keywords| words| terms)?|use for)|触发词)\s*[:：]\s*(.+?)(?:\.\s|\.$|。|$)",
     )
 });
-static RELATED_HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)(?:related|companion|complementary|sibling) skills?|^\W*(?:see also|related|cross-references)\W*$",
-    )
-});
-/// A link to a skill's folder, or a name in backticks or bold.
-static MARKED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\[[^\[\]]*\]\((?:[./\w-]*/)?([\w-]+)/(?:SKILL\.md)?\)|`(?:[\w./-]*[@:/])?([a-z0-9][\w-]*)`|\*\*\[?([a-z0-9][a-z0-9-]*)\]?:?\*\*|^\s*[-*] ([a-z0-9]+(?:-[a-z0-9]+)+)",
-    )
-});
+static RELATED_LIST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|\.\s+)(?:Related(?: skills)?|See also):\s*((?:[`\w-]+(?:,\s*)?)+)"));
 static HAND_OFF: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?:[Ss]ee|[Uu]se|[Pp]refer|[Dd]efer to) (?:the )?(`)?(?:[\w./-]*[@:/])?([a-z0-9]+(?:-[a-z0-9]+)*)`?( skill| instead|[.,;)]|$)?",
@@ -59,40 +48,15 @@ pub fn triggers(description: &str) -> Vec<String> {
     phrases.into_iter().map(tidy).filter(is_phrase).collect()
 }
 
-/// Names that a description hands over to, as in "for tables, use csv-tools instead".
+/// Names that a description hands over to, as in "for tables, use csv-tools instead" or "Related: csv-tools".
 pub fn hand_offs(description: &str) -> Vec<String> {
     // A bare word in mid-sentence is too often just a word.
     let named = HAND_OFF
         .captures_iter(description)
         .filter(|found| found.get(1).or(found.get(3)).is_some() || found[2].contains('-'));
-    named.map(|found| found[2].to_owned()).collect()
-}
-
-/// The names in a "Related skills" section, each with whether it may be something other than a skill.
-pub fn related(document: &Document) -> Vec<(ListItem, bool)> {
-    let mut names = Vec::new();
-    // Lines are counted up to this byte, so that no text is counted twice.
-    let mut counted = 0;
-    let mut lines_above = 0;
-    for section in &document.sections {
-        let Some(heading) = section.headings.last().filter(|heading| RELATED_HEADING.is_match(heading))
-        else {
-            continue;
-        };
-        let lists_skills = heading.to_lowercase().contains("skill");
-        lines_above += document.text[counted..section.content_start].matches('\n').count();
-        counted = section.content_start;
-        for (offset, line) in document.text[section.content_start..section.range.end].lines().enumerate() {
-            let first_letter = line.find(char::is_alphabetic).unwrap_or(line.len());
-            for found in MARKED.captures_iter(line).take(super::MAX_ITEMS + 1) {
-                let opens_line = found.get_match().start() <= first_letter;
-                let item = first_group(&found)
-                    .map(|name| ListItem { text: name.to_owned(), line: lines_above + offset + 1 });
-                names.extend(item.map(|item| (item, !(lists_skills && opens_line))));
-            }
-        }
-    }
-    names
+    let lists = RELATED_LIST.captures_iter(description).filter_map(|found| first_group(&found));
+    let listed = lists.flat_map(|list| list.split(',')).map(|name| name.trim().trim_matches('`').to_owned());
+    named.map(|found| found[2].to_owned()).chain(listed).collect()
 }
 
 fn first_group<'a>(found: &regex::Captures<'a>) -> Option<&'a str> {

@@ -104,6 +104,14 @@ impl Node {
         path.split('.').try_fold(self, Node::get)
     }
 
+    /// `entry`, along such a path.
+    pub fn entry_at(&self, path: &str) -> Option<&MapEntry> {
+        match path.rsplit_once('.') {
+            Some((parent, key)) => self.at(parent)?.entry(key),
+            None => self.entry(path),
+        }
+    }
+
     pub fn entries(&self) -> &[MapEntry] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }

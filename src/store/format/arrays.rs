@@ -27,6 +27,8 @@ pub enum Array {
     ChunkSignBits,
     /// The text that [`spellings`](super::spellings) describes, from format 2 on.
     Spellings,
+    /// A [`StoredExample`](super::StoredExample) for each example request. A file with none lacks it.
+    Examples,
 }
 
 impl Array {
@@ -39,6 +41,7 @@ impl Array {
             Self::ChunkOrigins => "chunk_origins",
             Self::ChunkSignBits => "chunk_sketches",
             Self::Spellings => "spellings",
+            Self::Examples => "examples",
         }
     }
 }

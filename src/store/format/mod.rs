@@ -10,6 +10,7 @@
 //! | Posting lists and their keys | `postings` |
 //! | Search terms | [`Format::each_term`] |
 //! | The words that typos are corrected against | `spellings` |
+//! | Example requests | `examples` |
 //! | Which shard holds a skill | `shard` |
 //! | The names and bytes of the encoder's parts | `model::bert::parts` |
 //!
@@ -19,6 +20,7 @@
 
 mod arrays;
 pub(super) mod checksum;
+mod examples;
 pub mod keys;
 pub mod postings;
 mod schema;
@@ -28,6 +30,7 @@ pub mod spellings;
 mod vectors;
 
 pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, SkillRows, VectorOrigin};
+pub use self::examples::{StoredExample, request_key};
 pub use self::schema::APPLICATION_ID;
 pub use self::shard::Shard;
 pub use self::vectors::{BLOCK_VECTORS, StoredVector, VectorTable, sign_bits};

@@ -40,6 +40,8 @@ pub struct AuditSummary {
     pub outside_house_style: usize,
     /// Whether the rules that need the ranker could run.
     pub with_index: bool,
+    /// The number of triggers that `trigger-misroutes` had no time to ask.
+    pub untried_triggers: usize,
 }
 
 impl Audit {
@@ -57,7 +59,17 @@ impl Audit {
 
     /// Whether no finding is an error.
     pub fn passes(&self) -> bool {
-        self.summary.errors == 0
+        self.passes_at(Severity::Error)
+    }
+
+    /// Whether no finding is as severe as this.
+    pub fn passes_at(&self, severity: Severity) -> bool {
+        let AuditSummary { errors, warnings, infos, .. } = self.summary;
+        match severity {
+            Severity::Error => errors == 0,
+            Severity::Warning => errors + warnings == 0,
+            Severity::Info => errors + warnings + infos == 0,
+        }
     }
 
     /// Removes the findings that the baseline accepts, and totals those that are left.

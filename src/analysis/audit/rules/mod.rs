@@ -7,6 +7,7 @@ mod link;
 mod overlap;
 mod trigger;
 
+pub use self::trigger::trigger_misroutes;
 use super::rule::Rule;
 
 /// Every rule, in the order of the manual and of an audit's findings.
@@ -17,6 +18,7 @@ pub const RULES: &[Rule] = &[
     file::description_cut::RULE,
     file::spec_name::RULE,
     file::spec_description::RULE,
+    file::description_vague::RULE,
     file::spec_compatibility::RULE,
     file::spec_types::RULE,
     file::spec_body_length::RULE,

@@ -1,8 +1,10 @@
 //! Building posting lists, a skill at a time.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
-use super::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
+use super::{FIRST_CHUNK, MAX_PHRASE_TERMS, phrase_key, read_list, refusal_key};
 use crate::skill::chunk::Card;
 use crate::store::Format;
 
@@ -20,7 +22,7 @@ pub struct SkillPostings {
 }
 
 /// One term's entries for one skill, as they are written.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct EntryBuffer {
     bytes: Vec<u8>,
     /// The unit of the newest entry.
@@ -56,6 +58,28 @@ impl SkillPostings {
             }
         });
         postings
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// Joins a term's `lists` into one, in which these postings of a card replace those of `skill`'s card.
+    pub fn replacing_card(&self, skill: u32, term: &str, lists: &[Vec<u8>]) -> Vec<u8> {
+        let mut skills: BTreeMap<u32, Self> = BTreeMap::new();
+        if let Some(entries) = self.entries.get(term) {
+            skills.entry(skill).or_default().entries.insert(term.to_owned(), entries.clone());
+        }
+        for (holder, entries) in lists.iter().flat_map(|list| read_list(list)) {
+            for (unit, positions) in entries.filter(|&(unit, _)| holder != skill || unit >= FIRST_CHUNK) {
+                positions
+                    .iter()
+                    .for_each(|&position| skills.entry(holder).or_default().add(term, unit, position));
+            }
+        }
+        let mut segment = Segment::default();
+        skills.into_iter().for_each(|(holder, postings)| segment.add(holder, postings));
+        segment.into_lists().pop().map(|(_, list)| list).unwrap_or_default()
     }
 
     /// Adds one use of a term. Units must come in order.

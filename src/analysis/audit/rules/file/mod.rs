@@ -2,6 +2,7 @@
 
 pub mod body_duplicate;
 pub mod description_cut;
+pub mod description_vague;
 pub mod frontmatter_invalid;
 pub mod frontmatter_stranded;
 pub mod key_typo;

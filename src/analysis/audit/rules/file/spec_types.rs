@@ -5,10 +5,11 @@ use crate::skill::parse::{Node, Value};
 
 pub const RULE: Rule = Rule {
     id: "spec-types",
-    severity: Severity::Info,
+    severity: Severity::Warning,
     scope: Scope::All,
-    summary: "`metadata` is not a map of strings, or `allowed-tools` is not a string.",
-    reason: "The Agent Skills specification asks for strings. Most clients accept more.",
+    summary: "`metadata` is not a map of strings, or `allowed-tools` or `argument-hint` is not a string.",
+    reason: "The Agent Skills specification asks for strings. Most clients accept more, so it is \
+        info, but some refuse a skill whose `argument-hint` is a list, as `[file]` is without quotes.",
     bad: "# tea\nallowed-tools: [Read, Grep]",
     good: "# tea\nallowed-tools: Read Grep",
     check: RuleCheck::Skill(check),
@@ -35,6 +36,12 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
             "`metadata` is not a mapping",
             "put `key: value` lines below it",
         ));
+    }
+    let mut findings: Vec<RawFinding> =
+        findings.into_iter().map(|finding| finding.at_most(Severity::Info)).collect();
+    if let Some(node) = member.root.get("argument-hint").filter(|node| node.text().is_none()) {
+        let message = "`argument-hint` is not a string, and some clients refuse that";
+        findings.push(RawFinding::new(member, node.line, message, "put it in quotes").term("argument-hint"));
     }
     findings
 }

@@ -2,11 +2,12 @@ use std::collections::BTreeSet;
 
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::audit::synonyms::near_pairs;
 use crate::analysis::survey::{CardVectors, Survey};
 use crate::analysis::triggers::echoes_slug;
 use crate::error::Result;
 use crate::math::simd::cosine;
-use crate::math::{Vector, nearest_pairs, quantise};
+use crate::math::{Vector, quantise};
 use crate::model::{ModelOptions, Role};
 use crate::reader::Reader;
 use crate::text::{template_subject, terms};
@@ -35,6 +36,9 @@ metadata:
     check: RuleCheck::Ranked(check),
 };
 
+/// The most triggers of a skill that are compared with all of a neighbour's.
+const MAX_OF_SKILL: usize = 24;
+
 fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
     let triggers = survey
         .members
@@ -58,22 +62,28 @@ fn check(survey: &Survey, index: &Reader) -> Result<Vec<RawFinding>> {
     let words: Vec<BTreeSet<String>> =
         subjects.iter().map(|subject| terms(subject).into_iter().collect()).collect();
 
-    let pairs: BTreeSet<_> = nearest_pairs(&vectors, &embedder.workers)?
-        .into_iter()
-        .map(|(a, b)| (a.min(b) as usize, a.max(b) as usize))
-        .collect();
-    let scale = index.store.settings.cosine_scale;
-    let mut findings = Vec::new();
     let cards = CardVectors::new(survey, Some(index))?;
+    let mut pairs = near_pairs(&vectors, &embedder.workers)?;
+    let scale = index.store.settings.cosine_scale;
+    // Skills on one subject matter most, so their triggers are all compared, however large the library.
+    let of_skill = |skill: usize| {
+        let first = triggers.partition_point(|(member, _)| member.number < skill);
+        first..triggers.partition_point(|(member, _)| member.number <= skill).min(first + MAX_OF_SKILL)
+    };
+    let is_alike = |&(a, b): &(usize, usize)| {
+        scale.calibrated(cosine(&vectors[a], &vectors[b])) >= cards.thresholds.synonymous_triggers
+    };
+    for (own, other) in cards.nearest()? {
+        let all = of_skill(own.min(other)).flat_map(|a| of_skill(own.max(other)).map(move |b| (a, b)));
+        pairs.extend(all.filter(is_alike));
+    }
+    let mut findings = Vec::new();
     for (a, b) in pairs {
         let (member, trigger) = triggers[a];
         let (rival, theirs) = triggers[b];
         // A trigger that adds a word to another is narrower, not the same.
         let in_other_words = !words[a].is_subset(&words[b]) && !words[b].is_subset(&words[a]);
-        if member.number != rival.number
-            && in_other_words
-            && scale.calibrated(cosine(&vectors[a], &vectors[b])) >= cards.thresholds.synonymous_triggers
-        {
+        if member.number != rival.number && in_other_words && is_alike(&(a, b)) {
             let compete = !survey.links.linked(member.number, rival.number)
                 && cards.calibrated_cosine(member.number, rival.number)
                     >= Some(cards.thresholds.related_cards);
