@@ -72,7 +72,7 @@ fn each_tried_change_does_just_what_a_new_index_then_does() {
     let diagnosis = fresh().report(&["why", "tea", request]);
     assert_eq!((&diagnosis["winner"], &diagnosis["rank"]), (&json!("coffee"), &json!(2)));
     assert!(
-        diagnosis["reasons"].to_string().contains("coffee describes itself with `milk`, `frother`"),
+        diagnosis["reasons"].to_string().contains("coffee is nearer to the request in meaning"),
         "{diagnosis}"
     );
     let mut kinds = strings(&diagnosis["changes"], "kind");
