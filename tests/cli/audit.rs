@@ -167,7 +167,7 @@ fn a_baseline_fails_only_on_what_is_new() {
 #[test]
 fn settings_tune_the_rules() {
     let sandbox = Sandbox::new();
-    sandbox.skill("tea", "Tea.", "metadata:\n  triggers: code, os.path, brew, pot", "");
+    sandbox.skill("tea", "Brew tea.", "metadata:\n  triggers: code, os.path, brew, pot", "");
     let settings = "roots = ['lib']\nvocabulary = ['os.path']\ngeneric = ['brew']\n[skills.tea]\nsingle_vocabulary = true\n\
         [[suppress]]\nrule = 'trigger-generic'\nskill = 'tea'\nterm = 'code'\nreason = 'It is about codes.'";
     let report = sandbox.write("skilldb.toml", settings).report(&["audit"]);
@@ -204,7 +204,7 @@ fn each_format_locates_a_finding_and_keeps_text_as_text() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "lib/a b,c/SKILL.md",
-        "---\nname: tea\ndescription: Tea.\nrelated-skills: [\"50% {x}\\e::y\"]\n---\n",
+        "---\nname: tea\ndescription: Brew tea.\nrelated-skills: [\"50% {x}\\e::y\"]\n---\n",
     );
     let output = |format| sandbox.run(&["audit", "--root", "lib", "--format", format]).out;
     assert!(output("text").starts_with("error[related-dangling]: `50% {x}\\u{1b}::y` matches no skill\n  --> lib/a b,c/SKILL.md:4\n   |  related-skills:"));
