@@ -12,12 +12,13 @@ from pathlib import Path
 
 from bench import Bench
 from bench.answering import query, serve
+from bench.documents import documents
 from bench.encoding import encoder
 from bench.indexing import job, nightly
 from bench.inputs import inputs
 from bench.scale import scale
 
-PARTS = {part.__name__: part for part in (encoder, job, nightly, query, serve, scale, inputs)}
+PARTS = {part.__name__: part for part in (encoder, job, nightly, query, serve, scale, inputs, documents)}
 
 
 def main() -> None:

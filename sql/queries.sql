@@ -14,7 +14,13 @@ BEGIN;
 INSERT INTO meta VALUES (?, ?);
 
 -- name: insert_skill
-INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?, ?);
+INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: insert_source
+INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: insert_script
+INSERT INTO stored_scripts VALUES (?, ?, ?, ?);
 
 -- name: set_domain
 UPDATE skills SET domain = ?2 WHERE number = ?1 AND domain IS NOT ?2;
@@ -78,11 +84,26 @@ SELECT value FROM meta WHERE key = ?;
 -- name: overlap_pairs
 SELECT a, b FROM stored_overlaps;
 
--- name: skill_count
+-- name: entry_count
 SELECT count(*) FROM skills;
 
--- name: skills
-SELECT id, name, domain, description, model_invocable FROM skills ORDER BY number;
+-- name: first_document
+SELECT min(number) FROM skills WHERE kind = 'document';
+
+-- name: sources
+SELECT label, kind, holds, origin, ref, folder, revision, stale FROM sources ORDER BY number;
+
+-- name: placement
+SELECT source, plugin, kept_from, hash FROM skills WHERE number = ?;
+
+-- name: stale_ids
+SELECT id FROM skills WHERE stale ORDER BY number;
+
+-- name: scripts
+SELECT path, executable, hash FROM stored_scripts WHERE skill = ? ORDER BY rowid;
+
+-- name: entries
+SELECT id, name, domain, description, model_invocable, number FROM skills WHERE number >= ? AND number < ? ORDER BY number;
 
 -- name: skill_ids
 SELECT id FROM skills ORDER BY number;
@@ -187,7 +208,7 @@ SELECT
     (SELECT count(*) FROM stored_links),
     (SELECT count(*) FROM stored_overlaps),
     (SELECT count(*) FROM overlap_cuts),
-    (SELECT count(DISTINCT domain) FROM skills),
+    (SELECT count(DISTINCT domain) FROM skills WHERE number < ?),
     (SELECT count(*) FROM bundled_files);
 
 -- name: integrity

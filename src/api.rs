@@ -45,9 +45,9 @@ impl Index {
         Ok(Self { reader: Arc::new(Reader::open(path)?) })
     }
 
-    /// Ranks the skills for a request.
+    /// Ranks the skills, and any documents, for a request.
     pub fn search(&self, query: &Query) -> Result<Answer> {
-        Ok(self.reader.search(query)?)
+        Ok(self.reader.search_with_documents(query)?)
     }
 
     /// What the file is and holds.
@@ -63,6 +63,11 @@ impl Index {
     /// The skills in `domain` and below the folder `under`, where those are given, by id.
     pub fn skills(&self, domain: Option<&str>, under: Option<&str>) -> Result<Vec<Summary>> {
         Ok(self.reader.skills(domain, under)?)
+    }
+
+    /// The documents below the folder `under`, if that is given, by id. The calls below take their ids too.
+    pub fn documents(&self, under: Option<&str>) -> Result<Vec<Summary>> {
+        Ok(self.reader.list(crate::Kind::Document, None, under)?)
     }
 
     /// One skill. Here and below, `skill` is an id, or a name or folder that only one skill has.
@@ -85,7 +90,16 @@ impl Index {
     /// From a bundle they come back byte for byte with their run bits. Any other index holds only the
     /// Markdown, as UTF-8 with `\n` line ends.
     pub fn export(&self, skills: &[impl AsRef<str>], options: &ExportOptions) -> Result<Vec<PathBuf>> {
-        Ok(self.reader.export(skills, options)?)
+        Ok(self.reader.export(skills, options)?.files)
+    }
+
+    /// Does what [`export`](Self::export) does, and also says what was pruned.
+    pub fn export_with_report(
+        &self,
+        skills: &[impl AsRef<str>],
+        options: &ExportOptions,
+    ) -> Result<crate::ExportReport, Failure> {
+        self.reader.export(skills, options)
     }
 
     /// Audits the skills that it holds, the rules that need the ranker included. Findings come in order of rule.

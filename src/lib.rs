@@ -74,11 +74,11 @@ pub use api::{Index, audit_folders, build, merge};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::{Error, Failure, FailureKind, ReleasedResult as Result, Remedy, Subject};
-pub use indexer::{BuildOptions, CancelHandle, MergeOptions, Namesakes, Report};
+pub use indexer::{BuildOptions, CancelHandle, MergeOptions, Namesakes, OnBroken, Report};
 pub use model::{Device, ModelInfo, ModelOptions, Precision};
 pub use progress::{Listener, Progress};
-pub use reader::{Details, Devices, ExportOptions, Info};
+pub use reader::{Details, Devices, ExportOptions, ExportReport, Info};
 pub use search::{Answer, Hit, Query, Reading, Signal};
-pub use skill::Problem;
-pub use skill::discover::Root;
+pub use skill::discover::{Clutter, LeftOut, Root};
+pub use skill::{Kind, Lineage, Problem, Source, SourceKind};
 pub use store::{Counts, EmbedLevel, Passage, Settings, Shard, Summary};

@@ -1,6 +1,6 @@
 //! `skilldb.toml`: settings that a library keeps beside its skills. Flags win over it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,22 +9,37 @@ use toml::{Table, Value};
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::files::read_text;
-use crate::skill::discover::Root;
+use crate::indexer::OnBroken;
+use crate::skill::discover::{Clutter, Root};
 use crate::store::EmbedLevel;
 use crate::text::collapse;
 
 const DEFAULT_FILE: &str = "skilldb.toml";
 /// The keys that say what to index. All others belong to the `Policy`.
-const INDEX_KEYS: [&str; 7] = ["examples_from", "roots", "excludes", "exclude", "embed", "model", "bundle"];
+const INDEX_KEYS: [&str; 10] = [
+    "examples_from",
+    "roots",
+    "docs",
+    "include",
+    "on_broken",
+    "excludes",
+    "exclude",
+    "embed",
+    "model",
+    "bundle",
+];
 /// The tables whose keys are the user's own names.
 const NAMED: [&str; 2] = ["skills", "domains"];
 /// The keys whose values are one of a few words.
-const CHOICES: [&str; 4] = ["embed", "profile", "layer", "rule"];
+const CHOICES: [&str; 6] = ["embed", "include", "on_broken", "profile", "layer", "rule"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
     roots: Vec<String>,
+    docs: Vec<String>,
+    pub include: Vec<Clutter>,
+    pub on_broken: OnBroken,
     #[serde(alias = "exclude")]
     excludes: Vec<String>,
     examples_from: Vec<PathBuf>,
@@ -63,10 +78,21 @@ impl Config {
 
     /// The roots in `flags`, else its own.
     pub fn roots(&self, flags: &[OsString]) -> Vec<Root> {
+        self.parsed(flags, &self.roots)
+    }
+
+    /// The roots of documents in `flags`, else its own.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub fn docs(&self, flags: &[OsString]) -> Vec<Root> {
+        self.parsed(flags, &self.docs)
+    }
+
+    fn parsed(&self, flags: &[OsString], own: &[String]) -> Vec<Root> {
+        let root = |written: &OsStr, base: &Path| Root::parse(written, base).including(&self.include);
         if flags.is_empty() {
-            self.roots.iter().map(|written| Root::parse(written.as_ref(), &self.folder)).collect()
+            own.iter().map(|written| root(written.as_ref(), &self.folder)).collect()
         } else {
-            flags.iter().map(|written| Root::parse(written, Path::new(""))).collect()
+            flags.iter().map(|written| root(written, Path::new(""))).collect()
         }
     }
 

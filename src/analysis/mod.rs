@@ -24,7 +24,9 @@ mod why;
 
 pub use self::audit::{Audit, AuditOptions, AuditSummary, Baseline, RootCause, Rule};
 pub use self::budget::{Budget, BudgetEntry};
-pub use self::diff::{Changes, DiffOptions, Rerouted, SkillChange};
+pub use self::diff::{
+    Changes, DiffOptions, FileChange, KeyChange, PowerKind, Rerouted, SkillChange, SourceChange, WiderPower,
+};
 pub use self::eval::{
     Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router, SkillRates,
 };

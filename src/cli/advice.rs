@@ -31,6 +31,7 @@ fn advice(remedy: Remedy) -> &'static str {
         Remedy::Upgrade => "upgrade skilldb",
         Remedy::AllowShrink => "if that is right, pass --allow-shrink",
         Remedy::KeepGoing => "fix that, or pass --keep-going to index without it",
+        Remedy::KeepLastGood => "fix that, or index with `--on-broken keep` to carry its last good version",
         Remedy::Wait => "try again when that has finished, or pass --wait",
         Remedy::Overwrite => "pass --force to overwrite it",
         Remedy::FreeSpace => "check the disk's free space",

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::output::{Output, counted, note};
 use super::{Database, Outcome};
-use crate::reader::ExportOptions;
+use crate::reader::{ExportOptions, ExportReport};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb export postgres-backups -o ~/.claude/skills --flat")]
@@ -28,6 +28,9 @@ pub struct ExportCommand {
     /// Overwrite files that are already there
     #[arg(long, visible_alias = "overwrite")]
     force: bool,
+    /// Update what earlier exports wrote into DIR, and remove what the index no longer has; edited files stay
+    #[arg(long)]
+    prune: bool,
 }
 
 impl ExportCommand {
@@ -36,18 +39,27 @@ impl ExportCommand {
         if self.all {
             self.skills = index.skills(None, None)?.into_iter().map(|skill| skill.id).collect();
         }
-        let options = ExportOptions { folder: self.output, flat: self.flat, overwrite: self.force };
-        let files = index.export(&self.skills, &options)?;
+        let options =
+            ExportOptions { folder: self.output, flat: self.flat, overwrite: self.force, prune: self.prune };
+        let ExportReport { files, removed, edited } = index.export(&self.skills, &options)?;
         let bundle = index.settings().bundle;
         if !bundle {
             note(
                 "warning: the index was built without --bundle, so it holds only Markdown, as UTF-8 with LF line ends",
             );
         }
+        for file in &edited {
+            note(format_args!(
+                "warning: {}: the index no longer has it, but it was edited, so it stays",
+                file.display()
+            ));
+        }
         if out.json {
-            let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-            out.value(&json!({"files": files, "bundle": bundle}))?;
+            let names =
+                |files: &[PathBuf]| Vec::from_iter(files.iter().map(|file| file.display().to_string()));
+            out.value(&json!({"files": names(&files), "bundle": bundle, "removed": names(&removed), "edited": names(&edited)}))?;
         } else {
+            removed.iter().try_for_each(|file| out.say(format_args!("Removed {}", file.display())))?;
             out.say(format_args!(
                 "Wrote {} into {}.",
                 counted(files.len(), "file"),

@@ -12,17 +12,20 @@ use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
 use crate::analysis::config::Config;
-use crate::indexer::{BuildOptions, CancelHandle};
+use crate::indexer::{BuildOptions, CancelHandle, OnBroken};
 use crate::reader::Reader;
-use crate::skill::discover::Root;
+use crate::skill::discover::{Clutter, Root};
 use crate::store::{EmbedLevel, Shard};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb index ~/.claude/skills team=./skills --exclude drafts")]
 pub struct IndexCommand {
-    /// Folders of skills [default: `roots` in skilldb.toml]
+    /// Folders of skills, .skill, .zip or .tar.gz files, or Git URLs as URL[#REF[:FOLDER]] [default: `roots` in skilldb.toml]
     #[arg(value_name = "[LABEL=]ROOT")]
     roots: Vec<OsString>,
+    /// Also index each file of plain Markdown or MDX in this root, as a document [default: `docs` in skilldb.toml]
+    #[arg(long, value_name = "[LABEL=]ROOT")]
+    docs: Vec<OsString>,
     /// Index the skill folders of the common agents, into the per-user file that readers fall back to
     #[arg(long)]
     installed: bool,
@@ -38,6 +41,12 @@ pub struct IndexCommand {
     /// Index the requests in this test file, or in those below this folder, as examples of their skills
     #[arg(long, value_name = "PATH")]
     examples_from: Vec<PathBuf>,
+    /// Read these sorts of folder too, which are otherwise left out
+    #[arg(long, value_enum, value_name = "SORT", value_delimiter = ',')]
+    include: Vec<Clutter>,
+    /// What to do about a skill that cannot be used, or a root that cannot be reached [default: skip]
+    #[arg(long, value_enum, value_name = "ACTION")]
+    on_broken: Option<OnBroken>,
     #[command(flatten)]
     model: ModelFlags,
     /// Embed everything again, taking no vectors from the previous file
@@ -96,19 +105,26 @@ impl IndexCommand {
     }
 
     fn options(&self) -> Result<BuildOptions> {
-        let config = Config::load(self.config.as_deref())?;
+        let mut config = Config::load(self.config.as_deref())?;
+        if !self.include.is_empty() {
+            config.include.clone_from(&self.include);
+        }
+        let docs = if self.installed && self.docs.is_empty() { Vec::new() } else { config.docs(&self.docs) };
         let mut roots =
             if self.installed && self.roots.is_empty() { Vec::new() } else { config.roots(&self.roots) };
         if self.installed {
             roots.extend(Root::find_installed()?);
         }
-        if roots.is_empty() {
+        if roots.is_empty() && docs.is_empty() {
             bail!(
                 "name a folder of skills, as in `skilldb index ./skills`, or pass --installed, or list `roots` in skilldb.toml"
             );
         }
         Ok(BuildOptions {
             roots,
+            docs,
+            on_broken: self.on_broken.unwrap_or(config.on_broken),
+            stamp: self.publish.stamp.clone(),
             excludes: config.excludes(&self.exclude),
             examples: config.policy.examples(),
             examples_from: config.examples_from(&self.examples_from),

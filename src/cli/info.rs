@@ -7,6 +7,9 @@ use super::output::Output;
 use super::{Database, Outcome};
 use crate::reader::Info;
 
+/// Stale ids that are printed before the rest are only counted.
+const MAX_STALE: usize = 10;
+
 #[derive(Args)]
 #[command(after_help = "Example:\n  skilldb info --db team.db")]
 pub struct InfoCommand {}
@@ -18,7 +21,7 @@ impl InfoCommand {
             out.value(&info)?;
             return Ok(Outcome::Done);
         }
-        let Info { counts, settings, format, bytes, devices, kernel } = info;
+        let Info { counts, settings, format, bytes, devices, kernel, sources, stale } = info;
         let lower = |setting: &dyn std::fmt::Debug| format!("{setting:?}").to_lowercase();
         out.field(
             "file",
@@ -26,6 +29,7 @@ impl InfoCommand {
         )?;
         for (label, count) in [
             ("skills", counts.skills),
+            ("documents", counts.documents),
             ("domains", counts.domains),
             ("files", counts.files),
             ("bundled", counts.bundled_files),
@@ -55,6 +59,16 @@ impl InfoCommand {
         out.field("kernel", kernel)?;
         out.field("embed", lower(&settings.embed))?;
         out.field("shard", settings.shard.map(String::from).unwrap_or_default())?;
+        out.field("stamp", settings.stamp.as_deref().unwrap_or_default())?;
+        for (at, source) in sources.iter().enumerate() {
+            out.field(if at == 0 { "sources" } else { "" }, source)?;
+        }
+        for (at, id) in stale.iter().enumerate().take(MAX_STALE) {
+            out.field(if at == 0 { "stale" } else { "" }, id)?;
+        }
+        if stale.len() > MAX_STALE {
+            out.field("", format_args!("and {} more; --json lists them all", stale.len() - MAX_STALE))?;
+        }
         Ok(Outcome::Done)
     }
 }

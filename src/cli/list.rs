@@ -5,6 +5,7 @@ use clap::Args;
 
 use super::output::{BOLD, DIM, Output, PLAIN, excerpt};
 use super::{Database, Filters, Outcome};
+use crate::skill::Kind;
 
 /// Ids longer than this push their own line along rather than widen every line.
 const MAX_ID_COLUMN: usize = 48;
@@ -16,12 +17,18 @@ const DESCRIPTION_CHARS: usize = 70;
 pub struct ListCommand {
     #[command(flatten)]
     filters: Filters,
+    /// What to list
+    #[arg(long, value_enum, default_value_t = Kind::Skill)]
+    kind: Kind,
 }
 
 impl ListCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let skills =
-            database.open()?.skills(self.filters.domain.as_deref(), self.filters.under.as_deref())?;
+        let skills = database.open()?.list(
+            self.kind,
+            self.filters.domain.as_deref(),
+            self.filters.under.as_deref(),
+        )?;
         if out.json {
             out.value(&skills)?;
             return Ok(Outcome::Done);

@@ -30,6 +30,7 @@ impl MergeCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let options = MergeOptions {
             files: self.files.iter().map(|file| Root::parse(file, Path::new(""))).collect(),
+            stamp: self.publish.stamp.clone(),
             threads: self.threads.count(),
             allow_shrink: self.publish.allow_shrink,
             wait: self.publish.wait,

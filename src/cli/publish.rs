@@ -8,6 +8,7 @@ use clap::Args;
 use super::Outcome;
 use super::output::{Output, counted, note};
 use crate::indexer::Report;
+use crate::skill::discover::{Clutter, LeftOut};
 
 /// Lines of each kind that are printed before the rest are only counted. `--json` lists them all.
 const MAX_LINES: usize = 20;
@@ -20,6 +21,9 @@ pub struct PublishFlags {
     /// Wait for another run that is writing the same file, rather than stop
     #[arg(long)]
     pub wait: bool,
+    /// Record this version or time in the file, for `info` to show
+    #[arg(long, value_name = "TEXT")]
+    pub stamp: Option<String>,
     /// Exit with 1 if anything was skipped or warned about
     #[arg(long)]
     strict: bool,
@@ -37,20 +41,45 @@ impl PublishFlags {
         note_some("not bundled", &report.withheld);
         note_some("shadowed", &shadows);
         report.skipped.iter().for_each(|skipped| note(format_args!("skipped: {skipped}")));
+        let kept: Vec<String> =
+            report.stale.iter().map(|id| format!("{id} is kept as it last was")).collect();
+        note_some("stale", &kept);
+        note_left_out(&report.left_out);
         if out.json {
             out.value(report)?;
         } else {
             let Report { embedded, reused, seconds, .. } = report;
-            let skills = counted(report.skills, "skill");
+            let skills = match (counted(report.skills, "skill"), counted(report.documents, "document")) {
+                (skills, _) if report.documents == 0 => skills,
+                (_, documents) if report.skills == 0 => documents,
+                (skills, documents) => format!("{skills} and {documents}"),
+            };
+            let stale = if kept.is_empty() { String::new() } else { format!(", {} stale", kept.len()) };
             let chunks = counted(report.chunks, "chunk");
             let skipped = report.skipped.len();
             let target = target.display();
             out.say(format_args!(
-                "{verb} {skills} ({chunks}) into {target} in {seconds:.1} s: {embedded} embedded, {reused} reused, {skipped} skipped."
+                "{verb} {skills} ({chunks}) into {target} in {seconds:.1} s: {embedded} embedded, {reused} reused, {skipped} skipped{stale}."
             ))?;
         }
         let clean = report.skipped.is_empty() && report.warnings.is_empty();
         Ok(if self.strict && !clean { Outcome::Findings } else { Outcome::Done })
+    }
+}
+
+fn note_left_out(folders: &[LeftOut]) {
+    for (kind, noun, value) in [
+        (Clutter::Fixtures, "test fixture", "fixtures"),
+        (Clutter::Environments, "virtual environment", "environments"),
+        (Clutter::Worktrees, "worktree", "worktrees"),
+    ] {
+        let own: Vec<&LeftOut> = folders.iter().filter(|folder| folder.kind == kind).collect();
+        if let Some(LeftOut { path, .. }) = own.first() {
+            note(format_args!(
+                "left out: {}, such as {path}; `--include {value}` reads them",
+                counted(own.len(), noun)
+            ));
+        }
     }
 }
 

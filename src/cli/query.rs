@@ -11,6 +11,7 @@ use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
 use crate::reader::Reader;
 use crate::search::{Answer, Firing, Hit, Query, Signal};
+use crate::skill::Kind;
 
 /// Ids printed in a list before the rest are only counted.
 const MAX_LISTED: usize = 4;
@@ -26,6 +27,9 @@ pub struct QueryCommand {
     limit: u32,
     #[command(flatten)]
     filters: Filters,
+    /// Only skills, or only documents
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
     /// Show each signal's part in the score
     #[arg(long)]
     explain: bool,
@@ -82,8 +86,9 @@ impl QueryCommand {
         query.under = line.under.or_else(|| self.filters.under.clone());
         query.domain = line.domain.or_else(|| self.filters.domain.clone());
         (query.limit, query.explain) = (self.limit as usize, self.explain);
+        query.kind = self.kind;
         Ok(Reply {
-            answer: index.search(&query)?,
+            answer: index.search_with_documents(&query)?,
             probe: self.probe.then(|| index.probe(&query)).transpose()?,
         })
     }
@@ -139,6 +144,7 @@ fn print_hit(place: usize, hit: &Hit, out: &mut Output) -> std::io::Result<()> {
     out.line(&[
         (PLAIN, &format_args!("{place}. ")),
         (BOLD, &hit.summary.id),
+        (DIM, &if hit.summary.kind == Kind::Document { "  document" } else { "" }),
         (DIM, &format_args!("  confidence {:.2}", hit.confidence)),
     ])?;
     out.say(format_args!("   {}", excerpt(&hit.summary.description, 200)))?;

@@ -49,10 +49,17 @@ impl ShowCommand {
 
 fn print(details: &Details, out: &mut Output) -> std::io::Result<()> {
     out.field("id", &details.summary.id)?;
+    out.field("kind", details.summary.kind.as_str())?;
     out.field("name", &details.summary.name)?;
     out.field("domain", &details.summary.domain)?;
     out.field("description", excerpt(&details.summary.description, usize::MAX))?;
     out.field("triggers", details.triggers.join(", "))?;
+    if let Some(lineage) = &details.lineage {
+        out.field("plugin", lineage.plugin.as_deref().unwrap_or_default())?;
+        out.field("source", &lineage.source)?;
+        out.field("hash", &lineage.hash)?;
+        out.field("stale", if lineage.stale { "yes: this is its last good version" } else { "" })?;
+    }
     for (label, items) in
         [("related", &details.related), ("files", &details.files), ("sections", &details.sections)]
     {

@@ -18,6 +18,8 @@ pub enum Remedy {
     AllowShrink,
     /// Index without the files that cannot be read.
     KeepGoing,
+    /// Keep the last good version of what is broken or out of reach.
+    KeepLastGood,
     /// Wait for the run that is writing the same file.
     Wait,
     /// Replace the files that are in the way.
@@ -56,6 +58,7 @@ impl Remedy {
             Self::Upgrade => "upgrade skilldb",
             Self::AllowShrink => "if that is right, set `allow_shrink`",
             Self::KeepGoing => "fix that, or set `keep_going` to index without it",
+            Self::KeepLastGood => "fix that, or set `on_broken` to keep its last good version",
             Self::Wait => "try again when that has finished, or set `wait`",
             Self::Overwrite => "set `overwrite` to replace it",
             Self::FreeSpace => "check the disk's free space",

@@ -4,5 +4,5 @@ mod access;
 mod read;
 mod write;
 
-pub use read::{read_at_most, read_found_text, read_text};
+pub use read::{open_regular, read_at_most, read_found_text, read_text};
 pub use write::{Content, Destination, INDEX_APPLICATION_ID, PENDING_PREFIX, PendingFile, write};

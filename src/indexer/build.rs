@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::broken::{LastGood, OnBroken};
 use super::examples::OutsideExamples;
 use super::input::SkillInput;
 use super::pipeline::Pipeline;
@@ -12,16 +13,23 @@ use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
 use crate::model::{Embedder, ModelOptions, Precision};
 use crate::progress::Listener;
+use crate::reader::Reader;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
-use crate::skill::{Problem, Problems};
+use crate::skill::{Kind, Problem, Problems, SourceKind};
 use crate::store::{EmbedLevel, Settings, Shard, Store};
 
 /// What to index, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BuildOptions {
-    /// The folders of skills.
+    /// The folders, archives and repositories of skills.
     pub roots: Vec<Root>,
+    /// Those of plain Markdown and MDX, where each file is a document.
+    pub docs: Vec<Root>,
+    /// What to do about a skill that cannot be used, or a root that cannot be reached.
+    pub on_broken: OnBroken,
+    /// A version or time to record in the file. Without one, the same input gives the same bytes.
+    pub stamp: Option<String>,
     /// Globs for paths below a root to leave out. One without a slash matches a name at any depth.
     pub excludes: Vec<String>,
     /// Example requests by skill id, beside those in the skills' own metadata.
@@ -56,6 +64,9 @@ impl BuildOptions {
     pub fn new(roots: impl IntoIterator<Item = Root>) -> Self {
         Self {
             roots: roots.into_iter().collect(),
+            docs: Vec::new(),
+            on_broken: OnBroken::default(),
+            stamp: None,
             excludes: Vec::new(),
             examples: BTreeMap::new(),
             examples_from: Vec::new(),
@@ -94,36 +105,44 @@ fn build_with(
     listener: Listener,
     load: impl FnOnce(&ModelOptions, Option<&Store>) -> Result<Embedder>,
 ) -> Result<Report> {
-    let &BuildOptions { ref excludes, bundle, shard, allow_shrink, keep_going, .. } = options;
+    let &BuildOptions { bundle, shard, allow_shrink, keep_going, on_broken, .. } = options;
     let run = Run::begin(target, options.wait, &options.cancel, listener)?;
     if shard.is_some() && !allow_shrink {
         refuse_shard_over_whole(target)?;
     }
-    let Found { mut skills, labels, mut problems } =
-        walk(&options.roots, WalkOptions { excludes, allow_empty: allow_shrink, bundle })?;
+    let mut found = find(options, &run)?;
+    let mut problems = std::mem::take(&mut found.problems);
     problems.refuse_unreadable(keep_going)?;
-    let ids: Vec<&str> = skills.iter().map(|skill| skill.id.as_str()).collect();
-    let examples = &OutsideExamples::of_options(options, &ids, &mut problems)?;
-    let shard_of = shard.map(|_| Shard::library_key(skills.iter().map(|skill| skill.id.as_str())));
-    skills.retain(|skill| shard.is_none_or(|shard| shard.holds(&skill.id)));
-    for skill in &mut skills {
-        skill.assets.retain(|file| !run.workspace.owns(&file.real));
-    }
-    let inputs: Vec<SkillInput> = skills.iter().map(|found| SkillInput::Folder { found, bundle }).collect();
+    on_broken.check(target, &problems)?;
 
     let previous = PreviousIndex::open(target, &mut problems)?;
+    let others: Vec<Reader> =
+        options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
+    // A shard's own file may be older than the last merge.
+    let keeper = previous.index.iter().chain(&others).min_by_key(|index| index.settings().shard.is_some());
+    let last_good = keeper.filter(|_| on_broken == OnBroken::Keep).map(LastGood::new).transpose()?;
+    last_good.iter().for_each(|last_good| last_good.restore_revisions(&mut found.sources));
+    let mut inputs = inputs(&found, bundle, last_good.as_ref())?;
+    let ids: Vec<&str> =
+        inputs.iter().filter(|input| input.kind() == Kind::Skill).map(SkillInput::id).collect();
+    let examples = &OutsideExamples::of_options(options, &ids, &mut problems)?;
+    let shard_of = shard.map(|_| {
+        let pinned = found.sources.iter().filter(|source| source.kind != SourceKind::Folder || source.stale);
+        let mut states: Vec<String> =
+            pinned.map(|source| format!("{} {} {}", source.label, source.revision, source.stale)).collect();
+        states.sort();
+        Shard::library_key(inputs.iter().map(SkillInput::id).chain(states.iter().map(String::as_str)))
+    });
+    inputs.retain(|input| shard.is_none_or(|shard| shard.holds(input.id())));
+    let labels = Settings::tidy_labels(found.sources.iter().map(|source| source.label.clone()).collect());
+
     // A shard may well be empty, so it is the merge that is guarded against shrinking.
     let is_guarded = !allow_shrink && shard.is_none();
     if is_guarded {
-        previous.refuse_shrinking(
-            &inputs.iter().map(SkillInput::id).collect::<Vec<_>>(),
-            &labels,
-            &problems,
-        )?;
+        let ids: Vec<_> = inputs.iter().map(|input| (input.kind(), input.id())).collect();
+        previous.refuse_shrinking(&ids, &labels, &problems)?;
     }
-    let others: Vec<Store> =
-        options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
-    let mut earlier: Vec<&Store> = previous.store.iter().chain(&others).collect();
+    let mut earlier: Vec<&Store> = previous.index.iter().chain(&others).map(|index| &*index.store).collect();
     run.check_cancelled()?;
     let kept = earlier.first().copied().filter(|store| options.model.keeps(&store.settings.model));
     let kept_model = kept.map(|store| store.settings.model.name.clone());
@@ -148,7 +167,8 @@ fn build_with(
         bundle,
         shard,
         shard_of,
-        labels: Settings::tidy_labels(labels),
+        labels,
+        stamp: options.stamp.clone(),
         cosine_scale: embedder.cosine_scale()?,
     };
 
@@ -156,11 +176,13 @@ fn build_with(
         run: &run,
         inputs: &inputs,
         examples,
+        sources: &found.sources,
         embedder: &embedder,
         settings: &settings,
         keep_going,
     };
     let (builder, mut report) = pipeline.write_skills(&earlier, options.reuse, &mut problems)?;
+    on_broken.check(target, &problems)?;
     // Skills that were found may have turned out to be unusable, so the guard looks again.
     if is_guarded {
         previous.refuse_shrinking(&builder.ids(), &settings.labels, &problems)?;
@@ -174,8 +196,43 @@ fn build_with(
     run.publish(builder, report, problems, &embedder.workers)
 }
 
-fn open_for_reuse(path: &Path, problems: &mut Problems) -> Option<Store> {
-    let opened = Store::open(path).and_then(|store| store.verify().map(|()| store));
+fn find(options: &BuildOptions, run: &Run) -> Result<Found> {
+    let walked = walk(
+        &options.roots,
+        WalkOptions {
+            docs: &options.docs,
+            excludes: &options.excludes,
+            allow_empty: options.allow_shrink,
+            allow_unreachable: options.on_broken == OnBroken::Keep,
+            bundle: options.bundle,
+            is_cancelled: Some(&|| run.check_cancelled().is_err()),
+        },
+    );
+    run.check_cancelled()?;
+    let mut found = walked?;
+    for skill in &mut found.skills {
+        skill.assets.retain(|file| !run.workspace.owns(&file.real));
+    }
+    Ok(found)
+}
+
+/// What was found, and what is kept in place of what was not, in the order of the file.
+fn inputs<'a>(
+    found: &'a Found,
+    bundle: bool,
+    last_good: Option<&LastGood<'a>>,
+) -> Result<Vec<SkillInput<'a>>> {
+    let mut inputs = last_good.map_or(Ok(Vec::new()), |last_good| last_good.in_gaps(found))?;
+    for found in found.skills.iter().chain(&found.documents) {
+        let last_good = last_good.map_or(Ok(None), |last_good| last_good.of(found))?;
+        inputs.push(SkillInput::Folder { found, bundle, last_good });
+    }
+    inputs.sort_by(SkillInput::order);
+    Ok(inputs)
+}
+
+fn open_for_reuse(path: &Path, problems: &mut Problems) -> Option<Reader> {
+    let opened = Reader::open_verified(path);
     if let Err(cause) = &opened {
         problems.warnings.push(Problem::new(path, None, format!("not reused: {cause}")));
     }
@@ -185,7 +242,6 @@ fn open_for_reuse(path: &Path, problems: &mut Problems) -> Option<Store> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reader::Reader;
     use crate::{MergeOptions, Query, merge};
 
     #[test]

@@ -2,68 +2,88 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Namesakes;
 use super::overlaps::OverlapMatrices;
 use super::prepare::PreparedSkill;
+use super::sources::SourceList;
+use super::{Namesakes, Report};
 use crate::error::Result;
 use crate::math::{Vector, Workers};
+use crate::skill::copies::{CopyTraits, originals};
 use crate::skill::identity::MirrorKey;
-use crate::skill::{Reference, Resolution, Resolver, Unusable, folder_of};
+use crate::skill::{Kind, Reference, Resolution, Resolver, Source, Unusable, folder_of};
 use crate::store::{LinkRow, NewSkill, StoredVector, Writer};
 
 /// What stays in memory of a skill whose text has been written.
 struct WrittenSkill {
     id: String,
     name: String,
+    plugin: Option<String>,
     declares_domain: bool,
-    /// The number of the first skill that it is a copy of, or its own.
-    original: u32,
     references: Vec<Reference>,
 }
 
-/// Writes skills as they come, and then their domains, links and overlaps.
+/// Writes skills and documents as they come, and then their copies, domains, links and overlaps.
 pub struct IndexBuilder {
     writer: Writer,
+    sources: SourceList,
     skills: Vec<WrittenSkill>,
     /// Each skill's triggers.
     triggers: Vec<Vec<String>>,
     /// Each skill's card vector.
     cards: Vec<Vector>,
-    /// The first of each set of copies.
-    originals: HashMap<MirrorKey, u32>,
-    /// The number of chunks written.
-    pub chunks: usize,
+    /// What tells each skill's copies.
+    traits: Vec<CopyTraits>,
+    /// Each document's id, and what its copies have in common.
+    documents: Vec<(String, MirrorKey)>,
+    /// The ids of the entries that were kept from an earlier index.
+    stale: Vec<String>,
+    chunks: usize,
 }
 
 impl IndexBuilder {
-    pub fn new(writer: Writer) -> Self {
+    pub fn new(writer: Writer, sources: &[Source]) -> Self {
         Self {
             writer,
+            sources: SourceList::new(sources),
             skills: Vec::new(),
             triggers: Vec::new(),
             cards: Vec::new(),
-            originals: HashMap::new(),
+            traits: Vec::new(),
+            documents: Vec::new(),
+            stale: Vec::new(),
             chunks: 0,
         }
     }
 
-    pub fn ids(&self) -> Vec<&str> {
-        self.skills.iter().map(|skill| skill.id.as_str()).collect()
+    /// The kind and id of each entry.
+    pub fn ids(&self) -> Vec<(Kind, &str)> {
+        let skills = self.skills.iter().map(|skill| (Kind::Skill, skill.id.as_str()));
+        skills.chain(self.documents.iter().map(|(id, _)| (Kind::Document, id.as_str()))).collect()
+    }
+
+    /// Puts what has been written into the report.
+    pub fn describe(&self, report: &mut Report) {
+        report.skills = self.skills.len();
+        report.documents = self.documents.len();
+        report.chunks = self.chunks;
+        report.stale = self.stale.clone();
+        report.sources = self.sources.finished();
     }
 
     /// The different skills that share a name or a folder, which is how agents know them. Copies shadow nothing.
     pub fn namesakes(&self) -> Vec<Namesakes> {
-        let mut by_name: BTreeMap<String, Vec<&WrittenSkill>> = BTreeMap::new();
-        for skill in &self.skills {
+        let originals = originals(&self.traits);
+        let mut by_name: BTreeMap<(String, Option<&String>), Vec<usize>> = BTreeMap::new();
+        for (number, skill) in self.skills.iter().enumerate() {
             for name in BTreeSet::from([skill.name.to_lowercase(), folder_of(&skill.id).to_lowercase()]) {
-                by_name.entry(name).or_default().push(skill);
+                by_name.entry((name, skill.plugin.as_ref())).or_default().push(number);
             }
         }
         let mut groups = Vec::new();
         let mut seen = HashSet::new();
-        for (name, skills) in by_name {
-            let are_copies = skills.iter().all(|skill| skill.original == skills[0].original);
-            let ids: Vec<String> = skills.iter().map(|skill| skill.id.clone()).collect();
+        for ((name, _), skills) in by_name {
+            let are_copies = skills.iter().all(|&skill| originals[skill] == originals[skills[0]]);
+            let ids: Vec<String> = skills.iter().map(|&skill| self.skills[skill].id.clone()).collect();
             if !are_copies && seen.insert(ids.clone()) {
                 groups.push(Namesakes { name, skills: ids });
             }
@@ -71,14 +91,25 @@ impl IndexBuilder {
         groups
     }
 
-    /// Writes the next skill. `vectors` has one for each of its texts.
+    /// Writes the next skill or document. `vectors` has one for each of its texts.
     pub fn add(&mut self, prepared: PreparedSkill, vectors: &[StoredVector]) -> Result<()> {
-        let PreparedSkill { skill, files, bundle, postings, words, mirror_key, .. } = prepared;
-        let original = *self.originals.entry(mirror_key).or_insert(self.skills.len() as u32);
+        let PreparedSkill {
+            skill,
+            files,
+            bundle,
+            postings,
+            words,
+            mirror_key,
+            scripts,
+            mut placement,
+            hash,
+            ..
+        } = prepared;
         let (vectors, example_vectors) = vectors.split_at(vectors.len() - skill.examples.len());
         for (text, vector) in skill.examples.iter().zip(example_vectors) {
             self.writer.add_example(self.skills.len() as u32, text, vector)?;
         }
+        placement.source = self.sources.add(placement.source, &skill.id, &hash);
         self.writer.add_skill(NewSkill {
             skill: &skill,
             files: &files,
@@ -86,28 +117,55 @@ impl IndexBuilder {
             postings,
             words,
             vectors,
-            original,
+            scripts: &scripts,
+            placement: &placement,
+            hash: &hash,
         })?;
         self.chunks += files.iter().map(|file| file.chunks.len()).sum::<usize>();
+        self.stale.extend(placement.kept_from.map(|_| skill.id.clone()));
+        if placement.kind == Kind::Document {
+            self.documents.push((skill.id, mirror_key));
+            return Ok(());
+        }
         self.cards.push(vectors[0].values.clone());
+        self.traits.push(CopyTraits::new(&skill, mirror_key, bundle.len().max(files.len() + scripts.len())));
         self.triggers.push(skill.triggers.into_iter().map(|trigger| trigger.term).collect());
         self.skills.push(WrittenSkill {
             id: skill.id,
             name: skill.name,
+            plugin: placement.plugin,
             declares_domain: skill.declared_domain.is_some(),
-            original,
             references: skill.references,
         });
         Ok(())
     }
 
-    /// Adds domains, links and overlaps, and closes the file.
-    pub fn finish(self, unusable: &[Unusable], workers: &Workers) -> Result<()> {
+    /// A document's domain is the first folder of its id, and its copies are those with the very same text.
+    fn finish_documents(&mut self) -> Result<()> {
+        let mut firsts = HashMap::new();
+        let mut originals = Vec::new();
+        for (number, (id, key)) in (0..).zip(&self.documents) {
+            originals.push(*firsts.entry(key).or_insert(number));
+            let domain = id.split_once('/').map_or("", |(folder, _)| folder);
+            self.writer.set_domain(self.skills.len() as u32 + number, domain)?;
+        }
+        self.writer.set_originals(Kind::Document, &originals);
+        Ok(())
+    }
+
+    /// Adds sources, copies, domains, links and overlaps, and closes the file.
+    pub fn finish(mut self, unusable: &[Unusable], workers: &Workers) -> Result<()> {
         for skill in unusable {
             self.writer.add_unusable(skill)?;
         }
-        let resolver =
-            Resolver::new(self.skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str())));
+        for (number, source) in (0..).zip(&self.sources.finished()) {
+            self.writer.add_source(number, source)?;
+        }
+        self.finish_documents()?;
+        let originals = originals(&self.traits);
+        self.writer.set_originals(Kind::Skill, &originals);
+        let names = self.skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str()));
+        let resolver = Resolver::new(names).with_originals(originals);
         for (number, skill) in (0..).zip(&self.skills) {
             if !skill.declares_domain {
                 self.writer.set_domain(number, resolver.folder_domain(number))?;

@@ -3,14 +3,19 @@
 use crate::error::Result;
 use crate::reader::Reader;
 use crate::skill::discover::FoundSkill;
-use crate::skill::{BundledFile, Document, Problems, Skill, load};
+use crate::skill::{BundledFile, Document, Kind, Placement, Problems, Script, Skill, load};
 
 /// The bytes that a stored chunk is taken to have, for batches and progress.
 const CHUNK_BYTES: u64 = 512;
 
-/// A skill that is yet to be read.
+/// A skill or document that is yet to be read.
 pub enum SkillInput<'a> {
-    Folder { found: &'a FoundSkill, bundle: bool },
+    /// `last_good` takes its place if it cannot be used.
+    Folder {
+        found: &'a FoundSkill,
+        bundle: bool,
+        last_good: Option<StoredSkill<'a>>,
+    },
     Stored(StoredSkill<'a>),
 }
 
@@ -20,6 +25,7 @@ pub struct StoredSkill<'a> {
     index: &'a Reader,
     /// Its number in `index`.
     number: u32,
+    placement: Placement,
     chunks: u64,
     bundled_bytes: u64,
 }
@@ -30,6 +36,8 @@ pub struct LoadedSkill {
     /// Its Markdown, `SKILL.md` first.
     pub documents: Vec<Document>,
     pub bundle: Vec<BundledFile>,
+    pub scripts: Vec<Script>,
+    pub placement: Placement,
 }
 
 impl SkillInput<'_> {
@@ -38,6 +46,18 @@ impl SkillInput<'_> {
             Self::Folder { found, .. } => &found.id,
             Self::Stored(stored) => &stored.id,
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Folder { found, .. } => found.placement.kind,
+            Self::Stored(stored) => stored.placement.kind,
+        }
+    }
+
+    /// The order in which the file takes its entries.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        (self.kind(), self.id()).cmp(&(other.kind(), other.id()))
     }
 
     /// About how much Markdown it has.
@@ -59,25 +79,42 @@ impl SkillInput<'_> {
     /// Returns `None` when the skill cannot be used, which `problems` then explains.
     pub fn load(&self, problems: &mut Problems) -> Result<Option<LoadedSkill>> {
         match self {
-            Self::Folder { found, bundle } => Ok(load_folder(found, *bundle, problems)),
+            Self::Folder { found, bundle, last_good } => {
+                match (load_folder(found, *bundle, problems), last_good) {
+                    (None, Some(stored)) => stored.load(problems),
+                    (loaded, _) => Ok(loaded),
+                }
+            }
             Self::Stored(stored) => stored.load(problems),
         }
     }
 }
 
 fn load_folder(found: &FoundSkill, with_bundle: bool, problems: &mut Problems) -> Option<LoadedSkill> {
+    let placement = found.placement.clone();
+    if placement.kind == Kind::Document {
+        let parsed = load::document(found, problems)?;
+        let documents = vec![parsed.document];
+        return Some(LoadedSkill {
+            skill: parsed.skill,
+            documents,
+            bundle: Vec::new(),
+            scripts: Vec::new(),
+            placement,
+        });
+    }
     let parsed = load::skill(found, problems)?;
     let mut documents = vec![parsed.document];
     documents.extend(load::supporting(found, problems));
     let bundle = if with_bundle { load::bundle(found, &documents, problems) } else { Vec::new() };
-    Some(LoadedSkill { skill: parsed.skill, documents, bundle })
+    Some(LoadedSkill { skill: parsed.skill, documents, bundle, scripts: load::scripts(found), placement })
 }
 
 impl<'a> StoredSkill<'a> {
-    pub fn new(id: String, index: &'a Reader, number: u32) -> Result<Self> {
+    pub fn new(id: String, index: &'a Reader, number: u32, placement: Placement) -> Result<Self> {
         let chunks = index.store.files(number)?.iter().map(|file| u64::from(file.chunks)).sum();
         let bundled_bytes = index.store.bundle(number)?.iter().map(|entry| entry.bytes).sum();
-        Ok(Self { id, index, number, chunks, bundled_bytes })
+        Ok(Self { id, index, number, placement, chunks, bundled_bytes })
     }
 
     fn load(&self, problems: &mut Problems) -> Result<Option<LoadedSkill>> {
@@ -99,6 +136,7 @@ impl<'a> StoredSkill<'a> {
                 bundled.content = Some(store.file_text(file)?.into_bytes());
             }
         }
-        Ok(Some(LoadedSkill { skill: parsed.skill, documents, bundle }))
+        let (scripts, placement) = (store.scripts(self.number)?, self.placement.clone());
+        Ok(Some(LoadedSkill { skill: parsed.skill, documents, bundle, scripts, placement }))
     }
 }

@@ -16,7 +16,7 @@ use crate::model::{Device, ModelOptions};
 use crate::progress::Listener;
 use crate::reader::Reader;
 use crate::skill::discover::Root;
-use crate::skill::{Problems, Unusable, join_path};
+use crate::skill::{Placement, Problems, Source, Unusable, join_path};
 use crate::store::{Settings, Shard};
 
 /// What to join, and how.
@@ -25,6 +25,8 @@ use crate::store::{Settings, Shard};
 pub struct MergeOptions {
     /// The index files. A label goes before the ids in its file, and all shards of a library take the same one.
     pub files: Vec<Root>,
+    /// A version or time to record in the file; by default, the one that all the files have.
+    pub stamp: Option<String>,
     /// How many threads to use; by default, one for each core.
     pub threads: Option<NonZeroUsize>,
     /// Whether to publish even if a root has lost more than half of its skills.
@@ -40,6 +42,7 @@ impl MergeOptions {
     pub fn new(files: impl IntoIterator<Item = Root>) -> Self {
         Self {
             files: files.into_iter().collect(),
+            stamp: None,
             threads: None,
             allow_shrink: false,
             wait: false,
@@ -77,13 +80,15 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
         examples.add_stored(&file.index.store, file.label)?;
         files.push(file);
     }
-    let settings = joint_settings(&files)?;
+    let mut settings = joint_settings(&files)?;
+    settings.stamp = options.stamp.clone().or(settings.stamp);
     check_shards(&files)?;
-    let inputs = skill_inputs(&files)?;
+    let (sources, firsts) = joint_sources(&files)?;
+    let inputs = skill_inputs(&files, &firsts, sources.len())?;
     let previous = PreviousIndex::open(target, &mut problems)?;
     if !options.allow_shrink {
         previous.refuse_shrinking(
-            &inputs.iter().map(SkillInput::id).collect::<Vec<_>>(),
+            &inputs.iter().map(|input| (input.kind(), input.id())).collect::<Vec<_>>(),
             &settings.labels,
             &problems,
         )?;
@@ -98,6 +103,7 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
         run: &run,
         inputs: &inputs,
         examples: &examples,
+        sources: &sources,
         embedder: &embedder,
         settings: &settings,
         keep_going: false,
@@ -158,6 +164,11 @@ fn joint_settings(files: &[MergedFile]) -> Result<Settings> {
     }
     Ok(Settings {
         bundle: files.iter().all(|file| file.settings().bundle),
+        stamp: first
+            .settings()
+            .stamp
+            .clone()
+            .filter(|_| files.iter().all(|file| file.settings().stamp == first.settings().stamp)),
         shard: None,
         shard_of: None,
         labels: Settings::tidy_labels(labels),
@@ -195,7 +206,7 @@ fn check_shards(files: &[MergedFile]) -> Result<()> {
 /// Why two shards cannot be parts of one index, if they cannot.
 fn shard_conflict(a: &Settings, b: &Settings) -> Option<&'static str> {
     if a.shard_of != b.shard_of {
-        Some("they found different skills, so one is stale or of another library")
+        Some("they found different skills or commits, so one is stale or of another library")
     } else if a.shard == b.shard {
         Some("a shard is repeated")
     } else if a.shard?.count != b.shard?.count {
@@ -207,13 +218,41 @@ fn shard_conflict(a: &Settings, b: &Settings) -> Option<&'static str> {
     }
 }
 
-/// The skills of all the files, by their new ids.
-fn skill_inputs<'a>(files: &'a [MergedFile]) -> Result<Vec<SkillInput<'a>>> {
-    let mut by_id = BTreeMap::new();
+/// The sources of all the files, and the place among them of each file's first. A library's shards share theirs.
+fn joint_sources(files: &[MergedFile]) -> Result<(Vec<Source>, Vec<u32>)> {
+    let mut sources = Vec::new();
+    let mut firsts = Vec::new();
+    let mut sharded = BTreeMap::new();
     for file in files {
-        for (number, skill) in (0..).zip(file.index.store.summaries()?) {
+        let next = sources.len() as u32;
+        let first =
+            if file.settings().shard.is_some() { *sharded.entry(file.label).or_insert(next) } else { next };
+        firsts.push(first);
+        if first == next {
+            let mut own = file.index.store.sources()?;
+            // Format 1 was built from folders, and does not say which.
+            own.resize(own.len().max(1), Source::default());
+            sources.extend(
+                own.into_iter()
+                    .map(|source| Source { label: join_path(file.label, &source.label), ..source }),
+            );
+        }
+    }
+    Ok((sources, firsts))
+}
+
+/// The skills and documents of all the files, by their new ids. `firsts` has the place of each file's first source.
+fn skill_inputs<'a>(files: &'a [MergedFile], firsts: &[u32], sources: usize) -> Result<Vec<SkillInput<'a>>> {
+    let mut by_id = BTreeMap::new();
+    for (file, first) in files.iter().zip(firsts) {
+        for (number, skill) in (0..).zip(file.index.store.entries()?) {
             let id = join_path(file.label, &skill.id);
-            let stored = StoredSkill::new(id.clone(), &file.index, number)?;
+            let own = file.index.store.placement(number)?;
+            let placement = Placement { source: first.saturating_add(own.source), ..own };
+            if placement.source as usize >= sources {
+                return Err(file.index.store.damaged("a skill has no source"));
+            }
+            let stored = StoredSkill::new(id.clone(), &file.index, number, placement)?;
             if let Some((_, other)) = by_id.insert(id.clone(), (stored, file.path())) {
                 let reason = format!(
                     "it and {} both hold the id {id}; give them labels, as in LABEL=FILE",
@@ -223,5 +262,7 @@ fn skill_inputs<'a>(files: &'a [MergedFile]) -> Result<Vec<SkillInput<'a>>> {
             }
         }
     }
-    Ok(by_id.into_values().map(|(stored, _)| SkillInput::Stored(stored)).collect())
+    let mut inputs: Vec<_> = by_id.into_values().map(|(stored, _)| SkillInput::Stored(stored)).collect();
+    inputs.sort_by(SkillInput::order);
+    Ok(inputs)
 }

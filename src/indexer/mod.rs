@@ -3,6 +3,7 @@
 //! Every run builds the whole file anew. Earlier files only save work, and only once they have
 //! passed their checksums. Whatever goes wrong, the published file is left as it was.
 
+mod broken;
 mod build;
 mod builder;
 mod cache;
@@ -16,8 +17,10 @@ mod prepare;
 mod previous;
 mod report;
 mod run;
+mod sources;
 mod workspace;
 
+pub use broken::OnBroken;
 pub use build::{BuildOptions, build};
 pub use cancel::CancelHandle;
 pub use merge::{MergeOptions, merge};

@@ -22,8 +22,8 @@ use crate::error::{Failure, Result};
 use crate::math::thread_pool;
 use crate::model::{Embedder, Role, Tokens};
 use crate::progress::Progress;
-use crate::skill::Problems;
 use crate::skill::chunk::Window;
+use crate::skill::{Problems, Source};
 use crate::store::keys::VectorKey;
 use crate::store::{Settings, Store, StoredVector, VectorOrigin, Writer};
 
@@ -53,9 +53,11 @@ enum ToWrite {
 
 pub struct Pipeline<'a> {
     pub run: &'a Run<'a>,
-    /// The skills, by id.
+    /// The skills by id, and then the documents.
     pub inputs: &'a [SkillInput<'a>],
     pub examples: &'a OutsideExamples,
+    /// What the inputs' placements refer to.
+    pub sources: &'a [Source],
     pub embedder: &'a Embedder,
     pub settings: &'a Settings,
     pub keep_going: bool,
@@ -82,8 +84,10 @@ impl Pipeline<'_> {
         let workspace = &self.run.workspace;
         let mut cache = ReusableVectors::new(earlier, workspace, self.settings.model.dimensions, resume)?;
         let known_keys = cache.keys().collect();
-        let mut builder =
-            IndexBuilder::new(Writer::create(&workspace.building, self.settings, &self.embedder.model)?);
+        let mut builder = IndexBuilder::new(
+            Writer::create(&workspace.building, self.settings, &self.embedder.model)?,
+            self.sources,
+        );
         let mut report = Report::default();
 
         let (to_embed, prepared) = sync_channel(1);
@@ -97,8 +101,7 @@ impl Pipeline<'_> {
                 .map(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             preparing.and(embedding).and(writing)
         })?;
-        report.skills = builder.ids().len();
-        report.chunks = builder.chunks;
+        builder.describe(&mut report);
         report.reused = cache.reused;
         Ok((builder, report))
     }

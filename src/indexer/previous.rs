@@ -3,28 +3,29 @@
 use std::path::Path;
 
 use crate::error::{Failure, FailureKind, Remedy, Result};
-use crate::reader::IndexLocation;
-use crate::skill::{Problem, Problems, lies_in};
+use crate::reader::{IndexLocation, Reader};
+use crate::skill::{Kind, Problem, Problems, lies_in};
 use crate::store::Store;
 
 pub struct PreviousIndex<'a> {
     target: &'a Path,
     /// The file, if there is one and it has passed its checks.
-    pub store: Option<Store>,
+    pub index: Option<Reader>,
     /// Its ids. A damaged file gives them too where they can be read, so that it is still guarded.
-    ids: Vec<String>,
+    ids: Vec<(Kind, String)>,
 }
 
 impl<'a> PreviousIndex<'a> {
     /// Opens the target, in any supported format. Anything but an index that may be replaced is an error.
     pub fn open(target: &'a Path, problems: &mut Problems) -> Result<Self> {
-        let mut previous = Self { target, store: None, ids: Vec::new() };
+        let mut previous = Self { target, index: None, ids: Vec::new() };
         if !target.exists() {
             return Ok(previous);
         }
-        let opened = Store::open(target).and_then(|store| {
-            previous.ids = store.unverified_ids()?;
-            store.verify().map(|()| store)
+        let opened = Reader::open(target).and_then(|index| {
+            let kinds = (0..).map(|number| index.store.kind(number));
+            previous.ids = kinds.zip(index.store.unverified_ids()?).collect();
+            index.verify().map(|()| index)
         });
         match opened {
             Err(failure) if failure.kind() == FailureKind::Damaged => {
@@ -33,26 +34,37 @@ impl<'a> PreviousIndex<'a> {
                     format!("the previous index was damaged ({reason}), so nothing in it was reused");
                 problems.warnings.push(Problem::new(target, None, warning));
             }
-            opened => previous.store = Some(opened?),
+            opened => previous.index = Some(opened?),
         }
         Ok(previous)
     }
 
     /// Warns of each root that is gone. It may be dropped on purpose, or a shell pattern may have missed a lost mount.
-    pub fn warn_of_dropped_roots(&self, ids: &[&str], problems: &mut Problems) {
-        let Some(store) = &self.store else { return };
-        for label in &store.settings.labels {
-            let had = count_under(&self.ids, label);
-            if had > 0 && count_under(ids, label) == 0 {
-                let warning = format!("the root {label} is no longer in it; it had {had} of the skills");
+    pub fn warn_of_dropped_roots(&self, ids: &[(Kind, &str)], problems: &mut Problems) {
+        let Some(index) = &self.index else { return };
+        for (label, kind) in
+            index.settings().labels.iter().flat_map(|label| Kind::ALL.map(|kind| (label, kind)))
+        {
+            let had = count_under(&self.ids, kind, label);
+            if had > 0 && count_under(ids, kind, label) == 0 {
+                let warning =
+                    format!("the root {label} is no longer in it; it had {had} of the {}s", kind.as_str());
                 problems.warnings.push(Problem::new(self.target, None, warning));
             }
         }
     }
 
     /// Keeps a lost mount or a mistyped path from emptying the index, or one root's share of it.
-    pub fn refuse_shrinking(&self, ids: &[&str], labels: &[String], problems: &Problems) -> Result<()> {
-        let Some(loss) = self.loss(ids, labels) else { return Ok(()) };
+    pub fn refuse_shrinking(
+        &self,
+        ids: &[(Kind, &str)],
+        labels: &[String],
+        problems: &Problems,
+    ) -> Result<()> {
+        let loss = Kind::ALL.into_iter().find_map(|kind| self.loss(ids, kind, labels));
+        let Some(loss) = loss.or_else(|| ids.is_empty().then(|| "no skill can be used".to_owned())) else {
+            return Ok(());
+        };
         let mut reason = format!("not published: {loss}");
         if let Some(first) = problems.skipped.first() {
             reason += &format!(" ({} skipped; the first is {first})", problems.skipped.len());
@@ -60,19 +72,14 @@ impl<'a> PreviousIndex<'a> {
         Err(refusal(self.target, &reason))
     }
 
-    /// Says what would lose more than half of its skills, if anything would.
-    fn loss(&self, ids: &[&str], labels: &[String]) -> Option<String> {
-        for label in labels.iter().filter(|label| !label.is_empty()) {
-            let had = count_under(&self.ids, label);
-            let has = count_under(ids, label);
-            if 2 * has < had {
-                return Some(format!("the root {label} would go from {had} skills to {has}"));
-            }
-        }
-        if 2 * ids.len() < self.ids.len() {
-            return Some(format!("it would go from {} skills to {}", self.ids.len(), ids.len()));
-        }
-        ids.is_empty().then(|| "no skill can be used".to_owned())
+    /// Says what would lose more than half of its entries of this kind, if anything would.
+    fn loss(&self, ids: &[(Kind, &str)], kind: Kind, labels: &[String]) -> Option<String> {
+        let roots = labels.iter().map(String::as_str).filter(|label| !label.is_empty());
+        roots.chain([""]).find_map(|label| {
+            let (had, has) = (count_under(&self.ids, kind, label), count_under(ids, kind, label));
+            let what = if label.is_empty() { "it".to_owned() } else { format!("the root {label}") };
+            (2 * has < had).then(|| format!("{what} would go from {had} {}s to {has}", kind.as_str()))
+        })
     }
 }
 
@@ -89,8 +96,9 @@ pub fn refuse_shard_over_whole(target: &Path) -> Result<()> {
     Ok(())
 }
 
-fn count_under(ids: &[impl AsRef<str>], label: &str) -> usize {
-    ids.iter().filter(|id| lies_in(id.as_ref(), label)).count()
+/// Every id lies under the empty label.
+fn count_under(ids: &[(Kind, impl AsRef<str>)], kind: Kind, label: &str) -> usize {
+    ids.iter().filter(|(own, id)| *own == kind && (label.is_empty() || lies_in(id.as_ref(), label))).count()
 }
 
 fn refusal(target: &Path, reason: &str) -> Failure {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::skill::{Problem, Problems};
+use crate::skill::discover::LeftOut;
+use crate::skill::{Problem, Problems, Source};
 
 /// What a run did.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -10,6 +11,14 @@ use crate::skill::{Problem, Problems};
 pub struct Report {
     /// Skills in the new file.
     pub skills: usize,
+    /// Documents in the new file.
+    pub documents: usize,
+    /// Its roots, each with its revision.
+    pub sources: Vec<Source>,
+    /// The ids of the entries that are last good versions, kept because they are broken or out of reach.
+    pub stale: Vec<String>,
+    /// Fixtures, virtual environments and worktrees that were not read.
+    pub left_out: Vec<LeftOut>,
     /// Skills that were found but could not be used, and whatever could not be read.
     pub skipped: Vec<Problem>,
     /// Files that were repaired, and other things that were left out.
@@ -49,6 +58,7 @@ impl Report {
         self.skipped = [problems.skipped, problems.unreadable].concat();
         self.warnings = problems.warnings;
         self.withheld = problems.withheld;
+        self.left_out = problems.left_out;
         for list in [&mut self.skipped, &mut self.warnings, &mut self.withheld] {
             list.sort();
             list.dedup();

@@ -10,3 +10,8 @@ pub fn hash_of(parts: &[&[u8]]) -> [u8; 16] {
     hasher.finalize_xof().fill(&mut hash);
     hash
 }
+
+/// Two lower-case digits for each byte.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

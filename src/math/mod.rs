@@ -9,7 +9,7 @@ mod top_k;
 mod trigger_sets;
 mod workers;
 
-pub use hash::hash_of;
+pub use hash::{hash_of, hex};
 pub use jaccard::Jaccard;
 pub use neighbours::{nearest_among, nearest_pairs};
 pub use quantise::{Vector, quantise};

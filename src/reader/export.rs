@@ -4,11 +4,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use serde::Serialize;
+
 use super::Reader;
+use super::exported::{ExportRecord, ExportedFile};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::files::{Content, Destination};
-use crate::skill::{BundledFile, folder_of};
-use crate::store::{BundleEntry, StoredFile};
+use crate::skill::{BundledFile, Kind, folder_of};
+use crate::store::{BundleEntry, StoredFile, Summary};
 
 /// Where to write skills, and how.
 #[derive(Clone, Debug)]
@@ -20,28 +23,47 @@ pub struct ExportOptions {
     pub flat: bool,
     /// Whether to replace files that are already there.
     pub overwrite: bool,
+    /// Whether to update what earlier exports wrote there, and remove what the index no longer has.
+    /// A file that has been edited since is left alone.
+    pub prune: bool,
 }
 
 impl ExportOptions {
     /// Writes below this folder, and overwrites nothing.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), flat: false, overwrite: false }
+        Self { folder: folder.into(), flat: false, overwrite: false, prune: false }
     }
+}
+
+/// What an export did.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ExportReport {
+    /// The files that it wrote.
+    pub files: Vec<PathBuf>,
+    /// Those that it pruned.
+    pub removed: Vec<PathBuf>,
+    /// Those that it would have pruned, had they not been edited.
+    pub edited: Vec<PathBuf>,
 }
 
 /// One file to write, from its bundled bytes if it has any and else from its stored text.
 struct PlannedFile {
+    id: String,
+    file: String,
+    /// Its path below the folder.
+    below: String,
     target: PathBuf,
     bundled: Option<BundleEntry>,
     text: Option<StoredFile>,
 }
 
 impl Reader {
-    /// Writes the skills' files, and returns their paths. Nothing is written if any of them is in the way.
+    /// Writes the skills' files. Nothing is written if any of them is in the way.
     ///
     /// From a bundle they come back byte for byte with their run bits. Any other index holds only the
     /// Markdown, as UTF-8 with `\n` line ends.
-    pub fn export(&self, skills: &[impl AsRef<str>], options: &ExportOptions) -> Result<Vec<PathBuf>> {
+    pub fn export(&self, skills: &[impl AsRef<str>], options: &ExportOptions) -> Result<ExportReport> {
         let mut numbers = skills.iter().map(|skill| self.find(skill.as_ref())).collect::<Result<Vec<_>>>()?;
         numbers.sort_unstable();
         numbers.dedup();
@@ -56,24 +78,82 @@ impl Reader {
                 "two of the files would go there; export their skills apart",
             ));
         }
-        plan.iter().try_for_each(|file| check_way(&file.target, options))?;
+        let mut record = ExportRecord::load(&options.folder)?;
+        let may_replace =
+            |file: &PlannedFile| options.overwrite || (options.prune && record.is_untouched(&file.below));
+        let replaces: Vec<bool> = plan.iter().map(may_replace).collect();
+        plan.iter()
+            .zip(&replaces)
+            .try_for_each(|(file, &replaces)| check_way(&file.target, &options.folder, replaces))?;
         plan.iter().try_for_each(|file| self.check_content(file))?;
-        plan.into_iter().map(|file| self.write(file, options.overwrite)).collect()
+
+        let mut report = ExportReport::default();
+        let written = plan.into_iter().zip(replaces).try_for_each(|(file, replaces)| {
+            report.files.push(self.write(file, replaces, &mut record)?);
+            Ok(())
+        });
+        let done = written.and_then(|()| {
+            if options.prune { self.prune(&mut record, options, &mut report) } else { Ok(()) }
+        });
+        // What was written before a failure is recorded too.
+        done.and(record.save(options.prune)).map(|()| report)
+    }
+
+    /// Removes the recorded files that the index no longer has, and the folders that this leaves empty.
+    fn prune(
+        &self,
+        record: &mut ExportRecord,
+        options: &ExportOptions,
+        report: &mut ExportReport,
+    ) -> Result<()> {
+        let mut gone = Vec::new();
+        for (below, ExportedFile { id, file, .. }) in &record.files {
+            let names = self.store.skill_by_id(id)?.map(|number| self.file_names(number)).transpose()?;
+            if !names.is_some_and(|names| names.contains(file)) {
+                gone.push(below.clone());
+            }
+        }
+        for below in gone {
+            // The record may have been edited, and no export writes to a path that is not plain.
+            let Ok(path) = self.below(&options.folder, &below) else { continue };
+            if record.is_untouched(&below) {
+                fs::remove_file(&path).map_err(Failure::io(&path))?;
+                let mut folders = path.ancestors().skip(1).take(below.matches('/').count());
+                let _ = folders.try_for_each(fs::remove_dir);
+                report.removed.push(path);
+            } else if path.symlink_metadata().is_ok() {
+                report.edited.push(path);
+            }
+            record.files.remove(&below);
+        }
+        Ok(())
     }
 
     fn plan(&self, skill: u32, options: &ExportOptions) -> Result<Vec<PlannedFile>> {
-        let id = self.store.summary(skill)?.id;
-        let folder = self.below(&options.folder, if options.flat { folder_of(&id) } else { &id })?;
+        let Summary { id, kind, .. } = self.store.summary(skill)?;
+        let place = if options.flat { folder_of(&id) } else { &id };
+        self.below(&options.folder, place)?;
+        let planned = |file: String, bundled, text| {
+            // A document's id is the path of its file.
+            let below = if kind == Kind::Document { place.to_owned() } else { format!("{place}/{file}") };
+            Ok(PlannedFile {
+                id: id.clone(),
+                file,
+                target: self.below(&options.folder, &below)?,
+                below,
+                bundled,
+                text,
+            })
+        };
         let mut texts: HashMap<String, StoredFile> =
             self.store.files(skill)?.into_iter().map(|file| (file.path.clone(), file)).collect();
         let mut plan = Vec::new();
         for entry in self.store.bundle(skill)? {
-            let target = self.below(&folder, &entry.path)?;
             let text = texts.remove(&entry.path);
-            plan.push(PlannedFile { target, bundled: Some(entry), text });
+            plan.push(planned(entry.path.clone(), Some(entry), text)?);
         }
         for (path, text) in texts {
-            plan.push(PlannedFile { target: self.below(&folder, &path)?, bundled: None, text: Some(text) });
+            plan.push(planned(path, None, Some(text))?);
         }
         Ok(plan)
     }
@@ -106,7 +186,8 @@ impl Reader {
         Ok(())
     }
 
-    fn write(&self, PlannedFile { target, bundled, text }: PlannedFile, overwrite: bool) -> Result<PathBuf> {
+    fn write(&self, planned: PlannedFile, overwrite: bool, record: &mut ExportRecord) -> Result<PathBuf> {
+        let PlannedFile { id, file, below, target, bundled, text } = planned;
         let bundled = bundled.map(|entry| self.store.bundled_file(entry)).transpose()?;
         let executable = bundled.as_ref().map(|file| file.executable);
         let bytes = match (bundled, text) {
@@ -119,17 +200,18 @@ impl Reader {
         destination.executable = executable;
         fs::create_dir_all(destination.folder()).map_err(Failure::io(&target))?;
         destination.write(&bytes)?;
+        record.files.insert(below, ExportedFile::new(id, file, &bytes));
         Ok(target)
     }
 }
 
 /// Fails if anything stands in the way of writing `target`.
-fn check_way(target: &Path, options: &ExportOptions) -> Result<()> {
-    for path in target.ancestors().take_while(|path| *path != options.folder) {
+fn check_way(target: &Path, folder: &Path, overwrite: bool) -> Result<()> {
+    for path in target.ancestors().take_while(|path| *path != folder) {
         let Ok(found) = path.symlink_metadata() else { continue };
         let reason = match (path == target, found.is_dir()) {
             (true, true) => "a folder is in the file's place",
-            (true, false) if !options.overwrite => {
+            (true, false) if !overwrite => {
                 let failure = Failure::input(path, "nothing was exported: it is already there");
                 return Err(failure.of_kind(FailureKind::Refused).with_remedy(Remedy::Overwrite));
             }

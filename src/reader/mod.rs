@@ -1,6 +1,7 @@
 //! An open index: the one handle through which programs look things up.
 
 mod export;
+mod exported;
 mod locate;
 mod reparse;
 
@@ -10,12 +11,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use self::export::ExportOptions;
+pub use self::export::{ExportOptions, ExportReport};
 pub use self::locate::IndexLocation;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{Embedder, ModelOptions};
 use crate::search::{Answer, Firing, Query, Ranker, probe};
-use crate::skill::find_skill;
+use crate::skill::{Kind, Lineage, Source, find_skill};
 use crate::store::{Array, Counts, Settings, Store, StoredFile, Summary, VectorOrigin};
 use crate::text::decode;
 
@@ -41,6 +42,10 @@ pub struct Info {
     /// How it was built.
     #[serde(flatten)]
     pub settings: Settings,
+    /// Its roots, as they were when it was built. Format 1 does not record them.
+    pub sources: Vec<Source>,
+    /// The ids of the entries that were kept from an earlier index, because they were broken or out of reach.
+    pub stale: Vec<String>,
     /// Where its vectors were computed.
     pub devices: Devices,
     /// The int8 kernel that this process would run its model with. It is no property of the file.
@@ -74,6 +79,9 @@ pub struct Details {
     pub sections: Vec<String>,
     /// Its frontmatter.
     pub frontmatter: serde_json::Value,
+    /// Where it came from. Format 1 does not record that.
+    #[serde(flatten)]
+    pub lineage: Option<Lineage>,
 }
 
 impl Reader {
@@ -110,6 +118,11 @@ impl Reader {
         self.ranker.search(query)
     }
 
+    /// Ranks the skills and the documents for a request.
+    pub fn search_with_documents(&self, query: &Query) -> Result<Answer> {
+        self.ranker.search_with_documents(query)
+    }
+
     /// The chance of being right above which a hook offers a skill, unless the user sets another.
     pub fn offer_threshold(&self) -> Result<f32> {
         self.ranker.offer_threshold()
@@ -138,6 +151,8 @@ impl Reader {
             bytes: *bytes,
             counts: self.store.counts()?,
             settings: settings.clone(),
+            sources: self.store.sources()?,
+            stale: self.store.stale_ids()?,
         })
     }
 
@@ -148,9 +163,20 @@ impl Reader {
 
     /// The skills in `domain` and below the folder `under`, where those are given, by id.
     pub fn skills(&self, domain: Option<&str>, under: Option<&str>) -> Result<Vec<Summary>> {
-        match self.store.filtered(domain, under)? {
-            Some(skills) => skills.into_iter().map(|skill| self.store.summary(skill)).collect(),
-            None => self.store.summaries(),
+        self.list(Kind::Skill, domain, under)
+    }
+
+    /// The skills or the documents in `domain` and below the folder `under`, where those are given, by id.
+    pub fn list(&self, kind: Kind, domain: Option<&str>, under: Option<&str>) -> Result<Vec<Summary>> {
+        let store = &self.store;
+        match store.filtered(domain, under)? {
+            Some(all) => all
+                .into_iter()
+                .filter(|&entry| store.kind(entry) == kind)
+                .map(|entry| store.summary(entry))
+                .collect(),
+            None if kind == Kind::Skill => store.summaries(),
+            None => store.documents(),
         }
     }
 
@@ -167,6 +193,7 @@ impl Reader {
             files: self.file_names(number)?,
             sections,
             frontmatter: self.store.frontmatter(number)?,
+            lineage: self.store.lineage(number)?,
         })
     }
 
@@ -216,10 +243,17 @@ impl Reader {
         if let Some(number) = self.store.skill_by_id(wanted)? {
             return Ok(number);
         }
-        let skills = self.store.summaries()?;
+        let entries = self.store.entries()?;
         let names: Vec<(&str, &str)> =
-            skills.iter().map(|skill| (skill.id.as_str(), skill.name.as_str())).collect();
-        Ok(find_skill(wanted, &names)? as u32)
+            entries.iter().map(|entry| (entry.id.as_str(), entry.name.as_str())).collect();
+        // A document's title never makes a skill's name ambiguous.
+        let skills = &names[..entries.partition_point(|entry| entry.kind == Kind::Skill)];
+        match find_skill(wanted, skills) {
+            Err(failure) if failure.kind() == FailureKind::UnknownSkill => {
+                Ok(find_skill(wanted, &names)? as u32)
+            }
+            found => Ok(found? as u32),
+        }
     }
 
     fn headings(&self, file: &StoredFile) -> Result<Vec<String>> {
@@ -245,7 +279,9 @@ impl Reader {
     fn find_file(&self, skill: &str, wanted: Option<&str>) -> Result<(u32, String)> {
         let number = self.find(skill)?;
         let mut names = self.file_names(number)?;
-        let wanted = wanted.map_or("SKILL.md", |path| path.trim_start_matches("./"));
+        let is_document = self.store.kind(number) == Kind::Document;
+        let main = names.first().filter(|_| is_document).cloned().unwrap_or_else(|| "SKILL.md".to_owned());
+        let wanted = wanted.map_or(main.as_str(), |path| path.trim_start_matches("./"));
         let exact = names.iter().position(|name| name == wanted);
         if let Some(at) = exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted))) {
             return Ok((number, names.swap_remove(at)));

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Reader;
 use crate::error::Result;
 use crate::skill::parse::{self, Parsed};
-use crate::skill::{Document, Problem, Problems, Unusable};
+use crate::skill::{Document, Kind, Problem, Problems, Unusable};
 use crate::store::StoredFile;
 
 impl Reader {
@@ -20,7 +20,8 @@ impl Reader {
         problems: &mut Problems,
     ) -> Result<Option<Parsed>> {
         let file = self.store.main_file(number)?;
-        match parse::skill(id, file.path.clone(), self.store.file_text(&file)?) {
+        let read = if self.store.kind(number) == Kind::Document { parse::document } else { parse::skill };
+        match read(id, file.path.clone(), self.store.file_text(&file)?) {
             Ok(mut parsed) => {
                 parsed.document.encoding = file.encoding;
                 Ok(Some(parsed))

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Reading;
+use crate::skill::Kind;
 use crate::store::{Passage, Summary};
 
 /// A request, and how to answer it.
@@ -19,6 +20,8 @@ pub struct Query {
     pub under: Option<String>,
     /// Leave out the skills that are marked `disable-model-invocation`.
     pub for_model: bool,
+    /// Return only skills, or only documents.
+    pub kind: Option<Kind>,
     /// The most passages to return for each result.
     pub passages: usize,
     /// Whether to say how each score and the confidence came about.
@@ -36,6 +39,7 @@ impl Query {
             domain: None,
             under: None,
             for_model: false,
+            kind: None,
             passages: 3,
             explain: false,
             is_trigger: false,
@@ -75,7 +79,7 @@ pub struct Hit {
     pub score: f32,
     /// The estimated chance, from 0 to 1, that this is the skill for the request.
     pub confidence: f32,
-    /// The ids of other skills with the same name, description and body.
+    /// The ids of its copies: mirrors, translations and others with the same name, description and body.
     pub copies: Vec<String>,
     /// The ids of the skills that it links to.
     pub related: Vec<String>,

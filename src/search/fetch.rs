@@ -1,7 +1,7 @@
 //! The last stage of ranking: reading the results from the file.
 
 use super::score::{Ranking, Scored};
-use super::signals::highest;
+use super::signals::{ChunkScores, highest};
 use super::stats::CorpusStats;
 use super::{Answer, Hit, Query, Reading, Signal};
 use crate::error::Result;
@@ -36,9 +36,16 @@ impl Fetcher<'_> {
     }
 
     fn hit(&self, ranking: &Ranking, scored: &Scored) -> Result<Hit> {
-        let skill = scored.skill;
+        // Whichever copy matched best, the result is the one that has the files.
+        let original = self.stats.original(scored.skill);
+        let skill = if self.allowed.binary_search(&original).is_ok() { original } else { scored.skill };
+        let own_chunks = (skill != scored.skill).then(|| ranking.matcher.chunk_scores(skill)).transpose()?;
         let mut passages = Vec::new();
-        for place in self.best_chunks(scored, ranking.matcher.dense.cards[skill]) {
+        for place in self.best_chunks(
+            skill,
+            own_chunks.as_ref().unwrap_or(&scored.chunks),
+            ranking.matcher.dense.cards[skill],
+        ) {
             passages.extend(self.store.passages(self.stats.skills[skill].first_chunk + place as u32, 1)?);
         }
         let mut copies = Vec::new();
@@ -59,10 +66,10 @@ impl Fetcher<'_> {
     }
 
     /// The places of the skill's best chunks, best first. A chunk with no vector means what its `card` does.
-    fn best_chunks(&self, Scored { skill, chunks, .. }: &Scored, card: f32) -> Vec<usize> {
+    fn best_chunks(&self, skill: usize, chunks: &ChunkScores, card: f32) -> Vec<usize> {
         let best_words = highest(chunks.words.iter().copied()).max(f32::MIN_POSITIVE);
         let mut scored = Vec::new();
-        for (place, (&words, &length)) in chunks.words.iter().zip(self.stats.lengths_of(*skill)).enumerate() {
+        for (place, (&words, &length)) in chunks.words.iter().zip(self.stats.lengths_of(skill)).enumerate() {
             let meaning = chunks.meaning.get(place);
             if length > 0 && (place == 0 || meaning.is_some() || words > 0.0) {
                 scored.push((meaning.unwrap_or(&card).max(0.0) + PASSAGE_WORDS * words / best_words, place));

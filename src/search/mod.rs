@@ -7,9 +7,12 @@
 //! | Score | `score` | Orders the shortlist by all the `signals`, from `lexical`, `dense`, `intents` and `technologies` |
 //! | Judge | `judge` | Estimates whether the best skill fits, and whether to offer it unasked |
 //! | Fetch | `fetch` | Reads the results' descriptions and passages from the file |
+//!
+//! `documents` ranks plain Markdown apart, and places it among the skills.
 
 mod answer;
 mod dense;
+mod documents;
 mod examples;
 mod fetch;
 mod intents;
@@ -32,6 +35,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::answer::{Answer, Hit, Query, Signal};
 use self::dense::{Dense, ResidentVectors};
+use self::documents::DocumentIndex;
 use self::fetch::Fetcher;
 use self::lazy::Lazy;
 use self::lexical::Lexical;
@@ -46,6 +50,7 @@ use self::stats::CorpusStats;
 use self::weights::Weights;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};
+use crate::skill::Kind;
 use crate::store::{Store, StoredExample};
 
 /// This is enough for a request's longest text in the smallest window, whatever a file's tokenizer makes of it.
@@ -72,6 +77,7 @@ pub struct Ranker {
     speller: Lazy<Speller>,
     encoder: Lazy<Encoder>,
     vectors: Lazy<ResidentVectors>,
+    documents: Lazy<DocumentIndex>,
     profiles: Profiles,
     examples: Lazy<Vec<StoredExample>>,
     /// Whether a request is ranked as if it were not among the examples, as a fair test needs.
@@ -91,6 +97,7 @@ impl Ranker {
             vectors: Lazy::new(),
             examples: Lazy::new(),
             holds_out_examples: false,
+            documents: Lazy::new(),
         }
     }
 
@@ -107,6 +114,30 @@ impl Ranker {
             FailureKind::Model => self.store.damaged(format!("its model: {}", failure.cause())),
             _ => failure,
         })
+    }
+
+    /// Ranks skills as `search` does, and places the best documents among them.
+    pub fn search_with_documents(&self, query: &Query) -> Result<Answer> {
+        let mut answer = self.search(query)?;
+        if query.kind == Some(Kind::Document) {
+            answer = Answer {
+                fits: false,
+                offer_confidence: 0.0,
+                results: Vec::new(),
+                evidence: Vec::new(),
+                ..answer
+            };
+        }
+        let store = &self.store;
+        if query.kind == Some(Kind::Skill) || store.first_document.is_none() {
+            return Ok(answer);
+        }
+        let encoder = self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()))?;
+        let embedding =
+            encoder.run(&encoder.tokenise(&documents::text_to_embed(query), Role::Query, MAX_WINDOWS)?)?;
+        let index = self.documents.get(|| DocumentIndex::load(store, self.stats()?))?;
+        documents::mingle(&mut answer, index.search(store, query, &embedding.vector)?, query.limit);
+        Ok(answer)
     }
 
     /// The chance from which this index's model makes an unasked offer, unless the user sets another.

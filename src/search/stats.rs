@@ -28,14 +28,19 @@ fn mean(lengths: impl ExactSizeIterator<Item = f32>) -> f32 {
 
 impl CorpusStats {
     pub fn load(store: &Store) -> Result<Self> {
-        let skills: Vec<SkillRows> = store.array(Array::SkillRows)?;
-        let chunk_lengths: Vec<u16> = store.array(Array::ChunkLengths)?;
+        Self::of(store, Array::SkillRows, Array::ChunkLengths)
+    }
+
+    /// The statistics of whatever these two arrays describe, which may be documents.
+    pub fn of(store: &Store, rows: Array, chunk_lengths: Array) -> Result<Self> {
+        let skills: Vec<SkillRows> = store.array(rows)?;
+        let chunk_lengths: Vec<u16> = store.array(chunk_lengths)?;
         let mut chunks = 0;
         let mut vectors = 0;
         let mut is_consistent = true;
-        for (skill, rows) in skills.iter().enumerate() {
+        for rows in &skills {
             is_consistent &= u64::from(rows.first_chunk) == chunks && u64::from(rows.first_vector) == vectors;
-            is_consistent &= rows.vectors <= rows.chunks && rows.original as usize <= skill;
+            is_consistent &= rows.vectors <= rows.chunks && (rows.original as usize) < skills.len();
             chunks += u64::from(rows.chunks);
             vectors += u64::from(rows.vectors);
         }
@@ -66,7 +71,7 @@ impl CorpusStats {
         &self.chunk_lengths[rows.first_chunk as usize..][..rows.chunks as usize]
     }
 
-    /// The first of the skills that are copies of this one, which may be itself.
+    /// The skill that stands for all the copies of this one, which may be itself.
     pub fn original(&self, skill: usize) -> usize {
         self.skills[skill].original as usize
     }

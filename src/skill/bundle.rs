@@ -12,3 +12,12 @@ pub struct BundledFile {
     /// `None` for Markdown whose stored text is its very bytes.
     pub content: Option<Vec<u8>>,
 }
+
+/// A file that an agent may run. Every index lists these, so that a diff can tell of new ones.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Script {
+    /// Relative to the skill's folder.
+    pub path: String,
+    pub executable: bool,
+    pub hash: [u8; 16],
+}

@@ -2,15 +2,23 @@
 //!
 //! | Key | Equal when |
 //! |---|---|
-//! | [`MirrorKey`] | They are copies of one skill, as when it is installed for several agents |
+//! | [`MirrorKey`] | They are copies of one skill, as when it is installed for several agents. `copies` adds the variants |
 //! | [`TemplateKey`] | Their bodies were stamped from one template, whatever the skills are called |
 //! | [`ContentKey`] | Nothing in their files differs |
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Document, Skill, folder_of};
-use crate::math::hash_of;
+use crate::math::{hash_of, hex};
 use crate::text::collapse;
 
-/// Equal for copies of one skill: the same name, description and body, but for the body's whitespace.
+/// The start of a path into an agent's own folder, which installers write into each agent's copy.
+static AGENT_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\.[a-z][a-z-]*/skills/").expect("a valid pattern"));
+
+/// Equal for copies of one skill: the same name, description and body, but for whitespace and the agent's folder.
 ///
 /// The rest of the frontmatter plays no part, since installers adapt it to each agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +28,7 @@ impl MirrorKey {
     /// `document` is the skill's `SKILL.md`.
     pub fn of(skill: &Skill, document: &Document) -> Self {
         let body = collapse(document.body());
+        let body = AGENT_FOLDER.replace_all(&body, ".agents/skills/");
         Self(hash_of(&[skill.name.as_bytes(), skill.description.as_bytes(), body.as_bytes()]))
     }
 }
@@ -60,5 +69,9 @@ impl ContentKey {
     /// `hash` is that of the file's bytes, unless its text has been added in their place.
     pub fn add_bundled(&mut self, path: &str, executable: bool, hash: Option<[u8; 16]>) {
         self.0 = hash_of(&[&self.0, path.as_bytes(), &[executable.into()], &hash.unwrap_or_default()]);
+    }
+
+    pub fn to_hex(self) -> String {
+        hex(&self.0)
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::discover::LeftOut;
 use crate::error::{Failure, Remedy, Result};
 
 /// Something wrong with an input file.
@@ -56,6 +57,8 @@ pub struct Problems {
     pub unreadable: Vec<Problem>,
     /// What a bundle leaves out on purpose.
     pub withheld: Vec<Problem>,
+    /// Fixtures and other clutter.
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Problems {
@@ -71,6 +74,7 @@ impl Problems {
         self.warnings.extend(more.warnings);
         self.unreadable.extend(more.unreadable);
         self.withheld.extend(more.withheld);
+        self.left_out.extend(more.left_out);
     }
 
     /// A file that is there but cannot be read would silently drop out of the index.

@@ -58,12 +58,15 @@ pub struct Resolver {
     shared_prefix: usize,
     /// In order of preference: id, last two parts joined by a hyphen, folder, name.
     tables: [HashMap<String, Vec<u32>>; 4],
+    /// For each skill, the one that stands for its copies.
+    originals: Vec<u32>,
 }
 
 impl Resolver {
     /// Takes each skill's id and name, sorted by id.
     pub fn new<'a>(skills: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut resolver = Self { ids: Vec::new(), shared_prefix: 0, tables: Default::default() };
+        let mut resolver =
+            Self { ids: Vec::new(), shared_prefix: 0, tables: Default::default(), originals: Vec::new() };
         for (number, (id, name)) in (0..).zip(skills) {
             let last_two =
                 id.rsplit_once('/').map(|(parent, folder)| format!("{}-{folder}", folder_of(parent)));
@@ -85,6 +88,11 @@ impl Resolver {
         &self.ids[skill as usize]
     }
 
+    /// Tells it the skills' [`originals`](super::copies::originals), so that copies of one count as one.
+    pub fn with_originals(self, originals: Vec<u32>) -> Self {
+        Self { originals, ..self }
+    }
+
     /// The domain of a skill that declares none: its first folder below those that all the skills share.
     pub fn folder_domain(&self, skill: u32) -> &str {
         let id = &self.ids[skill as usize];
@@ -94,8 +102,16 @@ impl Resolver {
 
     /// Resolves a reference that the skill with the number `from` makes.
     pub fn resolve(&self, from: u32, reference: &Reference) -> Resolution<'_> {
+        let original = |skill: u32| self.originals.get(skill as usize).copied().unwrap_or(skill);
         match self.candidates(&self.ids[from as usize], &reference.text) {
             &[target] if target != from => Resolution::Link(target),
+            // A name that only copies of one skill have is not in doubt.
+            &[first, ref others @ ..]
+                if original(first) != original(from)
+                    && others.iter().all(|&other| original(other) == original(first)) =>
+            {
+                Resolution::Link(original(first))
+            }
             _ if reference.tentative => Resolution::NotASkill,
             candidates => Resolution::Faulty(candidates),
         }

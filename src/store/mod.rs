@@ -10,6 +10,7 @@ mod markdown;
 mod open;
 mod overlay;
 mod read;
+mod sources;
 mod sqlite_vec;
 mod types;
 mod vectors;

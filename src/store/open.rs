@@ -9,7 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi};
 
-use super::format::{APPLICATION_ID, settings};
+use super::format::{APPLICATION_ID, Schema, settings};
 use super::overlay::Overlay;
 use super::verify::Verified;
 use super::{Format, Settings, sql};
@@ -35,6 +35,9 @@ pub struct Store {
     connection: Arc<Mutex<Connection>>,
     pub(super) verified: Arc<Mutex<Verified>>,
     pub(super) overlay: Arc<Overlay>,
+    /// Documents are numbered after the skills, from here.
+    pub first_document: Option<u32>,
+    pub(super) schema: &'static Schema,
 }
 
 impl Store {
@@ -43,16 +46,19 @@ impl Store {
         let format = read_format(path)?;
         let failed = |cause| read_error(path, cause);
         let connection = connect(path).map_err(failed)?;
+        // Files that were written in format 2 before it recorded sources have the tables of format 1.
+        let has_sources = connection.table_exists(None, "sources").map_err(failed)?;
+        let schema = if has_sources { format } else { Format::V1 }.schema();
         // Statements read only skilldb's own tables, so any other unexpected object can wait for `verify`.
-        for name in unexpected_objects(&connection, format).map_err(failed)? {
-            if format.schema().tables.iter().any(|table| table.eq_ignore_ascii_case(&name)) {
+        for name in unexpected_objects(&connection, schema).map_err(failed)? {
+            if schema.tables.iter().any(|table| table.eq_ignore_ascii_case(&name)) {
                 return Err(Failure::damaged(path, format!("its table {name} is not as skilldb defines it")));
             }
         }
         let json: String =
             connection.query_row(sql("meta"), [settings::META_KEY], |row| row.get(0)).map_err(failed)?;
         let settings = settings::from_json(&json).map_err(|reason| Failure::damaged(path, reason))?;
-        Ok(Self {
+        let mut store = Self {
             path: path.to_owned(),
             format,
             settings,
@@ -60,7 +66,13 @@ impl Store {
             connection: Arc::new(Mutex::new(connection)),
             verified: Arc::default(),
             overlay: Arc::default(),
-        })
+            first_document: None,
+            schema,
+        };
+        if store.has_sources() {
+            store.first_document = store.row("first_document", [], |row| row.get(0))?;
+        }
+        Ok(store)
     }
 
     pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
@@ -126,10 +138,10 @@ pub(super) fn plain(path: &Path) -> PathBuf {
 }
 
 /// The names of the tables and indexes that the format does not have.
-pub(super) fn unexpected_objects(connection: &Connection, format: Format) -> rusqlite::Result<Vec<String>> {
+pub(super) fn unexpected_objects(connection: &Connection, schema: &Schema) -> rusqlite::Result<Vec<String>> {
     let mut statement = connection.prepare(sql("definitions"))?;
     let objects = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    Ok(format.schema().unexpected_objects(objects.collect::<rusqlite::Result<_>>()?))
+    Ok(schema.unexpected_objects(objects.collect::<rusqlite::Result<_>>()?))
 }
 
 fn file_size(path: &Path) -> Result<u64> {

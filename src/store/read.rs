@@ -1,17 +1,20 @@
 //! Looking up skills, their triggers and links, postings and the model.
 
+use std::ops::Range;
+
 use rusqlite::{Row, params};
 use serde_json::Value;
 
 use super::{Counts, Store, Summary};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::model::{ModelParts, QuantisedModel};
-use crate::skill::{Unusable, folder_of};
+use crate::skill::{Kind, Unusable, folder_of};
 use crate::text::collapse;
 
-fn summary(row: &Row) -> rusqlite::Result<Summary> {
+fn summary(row: &Row, kind: Kind) -> rusqlite::Result<Summary> {
     Ok(Summary {
         id: row.get(0)?,
+        kind,
         name: row.get(1)?,
         domain: row.get(2)?,
         description: row.get(3)?,
@@ -33,7 +36,7 @@ fn first<T: rusqlite::types::FromSql>(row: &Row) -> rusqlite::Result<T> {
 
 impl Store {
     pub fn skill_count(&self) -> Result<u32> {
-        self.row("skill_count", [], first)
+        self.first_document.map_or_else(|| self.row("entry_count", [], first), Ok)
     }
 
     /// The pairs in the overlap matrices, which include each card's nearest neighbours.
@@ -43,9 +46,11 @@ impl Store {
 
     pub fn counts(&self) -> Result<Counts> {
         let skills = self.skill_count()?;
-        self.row("counts", [], |row| {
+        let documents = self.row("entry_count", [], first::<u32>)?.saturating_sub(skills);
+        self.row("counts", [skills], |row| {
             Ok(Counts {
                 skills,
+                documents,
                 files: row.get(0)?,
                 chunks: row.get(1)?,
                 vectors: row.get(2)?,
@@ -61,11 +66,25 @@ impl Store {
 
     /// Every skill, by number, which is also by id.
     pub fn summaries(&self) -> Result<Vec<Summary>> {
-        self.verify_tables(&["skills"])?;
-        self.rows("skills", [], summary)
+        self.entries_in(0..self.first_document.unwrap_or(u32::MAX))
     }
 
-    /// The ids as they stand, even in a damaged file.
+    /// Every document, by id.
+    pub fn documents(&self) -> Result<Vec<Summary>> {
+        self.entries_in(self.first_document.unwrap_or(u32::MAX)..u32::MAX)
+    }
+
+    /// Every skill and then every document, by number.
+    pub fn entries(&self) -> Result<Vec<Summary>> {
+        self.entries_in(0..u32::MAX)
+    }
+
+    fn entries_in(&self, numbers: Range<u32>) -> Result<Vec<Summary>> {
+        self.verify_tables(&["skills"])?;
+        self.rows("entries", [numbers.start, numbers.end], |row| summary(row, self.kind(row.get(5)?)))
+    }
+
+    /// The ids of skills and documents as they stand, even in a damaged file.
     pub fn unverified_ids(&self) -> Result<Vec<String>> {
         self.rows("skill_ids", [], first)
     }
@@ -74,7 +93,7 @@ impl Store {
     pub fn summary(&self, skill: u32) -> Result<Summary> {
         let is_verified = self.verified().skills.contains(&skill);
         let (summary, is_confirmed) = self.row("skill", [skill], |row| {
-            let summary = summary(row)?;
+            let summary = summary(row, self.kind(skill))?;
             let is_confirmed =
                 is_verified || (row.get(6)? && agrees_with_frontmatter(&summary, row.get_ref(5)?.as_str()?));
             Ok((summary, is_confirmed))
@@ -96,7 +115,7 @@ impl Store {
         Ok(self.rows("skill_by_id", [id], first)?.pop())
     }
 
-    /// The skills in a domain and below a folder, in order; `None` where nothing narrows them.
+    /// The skills and documents in a domain and below a folder, in order; `None` where nothing narrows them.
     /// A filter that no skill meets is an error, since it is most likely a typing mistake.
     pub fn filtered(&self, domain: Option<&str>, under: Option<&str>) -> Result<Option<Vec<u32>>> {
         let under = under

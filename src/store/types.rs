@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Shard;
 use crate::model::{CosineScale, ModelInfo, Precision};
+use crate::skill::Kind;
 
 /// Which text gets vectors. Text search covers everything at each level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,7 +34,9 @@ pub struct Settings {
     pub bundle: bool,
     /// The part of a library that it holds, if not the whole.
     pub shard: Option<Shard>,
-    /// For a shard, a hash of all the ids in its library.
+    /// The version or time that the job gave it, if any.
+    pub stamp: Option<String>,
+    /// For a shard, a hash of all the ids and revisions in its library.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) shard_of: Option<[u8; 16]>,
     /// The labels of its roots, in order.
@@ -58,7 +61,9 @@ impl Settings {
 pub struct Counts {
     /// Skills.
     pub skills: u32,
-    /// Distinct domains.
+    /// Documents.
+    pub documents: u32,
+    /// Distinct domains of skills.
     pub domains: u32,
     /// Markdown files.
     pub files: u32,
@@ -78,13 +83,15 @@ pub struct Counts {
     pub overlaps_cut: u32,
 }
 
-/// A skill's identity and purpose.
+/// The identity and purpose of a skill or a document.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Its folder's path under the root.
+    /// Its folder's path under the root, or a document's own.
     pub id: String,
-    /// The name that it gives itself, which other skills may share.
+    /// Whether it is a skill or a document.
+    pub kind: Kind,
+    /// The name that it gives itself, which other skills may share, or a document's title.
     pub name: String,
     /// `metadata.domain`, else the first folder that tells it from other skills.
     pub domain: String,

@@ -69,7 +69,9 @@ mod tests {
                 bundle: &[],
                 postings,
                 vectors: &vectors,
-                original: 0,
+                scripts: &[],
+                placement: &Default::default(),
+                hash: "",
             };
             writer.add_skill(new).unwrap();
         }

@@ -14,7 +14,9 @@ use super::{Array, Format, Settings, SkillRows, StoredExample, StoredVector, sig
 use crate::error::{Failure, Result};
 use crate::math::Jaccard;
 use crate::model::QuantisedModel;
-use crate::skill::{BundledFile, Chunk, Document, Reference, Skill, Unusable, folder_of};
+use crate::skill::{
+    BundledFile, Chunk, Document, Kind, Placement, Reference, Script, Skill, Source, Unusable, folder_of,
+};
 use crate::text::tier;
 
 /// Postings held in memory before they are written as a segment.
@@ -38,8 +40,10 @@ pub struct NewSkill<'a> {
     pub words: foldhash::HashSet<String>,
     /// The card's, then one for each embedded chunk.
     pub vectors: &'a [StoredVector],
-    /// The number of the first skill that this is a copy of, or its own.
-    pub original: u32,
+    pub scripts: &'a [Script],
+    /// Its source is a number among those that `add_source` is given.
+    pub placement: &'a Placement,
+    pub hash: &'a str,
 }
 
 /// A pair of skills in the overlap matrices, with `a < b`.
@@ -57,12 +61,14 @@ pub struct LinkRow<'a> {
     pub target: Option<u32>,
 }
 
-/// A new file in [`Format::CURRENT`]. Skills go in by id, and are numbered from 0 as they come.
+/// A new file in [`Format::CURRENT`]. Skills go in by id and then documents, and are numbered from 0 as they come.
 pub struct Writer {
     path: PathBuf,
     connection: Connection,
     /// The unwritten block of each array.
     arrays: BTreeMap<Array, Vec<u8>>,
+    /// The rows of the skills and of the documents, which wait to learn which are copies.
+    rows: [Vec<SkillRows>; 2],
     postings: Segment,
     spellings: WordCounts,
     /// The number of each bundled content, by its hash.
@@ -91,6 +97,7 @@ impl Writer {
             connection: create().map_err(|cause| Failure::unwritten(path, cause))?,
             path: path.to_owned(),
             arrays: BTreeMap::new(),
+            rows: Default::default(),
             postings: Segment::default(),
             spellings: WordCounts::default(),
             contents: HashMap::new(),
@@ -111,27 +118,37 @@ impl Writer {
     }
 
     pub fn add_skill(&mut self, new: NewSkill) -> Result<()> {
-        self.add_skill_row(new.skill)?;
+        self.add_skill_row(&new)?;
+        let (group, lengths, signs) = match new.placement.kind {
+            Kind::Skill => (0, Array::ChunkLengths, Array::ChunkSignBits),
+            Kind::Document => (1, Array::DocumentChunkLengths, Array::DocumentSignBits),
+        };
         let (card_lengths, chunk_lengths) = new.postings.lengths.split_at(FIRST_CHUNK as usize);
+        let number = self.rows[group].len() as u32;
+        let last = self.rows[group].last().copied().unwrap_or_default();
         let rows = SkillRows {
-            first_chunk: self.chunks,
+            first_chunk: last.first_chunk + last.chunks,
             chunks: chunk_lengths.len() as u32,
-            first_vector: self.vectors,
+            first_vector: last.first_vector + last.vectors,
             vectors: new.vectors.len() as u32 - 1,
-            original: new.original,
+            original: number,
             card_terms: card_lengths.iter().sum(),
             body_terms: chunk_lengths.iter().sum(),
         };
-        self.append(Array::SkillRows, bytemuck::bytes_of(&rows))?;
+        self.rows[group].push(rows);
         for &length in chunk_lengths {
-            self.append(Array::ChunkLengths, &u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes())?;
+            self.append(lengths, &u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes())?;
         }
-        new.files.iter().try_for_each(|file| self.add_file(file, &rows))?;
+        let in_tables = SkillRows { first_chunk: self.chunks, first_vector: self.vectors, ..rows };
+        new.files.iter().try_for_each(|file| self.add_file(file, &in_tables))?;
         new.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
-        self.add_vectors(new.vectors)?;
+        for Script { path, executable, hash } in new.scripts {
+            self.run("insert_script", params![self.skills, path, executable, hash])?;
+        }
+        self.add_vectors(new.vectors, signs)?;
 
         self.spellings.add(new.words);
-        self.postings.add(self.skills, new.postings);
+        self.postings.add(number, new.postings);
         if self.postings.bytes() > SEGMENT_BYTES {
             self.flush_postings()?;
         }
@@ -139,12 +156,42 @@ impl Writer {
         Ok(())
     }
 
-    fn add_skill_row(&self, skill: &Skill) -> Result<()> {
+    /// Gives each skill, or each document, the number among its kind of the one that stands for its copies.
+    pub fn set_originals(&mut self, kind: Kind, originals: &[u32]) {
+        for (rows, &original) in self.rows[usize::from(kind == Kind::Document)].iter_mut().zip(originals) {
+            rows.original = original;
+        }
+    }
+
+    pub fn add_source(&self, number: u32, source: &Source) -> Result<()> {
+        let Source { label, kind, holds, origin, reference, folder, revision, stale } = source;
+        self.run(
+            "insert_source",
+            params![number, label, kind.as_str(), holds.as_str(), origin, reference, folder, revision, stale],
+        )
+    }
+
+    fn add_skill_row(&self, &NewSkill { skill, placement, hash, .. }: &NewSkill) -> Result<()> {
         let Skill { id, name, declared_domain, description, model_invocable, .. } = skill;
+        let Placement { kind, source, plugin, kept_from } = placement;
         let frontmatter = skill.frontmatter.to_string();
         self.run(
             "insert_skill",
-            params![self.skills, id, name, declared_domain, description, model_invocable, frontmatter],
+            params![
+                self.skills,
+                id,
+                name,
+                declared_domain,
+                description,
+                model_invocable,
+                frontmatter,
+                kind.as_str(),
+                hash,
+                source,
+                plugin,
+                kept_from.is_some(),
+                kept_from
+            ],
         )?;
         for trigger in &skill.triggers {
             let tier = tier(&trigger.term, [folder_of(id), name]).as_str();
@@ -209,14 +256,14 @@ impl Writer {
         Ok(number)
     }
 
-    fn add_vectors(&mut self, vectors: &[StoredVector]) -> Result<()> {
+    fn add_vectors(&mut self, vectors: &[StoredVector], signs: Array) -> Result<()> {
         let card = &vectors[0];
         self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(&card.values)])?;
         self.append(Array::CardOrigins, bytemuck::bytes_of(&card.origin))?;
         for StoredVector { origin, values } in &vectors[1..] {
             self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(values)])?;
             self.append(Array::ChunkOrigins, bytemuck::bytes_of(origin))?;
-            self.append(Array::ChunkSignBits, &sign_bits(values))?;
+            self.append(signs, &sign_bits(values))?;
             self.vectors += 1;
         }
         Ok(())
@@ -257,6 +304,11 @@ impl Writer {
     /// Completes and closes the file. The caller syncs it.
     pub fn finish(mut self) -> Result<()> {
         self.flush_postings()?;
+        for (array, rows) in
+            [Array::SkillRows, Array::DocumentRows].into_iter().zip(std::mem::take(&mut self.rows))
+        {
+            rows.iter().try_for_each(|rows| self.append(array, bytemuck::bytes_of(rows)))?;
+        }
         for record in std::mem::take(&mut self.spellings).into_records() {
             self.append(Array::Spellings, record.as_bytes())?;
         }

@@ -1,12 +1,15 @@
 //! Runs the real binary with the real model and real SQLite, a file for each topic.
 
 mod analysis;
+mod archives;
 mod audit;
+mod bad_nights;
 mod bundle;
 mod chunks;
 mod damage;
 mod diff;
 mod docs;
+mod documents;
 mod download;
 mod embed;
 mod eval;
@@ -14,6 +17,7 @@ mod faults;
 mod fix;
 mod frozen;
 mod gate;
+mod git_sources;
 mod hook;
 mod inspect;
 mod kernels;
@@ -23,9 +27,11 @@ mod map;
 mod nightly;
 mod overlap;
 mod promises;
+mod pruning;
 mod query;
 mod reading;
 mod repair_guard;
+mod repositories;
 mod requests;
 mod rules;
 mod runs;

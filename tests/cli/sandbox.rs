@@ -49,6 +49,14 @@ impl Sandbox {
         sandbox
     }
 
+    /// With a model of random weights in its settings, for tests in which meaning plays no part.
+    pub fn with_tiny_model() -> Self {
+        let sandbox = Self(TempDir::new().unwrap());
+        crate::frozen::write_tiny_model(&sandbox);
+        sandbox.write("skilldb.toml", "model = 'tiny'");
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -79,6 +87,7 @@ impl Sandbox {
             .current_dir(self.0.path())
             .env_remove("SKILLDB")
             .env("XDG_DATA_HOME", self.path("data"))
+            .env("SKILLDB_CACHE", self.path("cache"))
             .env("HOME", self.path("home"))
             .env(
                 "XDG_CACHE_HOME",

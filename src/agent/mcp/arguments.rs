@@ -20,6 +20,8 @@ pub struct SearchArguments {
     pub domain: Option<String>,
     /// Only skills whose ids lie below this folder.
     pub under: Option<String>,
+    /// Only skills, or only documents such as runbooks. Both by default.
+    pub kind: Option<crate::skill::Kind>,
     /// Also search the skills that only the user may start. Set it only when the user asks for one.
     #[serde(default)]
     pub include_user_only: bool,

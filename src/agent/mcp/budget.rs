@@ -62,6 +62,7 @@ fn search_json(answer: &Answer, count: usize, level: &DetailLevel, truncated: bo
 fn hit_json(hit: &Hit, level: &DetailLevel) -> Value {
     let mut result = json!({
         "id": hit.summary.id,
+        "kind": hit.summary.kind,
         "confidence": (f64::from(hit.confidence) * 100.0).round() / 100.0,
         "description": clipped(&hit.summary.description, level.description_chars),
     });

@@ -10,6 +10,7 @@ use super::budget;
 use crate::error::{Failure, Remedy, Result};
 use crate::reader::Reader;
 use crate::search::Query;
+use crate::skill::{Kind, Lineage};
 use crate::text::clipped;
 
 const MAX_RESULTS: usize = 50;
@@ -32,7 +33,8 @@ pub fn all() -> Vec<Tool> {
             "Find the skills (ready-made instructions) that suit a task. Use it before work that a specialist \
              would have a procedure for. Returns JSON: `fits` says whether the first result really suits; if it \
              is false, the results are only the nearest, so go on without one or search again in other words. \
-             Each result has an `id` for load_skill, a `confidence`, its best `passages` and `related` skills.",
+             Each result has an `id` for load_skill, a `confidence`, its best `passages` and `related` skills. \
+             One whose `kind` is `document` is plain documentation, which load_skill reads too.",
         ),
         tool::<LoadArguments>(
             "load_skill",
@@ -100,7 +102,9 @@ impl ToolCall {
     pub fn answer(&self, index: &Reader) -> Result<String> {
         let max_chars = self.budget();
         match self {
-            Self::Search(search) => Ok(budget::search(&index.search(&query(search))?, max_chars)),
+            Self::Search(search) => {
+                Ok(budget::search(&index.search_with_documents(&query(search))?, max_chars))
+            }
             Self::Load(load) => budget::page(&load_skill(index, &load.id)?, load.offset, max_chars),
             Self::Read(read) => budget::page(&read_file(index, read)?, read.offset, max_chars),
             Self::List(list) => list_skills(index, list, max_chars),
@@ -130,6 +134,7 @@ fn query(search: &SearchArguments) -> Query {
         limit: search.limit.map_or(defaults.limit, NonZeroUsize::get).min(MAX_RESULTS),
         domain: given(&search.domain).map(str::to_owned),
         under: given(&search.under).map(str::to_owned),
+        kind: search.kind,
         for_model: !search.include_user_only,
         ..defaults
     }
@@ -138,7 +143,14 @@ fn query(search: &SearchArguments) -> Query {
 fn load_skill(index: &Reader, wanted: &str) -> Result<String> {
     let skill = index.skill(wanted)?;
     let id = &skill.summary.id;
-    let mut lines = vec![format!("Skill: {id}")];
+    let mut lines =
+        vec![format!("{}: {id}", if skill.summary.kind == Kind::Document { "Document" } else { "Skill" })];
+    if let Some(Lineage { source, hash, stale, .. }) = &skill.lineage {
+        lines.push(format!("Source: {source}; content hash {hash}"));
+        lines.extend(stale.then(|| {
+            "Stale: this is its last good version, as its source is broken or out of reach.".into()
+        }));
+    }
     if !skill.summary.model_invocable {
         lines.push("Its author wants it followed only when the user asks for it by name.".into());
     }

@@ -1,14 +1,19 @@
 //! What changed between two indexes: the nightly report.
 
+mod files;
+mod powers;
 mod report;
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::files::SkillFiles;
+pub use self::files::{FileChange, KeyChange};
+pub use self::powers::{PowerKind, WiderPower};
 use crate::analysis::Library;
 use crate::analysis::audit::{Baseline, Finding, Severity, run_rules};
 use crate::analysis::eval::{LabelledRequest, read_requests};
@@ -16,7 +21,7 @@ use crate::analysis::survey::{Member, Survey};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::Query;
-use crate::skill::identity::ContentKey;
+use crate::skill::{Source, SourceKind};
 
 /// What to compare, beside the skills themselves.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +29,8 @@ use crate::skill::identity::ContentKey;
 pub struct DiffOptions {
     /// A file of labelled requests. Those that now go to another skill are reported.
     pub queries: Option<PathBuf>,
+    /// Whether to compare findings of the severity `info` too.
+    pub with_info: bool,
 }
 
 /// The differences between an old index and a new one.
@@ -36,8 +43,24 @@ pub struct Changes {
     pub removed: Vec<String>,
     /// Each old id with its new one, where the body or the name stayed the same.
     pub renamed: Vec<(String, String)>,
-    /// The new ids of the skills whose Markdown differs or, between bundles, any file.
+    /// The new ids of the skills whose Markdown or scripts differ or, between bundles, any file.
     pub changed: Vec<String>,
+    /// Documents that are new.
+    pub documents_added: Vec<String>,
+    /// Those that are gone.
+    pub documents_removed: Vec<String>,
+    /// Those whose text differs.
+    pub documents_changed: Vec<String>,
+    /// What lets new and changed skills do more, the gravest first.
+    pub powers: Vec<WiderPower>,
+    /// The files that differ in changed skills and documents, with their lines.
+    pub files: Vec<FileChange>,
+    /// The frontmatter keys that differ in them.
+    pub keys: Vec<KeyChange>,
+    /// The repositories and archives that are new, gone or at another revision.
+    pub sources: Vec<SourceChange>,
+    /// The ids that the new index keeps as their last good versions, and the old one did not.
+    pub stale: Vec<String>,
     /// The skills whose triggers or links differ.
     pub details: Vec<SkillChange>,
     /// Findings of `overlap-jaccard` that are new.
@@ -50,6 +73,29 @@ pub struct Changes {
     pub gone_findings: Vec<Finding>,
     /// The labelled requests that now go to another skill.
     pub rerouted: Vec<Rerouted>,
+}
+
+/// A repository or an archive in the old index and in the new.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourceChange {
+    /// As it was, unless it is new.
+    pub was: Option<Source>,
+    /// As it is, unless it is gone.
+    pub now: Option<Source>,
+}
+
+impl Changes {
+    /// Whether there is a new finding of at least this severity.
+    pub fn has_new_finding(&self, severity: Severity) -> bool {
+        self.new_findings.iter().chain(&self.new_overlaps).any(|finding| finding.severity >= severity)
+    }
+
+    /// Whether a labelled request now goes to a worse skill, or there is a new error or warning.
+    pub fn is_regression(&self) -> bool {
+        self.has_new_finding(Severity::Warning)
+            || self.rerouted.iter().any(|request| request.outcome == "worse")
+    }
 }
 
 /// How one skill's triggers and links changed.
@@ -95,7 +141,8 @@ impl Library {
         let new_survey = newer.survey_of_index_if_other(new)?;
         let before = old_survey.as_ref().unwrap_or(&self.survey);
         let after = new_survey.as_ref().unwrap_or(&newer.survey);
-        Comparison { old, new, before, after, renames: renames(before, after) }.changes(&cases)
+        Comparison { old, new, before, after, renames: renames(before, after), with_info: options.with_info }
+            .changes(&cases)
     }
 
     /// Reads the index's own skills, if those in memory came from the sources.
@@ -112,6 +159,7 @@ struct Comparison<'a> {
     after: &'a Survey,
     /// Each renamed skill's old id, with its new one.
     renames: BTreeMap<&'a str, &'a str>,
+    with_info: bool,
 }
 
 impl Comparison<'_> {
@@ -119,6 +167,9 @@ impl Comparison<'_> {
         let renamed = self.renames.iter().map(|(&old, &new)| (old.to_owned(), new.to_owned())).collect();
         let mut changes = Changes { renamed, ..Changes::default() };
         self.compare_skills(&mut changes)?;
+        self.compare_documents(&mut changes)?;
+        self.compare_sources(&mut changes)?;
+        changes.powers.sort_by_key(|power| power.kind);
         self.compare_findings(&mut changes)?;
         changes.rerouted =
             cases.par_iter().filter_map(|case| self.rerouted(case).transpose()).collect::<Result<_>>()?;
@@ -130,7 +181,6 @@ impl Comparison<'_> {
     }
 
     fn compare_skills(&self, changes: &mut Changes) -> Result<()> {
-        let are_bundles = self.old.store.settings.bundle && self.new.store.settings.bundle;
         let mut kept = HashSet::new();
         for was in &self.before.members {
             let Some(number) = self.after.number_of(self.new_id(was.id())) else {
@@ -139,15 +189,78 @@ impl Comparison<'_> {
             };
             kept.insert(number);
             let now = &self.after.members[number];
-            if content_key(self.old, was.id(), are_bundles)? != content_key(self.new, now.id(), are_bundles)?
-            {
+            if self.compare_files(Some(was.id()), now.id(), changes)? {
                 changes.changed.push(now.id().to_owned());
             }
             changes.details.extend(self.skill_change(was, now));
         }
         changes.changed.sort();
         let added = self.after.members.iter().filter(|member| !kept.contains(&member.number));
-        changes.added = added.map(|member| member.id().to_owned()).collect();
+        for member in added {
+            self.compare_files(None, member.id(), changes)?;
+            changes.added.push(member.id().to_owned());
+        }
+        Ok(())
+    }
+
+    fn compare_documents(&self, changes: &mut Changes) -> Result<()> {
+        let ids = |index: &Reader| {
+            Result::<_>::Ok(index.store.documents()?.into_iter().map(|document| document.id).collect())
+        };
+        let (mut old, new): (BTreeSet<String>, BTreeSet<String>) = (ids(self.old)?, ids(self.new)?);
+        for id in new {
+            let was = old.take(&id);
+            match (self.compare_files(was.as_deref(), &id, changes)?, was) {
+                (_, None) => changes.documents_added.push(id),
+                (true, Some(_)) => changes.documents_changed.push(id),
+                (false, Some(_)) => {}
+            }
+        }
+        changes.documents_removed = old.into_iter().collect();
+        Ok(())
+    }
+
+    /// Records how the entry `now` differs from `was`, and returns whether it does. A new one has only powers.
+    fn compare_files(&self, was: Option<&str>, now: &str, changes: &mut Changes) -> Result<bool> {
+        let (old, new) = (&*self.old.store, &*self.new.store);
+        let before = match was {
+            Some(id) => SkillFiles::read(old, self.old.find(id)?, new)?,
+            None => SkillFiles::none(old),
+        };
+        let after = SkillFiles::read(new, self.new.find(now)?, if was.is_some() { old } else { new })?;
+        let paths = before.differing(&after);
+        changes.powers.extend(powers::wider_powers(now, &before, &after, &paths)?);
+        if was.is_some() {
+            changes.keys.extend(before.key_changes(&after, now));
+            for path in &paths {
+                changes.files.push(before.file_change(&after, now, path)?);
+            }
+        }
+        Ok(!paths.is_empty())
+    }
+
+    /// A folder's revision only restates that its skills changed, so folders are left out.
+    fn compare_sources(&self, changes: &mut Changes) -> Result<()> {
+        let pinned = |index: &Reader| {
+            Result::<_>::Ok(
+                index
+                    .store
+                    .sources()?
+                    .into_iter()
+                    .filter(|source| source.kind != SourceKind::Folder)
+                    .collect(),
+            )
+        };
+        let (mut old, new): (Vec<Source>, Vec<Source>) = (pinned(self.old)?, pinned(self.new)?);
+        for now in new {
+            let at = old.iter().position(|was| (&was.label, was.holds) == (&now.label, now.holds));
+            let (was, now) = (at.map(|at| old.remove(at)), Some(now));
+            changes.sources.extend((was != now).then_some(SourceChange { was, now }));
+        }
+        changes.sources.extend(old.into_iter().map(|was| SourceChange { was: Some(was), now: None }));
+        let were_stale: HashSet<String> = self.old.store.stale_ids()?.into_iter().collect();
+        changes.stale =
+            self.new.store.stale_ids()?.into_iter().filter(|id| !were_stale.contains(id)).collect();
         Ok(())
     }
 
@@ -167,8 +280,8 @@ impl Comparison<'_> {
     }
 
     fn compare_findings(&self, changes: &mut Changes) -> Result<()> {
-        let mut gone = errors_and_warnings(self.before)?;
-        let mut fresh = errors_and_warnings(self.after)?;
+        let mut gone = findings(self.before, self.with_info)?;
+        let mut fresh = findings(self.after, self.with_info)?;
         for id in gone.iter_mut().flat_map(|finding| &mut finding.skills) {
             *id = self.new_id(id).to_owned();
         }
@@ -204,9 +317,9 @@ impl Comparison<'_> {
     }
 }
 
-fn errors_and_warnings(survey: &Survey) -> Result<Vec<Finding>> {
+fn findings(survey: &Survey, with_info: bool) -> Result<Vec<Finding>> {
     let mut findings = run_rules(survey, None, |_| true)?;
-    findings.retain(|finding| finding.severity > Severity::Info);
+    findings.retain(|finding| with_info || finding.severity > Severity::Info);
     Ok(findings)
 }
 
@@ -241,19 +354,4 @@ fn renames<'a>(before: &'a Survey, after: &'a Survey) -> BTreeMap<&'a str, &'a s
         }
     }
     renames
-}
-
-/// The key of a skill's Markdown and, `with_bundle`, of its other files and their run bits.
-fn content_key(index: &Reader, id: &str, with_bundle: bool) -> Result<ContentKey> {
-    let number = index.find(id)?;
-    let mut key = ContentKey::default();
-    for file in index.store.files(number)? {
-        key.add_text(&file.path, &index.store.file_text(&file)?);
-    }
-    if with_bundle {
-        for entry in index.store.bundle(number)? {
-            key.add_bundled(&entry.path, entry.executable, entry.hash);
-        }
-    }
-    Ok(key)
 }

@@ -27,6 +27,8 @@ use crate::skill::load::MAX_FILE_BYTES;
 use crate::skill::parse::{self, Node};
 use crate::skill::{Problem, Provenance, Skill, keys};
 
+const FETCHED: &str = "it came from Git or an archive, so it is not edited; change it at its source";
+
 /// What can be changed safely, and what cannot.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -41,8 +43,15 @@ pub struct Repairs {
 pub fn repairs(survey: &Survey) -> Result<Repairs> {
     let mut files = OpenFiles::default();
     let mut declined = Vec::new();
-    let selected: Vec<&Member> =
-        survey.members.iter().filter(|member| survey.is_selected(member.id())).collect();
+    let (fetched, selected): (Vec<&Member>, Vec<&Member>) = survey
+        .members
+        .iter()
+        .filter(|member| survey.is_selected(member.id()))
+        .partition(|member| member.is_fetched);
+    let needs_repair = |member: &&Member| can_mend(member) || !owed_back_links(survey, member).is_empty();
+    declined.extend(
+        fetched.into_iter().filter(needs_repair).map(|member| Problem::new(&member.path, None, FETCHED)),
+    );
     let mut mended_files = HashSet::new();
     for member in &selected {
         let file = files.open(survey, member)?;
@@ -75,6 +84,12 @@ pub fn link_pairs(survey: &Survey, pairs: &[(usize, usize)]) -> Result<Repairs> 
     let mut files = OpenFiles::default();
     let mut declined = Vec::new();
     for &(a, b) in pairs {
+        if let Some(member) =
+            [a, b].map(|skill| &survey.members[skill]).into_iter().find(|member| member.is_fetched)
+        {
+            declined.push(Problem::new(&member.path, None, FETCHED));
+            continue;
+        }
         let mut edits = Vec::new();
         for (from, to) in [(a, b), (b, a)] {
             let member = &survey.members[from];
@@ -222,6 +237,9 @@ fn read(survey: &Survey, member: &Member) -> Result<SkillFile> {
         return Err(failure.with_remedy(Remedy::NameSources));
     }
     let path = &member.path;
+    if member.is_fetched {
+        return Err(Failure::input(path, FETCHED).of_kind(FailureKind::Refused));
+    }
     let bytes = read_at_most(path, MAX_FILE_BYTES).map_err(Failure::io(path))?;
     SkillFile::from_bytes(member.id(), path, bytes).map_err(|reason| Failure::input(path, reason))
 }

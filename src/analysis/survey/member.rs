@@ -24,6 +24,10 @@ pub struct Member {
     pub notes: Vec<Note>,
     /// Its `SKILL.md`: on disk, or below the index's root.
     pub path: PathBuf,
+    /// Whether it came from Git or an archive, so that no file has that path and nothing may edit it.
+    pub is_fetched: bool,
+    /// The plugin whose name clients put before its own.
+    pub plugin: Option<String>,
     pub domain: String,
     pub settings: SkillPolicy,
     /// Whether the house-style rules apply to it.
@@ -59,6 +63,8 @@ impl Member {
         let mut member = Self {
             number: 0,
             links_elsewhere,
+            is_fetched: false,
+            plugin: None,
             domain: String::new(),
             settings: policy.skills.get(&skill.id).cloned().unwrap_or_default(),
             in_house_style: is_two_tier || uses_style,
@@ -81,6 +87,10 @@ impl Member {
             .map(|trigger| member.calibrator(policy).score(&trigger.text))
             .collect();
         member
+    }
+
+    pub(super) fn placed(self, plugin: Option<String>, is_fetched: bool) -> Self {
+        Self { plugin, is_fetched, ..self }
     }
 
     pub fn calibrator<'a>(&'a self, policy: &'a Policy) -> Calibrator<'a> {

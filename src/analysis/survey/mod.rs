@@ -27,6 +27,7 @@ pub use self::phrases::PhraseFinder;
 use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::math::{Jaccard, TriggerSets};
+use crate::skill::copies::{self, CopyTraits};
 use crate::skill::{Resolver, Unusable};
 
 /// A trigger that more skills than this have is crowded: it fires them all, so it chooses none.
@@ -75,7 +76,14 @@ impl Survey {
         policy: Policy,
         has_sources: bool,
     ) -> Self {
-        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())));
+        let traits = members.iter().map(|member| CopyTraits::new(&member.skill, member.mirror_key, 1));
+        let leaders = copies::originals(&traits.collect::<Vec<_>>());
+        // Mirrors and translations count as copies from here on.
+        for (number, &leader) in leaders.iter().enumerate() {
+            members[number].mirror_key = members[leader as usize].mirror_key;
+        }
+        let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())))
+            .with_originals(leaders);
         let mut postings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         let mut trigger_sets = vec![Vec::new(); members.len()];
         let mut originals = HashSet::new();

@@ -23,7 +23,11 @@ impl Survey {
             .map(|found| {
                 let mut problems = Problems::default();
                 let parsed = load::skill(found, &mut problems);
-                (parsed.map(|parsed| Member::new(parsed, found.files[0].path.clone(), &policy)), problems)
+                let member = parsed.map(|parsed| Member::new(parsed, found.files[0].path.clone(), &policy));
+                (
+                    member.map(|member| member.placed(found.placement.plugin.clone(), found.is_fetched)),
+                    problems,
+                )
             })
             .collect();
         let mut members = Vec::new();
@@ -43,9 +47,10 @@ impl Survey {
     pub fn of_index(index: &Reader, policy: Policy) -> Result<Self> {
         let read = |(number, summary): (usize, &Summary)| {
             let mut problems = Problems::default();
+            let plugin = index.store.placement(number as u32)?.plugin;
             let member = index.reparse_skill(number as u32, &summary.id, &mut problems)?.map(|parsed| {
                 let path = Path::new(&summary.id).join(&parsed.document.path);
-                Member::new(parsed, path, &policy)
+                Member::new(parsed, path, &policy).placed(plugin, false)
             });
             Ok((member, problems.unusable))
         };
@@ -66,7 +71,8 @@ impl Survey {
         let read = |(member, text): (&Member, String)| {
             let parsed = parse::skill(member.id(), member.document.path.clone(), text)
                 .map_err(|note| Failure::input(&member.path, note.message))?;
-            Ok(Member::new(parsed, member.path.clone(), &self.policy))
+            Ok(Member::new(parsed, member.path.clone(), &self.policy)
+                .placed(member.plugin.clone(), member.is_fetched))
         };
         let members = self.members.par_iter().zip(texts).map(read).collect::<Result<_>>()?;
         Ok(Self::assemble(members, Vec::new(), self.policy.clone(), self.has_sources))

@@ -40,6 +40,14 @@ impl Card {
         }
     }
 
+    /// A document's card. It refuses no request, and its file's name may say more than its title.
+    pub fn of_document(document: &Skill, file: &str) -> Self {
+        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem).replace(['-', '_'], " ");
+        let card = Self::of(document);
+        let keywords = format!("{} {stem}", card.keywords).trim_start().to_owned();
+        Self { purpose: collapse(&document.description), keywords, refused: String::new(), ..card }
+    }
+
     /// Returns the text that is embedded.
     pub fn text(&self) -> String {
         format!("{}: {} {}", self.name, self.purpose, self.keywords).trim_end().to_owned()

@@ -1,4 +1,4 @@
-//! Documents to chunks that cover all their text and each fit the model's window.
+//! Documents to chunks that cover all their text but its residue, and each fit the model's window.
 //!
 //! Only `cut` needs the tokenizer, so an unchanged file can be labelled from last night's cuts.
 
@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub use self::card::Card;
 use crate::error::Result;
-use crate::skill::{Chunk, Document, Section};
+use crate::skill::{Chunk, Document, Section, residue};
 use crate::text::{is_negative_heading, split_body};
 
 /// Raise this whenever `cut` would cut the same text differently, so that stored cuts are not reused.
@@ -35,16 +35,38 @@ impl Window<'_> {
 
 /// The byte ranges of a document's chunks, in order.
 pub fn cut(document: &Document, window: &Window) -> Result<Vec<Range<usize>>> {
+    let text = residue::blanked(&document.path, &document.text);
     let mut ranges = Vec::new();
     for section in &document.sections {
-        ranges.extend(cut::cut_section(&document.text, section, window)?);
+        ranges.extend(cut::cut_section(&text, section, window)?);
     }
-    Ok(ranges)
+    let data = residue::inline_data(&document.text);
+    if data.is_empty() {
+        return Ok(ranges);
+    }
+    let mut around_data = Vec::new();
+    for Range { mut start, end } in ranges {
+        let inside = data[data.partition_point(|data| data.end <= start)..].iter();
+        for data in inside.take_while(|data| data.start < end) {
+            around_data.push(start..data.start.max(start));
+            start = data.end.min(end);
+        }
+        around_data.push(start..end);
+    }
+    around_data.retain(|range| !text[range.clone()].trim().is_empty());
+    Ok(around_data)
 }
 
 /// Gives each range its heading, lines and passage. `None` if the ranges are not cuts of this document.
-pub fn label(document: &Document, ranges: &[Range<usize>], window: &Window) -> Option<Vec<Chunk>> {
-    let text = &document.text;
+///
+/// A file that belongs to no skill has a `title`, which leads its passages.
+pub fn label(
+    document: &Document,
+    title: Option<&str>,
+    ranges: &[Range<usize>],
+    window: &Window,
+) -> Option<Vec<Chunk>> {
+    let text = &residue::blanked(&document.path, &document.text);
     let mut sections = document.sections.iter().peekable();
     // Lines are counted as far as this byte, which lies on `line`.
     let mut counted = 0;
@@ -61,22 +83,33 @@ pub fn label(document: &Document, ranges: &[Range<usize>], window: &Window) -> O
             heading: section.headings.join(" > "),
             start_line,
             end_line: line,
-            passage: passage(text, range, section, window),
+            passage: passage(text, range, section, title, window),
         });
     }
     Some(chunks)
 }
 
 /// Returns what is searched of a chunk. A section on when not to use the skill must attract no request.
-fn passage(text: &str, range: &Range<usize>, section: &Section, window: &Window) -> String {
-    if section.headings.iter().any(|heading| is_negative_heading(heading)) {
+fn passage(
+    text: &str,
+    range: &Range<usize>,
+    section: &Section,
+    title: Option<&str>,
+    window: &Window,
+) -> String {
+    if title.is_none() && section.headings.iter().any(|heading| is_negative_heading(heading)) {
         return String::new();
     }
     let content_start =
         if range.contains(&section.content_start) { section.content_start } else { range.start };
     let empty_headings = headings_outside_path(&text[range.start..content_start], section);
-    let content = split_body(text[content_start..range.end].trim_start_matches('\n')).favouring;
-    [window.heading_path(section), empty_headings, content].join("\n")
+    let content = text[content_start..range.end].trim_start_matches('\n');
+    let path = window.heading_path(section);
+    match title {
+        None => [path, empty_headings, split_body(content).favouring].join("\n"),
+        Some(title) if path.starts_with(title) => [&path, &empty_headings, content].join("\n"),
+        Some(title) => [title, &path, &empty_headings, content].join("\n"),
+    }
 }
 
 /// A heading with nothing under it may be in no section's path, so it is kept as text of the next section.

@@ -31,19 +31,37 @@ impl BundleFilter {
         }
     }
 
-    /// Removes what must not be bundled from the files of the skill in the real `folder`.
-    pub fn retain_allowed(&mut self, root: &Path, folder: &Path, files: &mut Vec<FoundFile>) {
+    /// Removes what must not be bundled from the files of the skill in the real `folder`, if it `is_checked`.
+    ///
+    /// Only a folder on disk is subject to ignore rules. What was committed or packed was meant to be there.
+    pub fn retain_allowed(
+        &mut self,
+        root: &Path,
+        folder: &Path,
+        is_on_disk: bool,
+        files: &mut Vec<FoundFile>,
+        is_checked: impl Fn(&FoundFile) -> bool,
+    ) {
         let base = if folder.starts_with(root) { root } else { folder };
         files.retain(|file| {
+            if !is_checked(file) {
+                return true;
+            }
             let path = folder.join(&file.name);
             // A link may give a secret a harmless name.
-            let target = |filter: &mut Self| Some((0, filter.verdict(base, &file.real)?.1));
-            let Some((above, reason)) = self.verdict(base, &path).or_else(|| target(self)) else {
+            let target = |filter: &mut Self| Some((0, filter.verdict(base, &file.real, is_on_disk)?.1));
+            let Some((above, reason)) = self.verdict(base, &path, is_on_disk).or_else(|| target(self)) else {
                 return true;
             };
             self.withheld.insert(file.path.ancestors().nth(above).unwrap_or(&file.path).to_owned(), reason);
             false
         });
+    }
+
+    /// Whether Git ignores a folder, or one between it and `base`.
+    pub fn ignores_folder(&mut self, base: &Path, folder: &Path) -> bool {
+        let mut steps = folder.ancestors().take_while(|step| step.starts_with(base) && *step != base);
+        steps.any(|step| self.ignores(base, step, true))
     }
 
     pub fn report(self, problems: &mut Problems) {
@@ -52,12 +70,12 @@ impl BundleFilter {
     }
 
     /// Returns why the file is left out, and how many folders above it the outermost cause lies.
-    fn verdict(&mut self, base: &Path, file: &Path) -> Option<(usize, &'static str)> {
+    fn verdict(&mut self, base: &Path, file: &Path, is_on_disk: bool) -> Option<(usize, &'static str)> {
         let base = base.ancestors().find(|above| file.starts_with(above))?;
         let steps: Vec<&Path> = file.ancestors().take_while(|step| *step != base).collect();
         for (above, step) in steps.into_iter().enumerate().rev() {
             let is_folder = above > 0;
-            let is_ignored = self.ignores(base, step, is_folder);
+            let is_ignored = is_on_disk && self.ignores(base, step, is_folder);
             if let Some(reason) = never_bundled(step, is_folder).or(is_ignored.then_some("ignored by Git")) {
                 return Some((above, reason));
             }

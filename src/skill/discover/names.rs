@@ -64,5 +64,31 @@ pub fn is_markdown(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     // macOS leaves a binary `._NAME` beside each file on foreign disks.
     let is_fork = path.rsplit('/').next().is_some_and(|name| name.starts_with("._"));
-    !is_fork && ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    !is_fork && ["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Whether an agent may run this file of a skill, or takes hooks or servers from it.
+pub fn is_script(path: &str, executable: bool) -> bool {
+    const EXTENSIONS: &str =
+        "sh bash zsh fish py js mjs cjs ts mts rb pl php lua r ps1 psm1 bat cmd vbs exe jar applescript";
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    match name.rsplit_once('.') {
+        Some(("hooks" | ".mcp", "json")) => true,
+        // Some disks give every file a run bit, so it counts only in a script's usual places.
+        Some((_, extension)) if !is_markdown(&name) => {
+            EXTENSIONS.split(' ').any(|known| known == extension)
+                || (executable && path.starts_with("scripts/"))
+        }
+        Some(_) => false,
+        None => executable || path.starts_with("scripts/"),
+    }
+}
+
+/// An archive's name or path without its extension, or `None` if it is not an archive's.
+pub fn archive_stem(name: &str) -> Option<&str> {
+    [".skill", ".zip", ".tar.gz", ".tgz"].iter().find_map(|extension| {
+        let (stem, ending) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
+        let own = stem.rsplit('/').next().unwrap_or(stem);
+        (ending.eq_ignore_ascii_case(extension) && !own.is_empty() && !own.starts_with("._")).then_some(stem)
+    })
 }

@@ -9,53 +9,56 @@ use globset::GlobSet;
 use walkdir::WalkDir;
 
 use super::bundle_filter::BundleFilter;
-use super::names::{NEVER_ENTERED, TOOLS, compile, is_markdown, main_file, never_bundled};
-use super::roots::{self, ResolvedRoot, Root};
-use super::{Found, FoundFile, FoundSkill, WalkOptions};
+use super::clutter::{is_environment, is_fixture, is_worktree};
+use super::collect::collect;
+use super::names::{
+    NEVER_ENTERED, TOOLS, archive_stem, compile, is_markdown, is_script, main_file, never_bundled,
+};
+use super::resolve::{ResolvedRoot, resolve};
+use super::{Clutter, Found, FoundFile, LeftOut, Root, WalkOptions, archive, cache};
 use crate::error::{Failure, Remedy, Result};
-use crate::skill::{Problem, Problems, join_path};
+use crate::files::read_at_most;
+use crate::skill::{Kind, Problem, Problems, folder_of, join_path, residue};
 
 /// Folders below a root. Real libraries reach about 10.
 const MAX_DEPTH: usize = 64;
 
-/// Finds the skills below the roots, and the files of each.
-pub fn walk(roots: &[Root], WalkOptions { excludes, allow_empty, bundle }: WalkOptions) -> Result<Found> {
-    let roots = roots::resolve(roots)?;
+/// Finds the skills below the roots with the files of each, and the documents below their own roots.
+pub fn walk(roots: &[Root], options: WalkOptions) -> Result<Found> {
+    let roots = resolve(roots, &options)?;
     let mut walker = Walker {
         roots: &roots,
-        excludes: compile(excludes)?,
-        bundle,
-        skills: BTreeMap::new(),
+        excludes: compile(options.excludes)?,
+        bundle: options.bundle,
+        cache: cache::folder().and_then(|folder| folder.canonicalize().ok()),
+        found: Walked::default(),
         seen: HashSet::new(),
-        roots_with_skills: HashSet::new(),
+        filled_roots: HashSet::new(),
         linked_folders: HashSet::new(),
         links: VecDeque::new(),
-        problems: Problems::default(),
+        archive: None,
     };
     for (root, resolved) in roots.iter().enumerate() {
-        walker.scan(&RootedPath { root, below: String::new() }, &resolved.real);
+        let top = RootedPath { root, below: String::new() };
+        match &resolved.failure {
+            Some(reason) => walker.skip(&top, reason),
+            None => walker.scan(&top, &resolved.real),
+        }
     }
     while let Some((place, link)) = walker.links.pop_front() {
         walker.follow(&place, &link);
     }
-    // An agent's own folder may be empty, as long as some root has a skill.
-    let may_be_empty = |root: usize| roots[root].is_installed && !walker.roots_with_skills.is_empty();
-    let empty =
-        (0..roots.len()).find(|&root| !walker.roots_with_skills.contains(&root) && !may_be_empty(root));
-    if let Some(root) = empty.filter(|_| !allow_empty && walker.problems.unreadable.is_empty()) {
-        let left_out =
-            walker.problems.warnings.first().map(|first| format!(" (left out: {first})")).unwrap_or_default();
-        let reason = format!("there is no SKILL.md below it{left_out}. Check the path");
-        return Err(Failure::input(&roots[root].given, reason).with_remedy(Remedy::AllowShrink));
+    if !options.allow_empty {
+        walker.refuse_empty_roots()?;
     }
-    walker.finish()
+    collect(&roots, walker.found, options.bundle)
 }
 
-/// A path below one of the roots, as reached through any links.
+/// A path below one of the roots, as reached through any links and archives.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct RootedPath {
-    root: usize,
-    below: String,
+pub struct RootedPath {
+    pub root: usize,
+    pub below: String,
 }
 
 impl RootedPath {
@@ -65,27 +68,43 @@ impl RootedPath {
     }
 }
 
-struct SkillFolder {
-    real: PathBuf,
+pub struct SkillFolder {
+    pub real: PathBuf,
     /// The name of its `SKILL.md`, in whatever letter case.
-    main: String,
-    files: Vec<FoundFile>,
+    pub main: String,
+    pub files: Vec<FoundFile>,
+    /// The top of the unpacked archive that holds it, if the walk came upon one.
+    pub archive: Option<PathBuf>,
+}
+
+/// What a walk comes back with.
+#[derive(Default)]
+pub struct Walked {
+    pub skills: BTreeMap<RootedPath, SkillFolder>,
+    /// Real files come before those that links lead to.
+    pub documents: Vec<(RootedPath, FoundFile)>,
+    /// What could not be seen into.
+    pub gaps: Vec<RootedPath>,
+    pub problems: Problems,
 }
 
 struct Walker<'a> {
     roots: &'a [ResolvedRoot],
     excludes: GlobSet,
     bundle: bool,
-    skills: BTreeMap<RootedPath, SkillFolder>,
+    /// A root may hold the folder into which others are unpacked.
+    cache: Option<PathBuf>,
+    found: Walked,
     /// The real folders of the skills found.
     seen: HashSet<PathBuf>,
-    /// The roots that reach a skill, even one that another root reached first.
-    roots_with_skills: HashSet<usize>,
-    /// The linked plain folders that each skill has taken files from.
+    /// The roots that reach a skill or a document, even one that another root reached first.
+    filled_roots: HashSet<usize>,
+    /// The linked plain folders that each skill or root of documents has taken files from.
     linked_folders: HashSet<(RootedPath, PathBuf)>,
     /// The links that are still to be followed.
     links: VecDeque<(RootedPath, PathBuf)>,
-    problems: Problems,
+    /// The top of the unpacked archive that is being walked.
+    archive: Option<PathBuf>,
 }
 
 impl Walker<'_> {
@@ -114,31 +133,91 @@ impl Walker<'_> {
                 self.links.push_back((place, path.to_owned()));
             } else if !entry.file_type().is_dir() {
                 self.add_file(&place, path);
-            } else if let Some(main) = main_file(path) {
-                self.roots_with_skills.insert(place.root);
-                self.seen.insert(path.to_owned());
-                self.skills.insert(place, SkillFolder { real: path.to_owned(), main, files: Vec::new() });
+            } else if !self.enter(place, path) {
+                entries.skip_current_dir();
             }
+        }
+    }
+
+    /// Records a folder that is a skill. Returns false for clutter, which is not to be walked.
+    fn enter(&mut self, place: RootedPath, real: &Path) -> bool {
+        let main = if self.is_for_skills(&place) { main_file(real) } else { None };
+        if let Some(kind) = self.clutter(&place, real, main.is_some()) {
+            if self.bundle && self.owner(&place).is_some() {
+                let reason =
+                    if kind == Clutter::Fixtures { "a skill that is a test's fixture" } else { TOOLS };
+                self.found.problems.withheld.push(self.problem(&place, reason));
+            }
+            self.found.problems.left_out.push(LeftOut { path: self.problem(&place, "").path, kind });
+            return false;
+        }
+        if let Some(main) = main {
+            self.filled_roots.insert(place.root);
+            self.seen.insert(real.to_owned());
+            let archive = self.archive.clone();
+            self.found
+                .skills
+                .insert(place, SkillFolder { real: real.to_owned(), main, files: Vec::new(), archive });
+        }
+        true
+    }
+
+    /// What sort of clutter a folder is, unless it is a root or that sort was asked for.
+    fn clutter(&self, place: &RootedPath, real: &Path, is_skill: bool) -> Option<Clutter> {
+        let root = &self.roots[place.root];
+        let is_hidden = || place.below.split('/').any(|name| name.starts_with('.'));
+        let is = |kind: &Clutter| match kind {
+            Clutter::Fixtures if self.is_for_skills(place) => {
+                is_skill && is_fixture(&place.below, self.owner(place).is_some())
+            }
+            Clutter::Fixtures => is_fixture(&format!("{}/", place.below), false),
+            Clutter::Environments => is_environment(real),
+            Clutter::Worktrees => {
+                is_worktree(real) && (is_hidden() || BundleFilter::new().ignores_folder(&root.real, real))
+            }
+        };
+        let kinds = [Clutter::Fixtures, Clutter::Environments, Clutter::Worktrees].into_iter();
+        kinds.filter(|kind| !place.below.is_empty() && !root.included.contains(kind)).find(is)
+    }
+
+    /// Walks an archive as a folder of its own name. Inside a skill, only a `.skill` file is more than data.
+    fn open_archive(&mut self, place: &RootedPath, real: &Path) {
+        if self.owner(place).is_some() && !place.below.ends_with(".skill") {
+            return;
+        }
+        if self.archive.is_some() {
+            return self.leave_out(place, "an archive that lies this deep in others is not read");
+        }
+        match archive::unpack_if_skills(real) {
+            Ok(None) => {}
+            Ok(Some(archive::Unpacked { top, name, .. })) => {
+                let name = if main_file(&top).is_some() { &name } else { "" };
+                self.archive = Some(top.clone());
+                self.scan(&RootedPath { root: place.root, below: join_path(&place.below, name) }, &top);
+                self.archive = None;
+            }
+            Err(cause) => self.skip(place, cause),
         }
     }
 
     /// Whether the walk takes this entry. What is left out for a fault is recorded.
     fn admits(&mut self, place: &RootedPath, entry: &walkdir::DirEntry) -> bool {
-        if self.seen.contains(entry.path()) {
-            self.roots_with_skills.insert(place.root);
+        if self.is_for_skills(place) && self.seen.contains(entry.path()) {
+            self.filled_roots.insert(place.root);
             return false;
         }
         if entry.depth() == 0 {
             return true;
         }
-        let labelled = join_path(&self.roots[place.root].label, &place.below);
-        if self.excludes.is_match(&place.below) || self.excludes.is_match(labelled) {
+        let labelled = join_path(&self.roots[place.root].source.label, &place.below);
+        let is_cache = self.cache.as_deref() == Some(entry.path());
+        if is_cache || self.excludes.is_match(&place.below) || self.excludes.is_match(labelled) {
             return false;
         }
         let reason = match entry.file_name().to_str() {
             Some(name) if NEVER_ENTERED.contains(&name) => {
                 if self.bundle && self.owner(place).is_some() {
-                    self.problems.withheld.push(self.problem(place, TOOLS));
+                    self.found.problems.withheld.push(self.problem(place, TOOLS));
                 }
                 return false;
             }
@@ -162,23 +241,35 @@ impl Walker<'_> {
             }
             Err(cause) => return self.leave_out(place, format!("the link leads nowhere: {cause}")),
         };
+        let bounds = self.roots[place.root].bounds.as_ref();
+        if bounds.is_some_and(|bounds| !target.starts_with(bounds)) {
+            return self.leave_out(place, "the link leaves the repository");
+        }
         if let Some(cause) = target.is_dir().then(|| fs::read_dir(&target).err()).flatten() {
             return self.cannot_read(place, &cause);
         }
-        if target.is_dir() && main_file(&target).is_some() {
+        if target.is_dir() && self.is_for_skills(place) && main_file(&target).is_some() {
             return self.scan(place, &target);
         }
-        if !target.is_dir() && !self.wants(place) {
-            return;
-        }
         let owner = self.owner(place);
-        let at_home = owner.as_ref().is_some_and(|owner| target.starts_with(&self.skills[owner].real));
+        let at_home = owner.as_ref().is_some_and(|owner| target.starts_with(&self.found.skills[owner].real));
         let own_way = link.parent().unwrap_or(link);
         let secret = || {
             let mut steps = target.ancestors().take_while(|step| !own_way.starts_with(step));
             steps.find_map(|step| never_bundled(step, step.is_dir()))
         };
-        if !at_home && !self.roots.iter().any(|root| target.starts_with(&root.real)) {
+        let holds_target = |root: &ResolvedRoot| root.failure.is_none() && target.starts_with(&root.real);
+        let is_inside = at_home || bounds.is_some() || self.roots.iter().any(holds_target);
+        let owner = if self.is_for_skills(place) {
+            owner
+        } else {
+            Some(RootedPath { root: place.root, below: String::new() })
+        };
+        if !target.is_dir() && !self.wants(place) {
+            if is_inside && secret().is_none() {
+                self.add_file(place, &target);
+            }
+        } else if !is_inside {
             self.leave_out(place, "the link leaves the roots and is not to a skill's folder; add its target as a root to read it");
         } else if let Some(reason) = secret() {
             self.leave_out(place, format!("the link leads to {reason}"));
@@ -191,29 +282,52 @@ impl Walker<'_> {
         {
             self.scan(place, &target);
         } else if self.bundle && self.owner(place).is_some() {
-            self.problems
+            self.found
+                .problems
                 .withheld
                 .push(self.problem(place, "a link to a folder that the skill already reaches"));
         }
     }
 
     fn add_file(&mut self, place: &RootedPath, real: &Path) {
-        let Some(owner) = self.owner(place).filter(|_| self.wants(place)) else { return };
+        if self.is_for_skills(place) && archive_stem(&place.below).is_some() && real.is_file() {
+            self.open_archive(place, real);
+        }
+        let owner = self.owner(place);
+        if self.is_for_skills(place) && owner.is_none() {
+            return;
+        }
+        let name = match &owner {
+            Some(owner) => place.below[owner.below.len()..].trim_start_matches('/'),
+            None => folder_of(&place.below),
+        };
+        let is_wanted = self.wants(place);
         let metadata = match fs::metadata(real) {
             Ok(metadata) if metadata.is_file() => metadata,
+            // Scripts are only listed, so one that cannot be read is no fault.
+            _ if !is_wanted => return,
             Ok(_) => return self.leave_out(place, "it is a pipe or device, not a file"),
             Err(cause) => return self.cannot_read(place, &cause),
         };
-        let name = place.below[owner.below.len()..].trim_start_matches('/').to_owned();
+        let (size, executable) = (metadata.len(), is_executable(&metadata));
+        if !(is_wanted || (owner.is_some() && is_script(name, executable))) {
+            return;
+        }
+        if is_markdown(name) && is_link_as_text(real, size) {
+            return self.found.problems.warnings.push(self.problem(place, residue::LINK_AS_TEXT));
+        }
         let path = self.roots[place.root].given.join(&place.below);
-        let file = FoundFile {
-            name,
-            path,
-            real: real.into(),
-            size: metadata.len(),
-            executable: is_executable(&metadata),
-        };
-        self.skills.entry(owner).and_modify(|skill| skill.files.push(file));
+        let file = FoundFile { name: name.to_owned(), path, real: real.into(), size, executable };
+        if let Some(owner) = owner {
+            self.found.skills.entry(owner).and_modify(|skill| skill.files.push(file));
+        } else {
+            self.filled_roots.insert(place.root);
+            self.found.documents.push((place.clone(), file));
+        }
+    }
+
+    fn is_for_skills(&self, place: &RootedPath) -> bool {
+        self.roots[place.root].source.holds == Kind::Skill
     }
 
     fn wants(&self, place: &RootedPath) -> bool {
@@ -221,70 +335,72 @@ impl Walker<'_> {
     }
 
     fn cannot_read(&mut self, place: &RootedPath, cause: &io::Error) {
-        match cause.kind() {
-            ErrorKind::NotFound => self.leave_out(place, "it vanished during the run"),
-            _ => self.problems.unreadable.push(self.problem(place, cause)),
+        if cause.kind() == ErrorKind::NotFound {
+            return self.leave_out(place, "it vanished during the run");
         }
+        self.found.problems.unreadable.push(self.problem(place, cause));
+        self.found.gaps.push(self.skill_of_main(place).unwrap_or_else(|| place.clone()));
     }
 
     /// Returns the nearest skill above.
     fn owner(&self, place: &RootedPath) -> Option<RootedPath> {
         std::iter::successors(place.parent(), RootedPath::parent)
-            .find(|folder| self.skills.contains_key(folder))
+            .find(|folder| self.found.skills.contains_key(folder))
+    }
+
+    /// Returns the skill whose `SKILL.md` this is.
+    fn skill_of_main(&self, place: &RootedPath) -> Option<RootedPath> {
+        let is_its_main = |skill: &SkillFolder| skill.main == folder_of(&place.below);
+        place.parent().filter(|parent| self.found.skills.get(parent).is_some_and(is_its_main))
     }
 
     fn leave_out(&mut self, place: &RootedPath, reason: impl ToString) {
-        let problem = self.problem(place, reason);
-        let folder = place.parent().and_then(|parent| self.skills.get(&parent));
-        let is_main = folder.is_some_and(|skill| place.below.rsplit('/').next() == Some(&skill.main));
-        if is_main {
-            self.problems.skipped.push(problem);
+        if self.skill_of_main(place).is_some() {
+            self.skip(place, reason);
         } else {
-            self.problems.warnings.push(problem);
+            self.found.problems.warnings.push(self.problem(place, reason));
         }
+    }
+
+    /// Records a `SKILL.md`, an archive or a whole root that cannot be used.
+    fn skip(&mut self, place: &RootedPath, reason: impl ToString) {
+        self.found.problems.skipped.push(self.problem(place, reason));
+        self.found.gaps.push(self.skill_of_main(place).unwrap_or_else(|| place.clone()));
     }
 
     fn problem(&self, place: &RootedPath, reason: impl ToString) -> Problem {
-        Problem::new(&self.roots[place.root].given.join(&place.below), None, reason)
+        let given = &self.roots[place.root].given;
+        Problem::new(
+            &if place.below.is_empty() { given.clone() } else { given.join(&place.below) },
+            None,
+            reason,
+        )
     }
 
-    fn finish(mut self) -> Result<Found> {
-        let mut labels: Vec<String> = self.roots.iter().map(|root| root.label.clone()).collect();
-        let own_name =
-            self.roots[0].real.file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
-        // A lone root that is a skill takes its folder's name, which a skill inside it may have too.
-        let has = |below: &str| self.skills.contains_key(&RootedPath { root: 0, below: below.to_owned() });
-        if labels[0].is_empty() && has("") && has(&own_name) {
-            labels[0] = own_name.clone();
-        }
-        let mut skills = Vec::new();
-        let mut filter = self.bundle.then(BundleFilter::new);
-        for (place, SkillFolder { real, main, mut files }) in self.skills {
-            files.sort_by(|a, b| (a.name != main, &a.name).cmp(&(b.name != main, &b.name)));
-            let id = Some(join_path(&labels[place.root], &place.below)).filter(|id| !id.is_empty());
-            if let Some(filter) = &mut filter {
-                filter.retain_allowed(&self.roots[place.root].real, &real, &mut files);
-            }
-            if files.first().is_none_or(|file| file.name != main) {
-                continue;
-            }
-            let (files, assets) = files.into_iter().partition(|file| is_markdown(&file.name));
-            skills.push(FoundSkill { id: id.unwrap_or_else(|| own_name.clone()), files, assets });
-        }
-        if let Some(filter) = filter {
-            filter.report(&mut self.problems);
-        }
-        skills.sort_by(|a, b| a.id.cmp(&b.id));
-        if let Some([first, second]) = skills.array_windows().find(|[a, b]| a.id == b.id) {
-            let id = &first.id;
-            let other = second.files[0].path.display();
-            let reason = format!(
-                "it would share the id {id} with {other}; give the roots different labels, as in LABEL=PATH"
-            );
-            return Err(Failure::input(&first.files[0].path, reason));
-        }
-        Ok(Found { skills, labels, problems: self.problems })
+    fn refuse_empty_roots(&self) -> Result<()> {
+        let Problems { unreadable, skipped, warnings, left_out, .. } = &self.found.problems;
+        // An agent's own folder may be empty, as long as some root has a skill.
+        let may_be_empty = |root: &ResolvedRoot| {
+            root.failure.is_some() || (root.is_installed && !self.filled_roots.is_empty())
+        };
+        let mut numbered = self.roots.iter().enumerate();
+        let empty =
+            numbered.find(|(number, root)| !self.filled_roots.contains(number) && !may_be_empty(root));
+        let Some((_, root)) = empty.filter(|_| unreadable.is_empty()) else { return Ok(()) };
+        let first = warnings.iter().chain(skipped).map(Problem::to_string).next();
+        let first = first.or_else(|| left_out.first().map(|folder| folder.path.clone()));
+        let left_out = first.map(|first| format!(" (left out: {first})")).unwrap_or_default();
+        let wanted = if root.source.holds == Kind::Skill { "SKILL.md" } else { "Markdown" };
+        let reason = format!("there is no {wanted} below it{left_out}. Check the path");
+        Err(Failure::input(&root.given, reason).with_remedy(Remedy::AllowShrink))
     }
+}
+
+fn is_link_as_text(file: &Path, size: u64) -> bool {
+    let most = residue::MAX_STAND_IN_BYTES as u64;
+    size < most
+        && read_at_most(file, most)
+            .is_ok_and(|bytes| str::from_utf8(&bytes).is_ok_and(residue::is_link_as_text))
 }
 
 #[cfg(unix)]

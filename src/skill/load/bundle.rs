@@ -7,9 +7,11 @@ use regex::bytes::Regex;
 
 use super::LoadError;
 use crate::files::read_at_most;
-use crate::skill::discover::{FoundFile, FoundSkill};
+use crate::math::hash_of;
+use crate::skill::discover::{FoundFile, FoundSkill, is_markdown, is_script};
 use crate::skill::{
-    BundledFile, Document, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES, Problem, Problems,
+    BundledFile, Document, MAX_BUNDLED_FILE_BYTES, MAX_BUNDLED_SKILL_BYTES, Problem, Problems, Script,
+    residue,
 };
 
 /// The header with the start of a body, also inside a JSON string. A script that only names the header is no key.
@@ -35,6 +37,9 @@ pub fn bundle(found: &FoundSkill, documents: &[Document], problems: &mut Problem
                 problems.withheld.push(Problem::new(&file.path, None, "it holds a private key"));
             }
             Ok(bytes) => {
+                if !is_markdown(&file.name) && str::from_utf8(&bytes).is_ok_and(residue::is_lfs_pointer) {
+                    problems.warnings.push(Problem::new(&file.path, None, residue::LFS_POINTER));
+                }
                 total += bytes.len() as u64;
                 let content = text.is_none_or(|text| text.as_bytes() != bytes).then_some(bytes);
                 bundled.push(BundledFile { path: file.name.clone(), executable: file.executable, content });
@@ -44,9 +49,18 @@ pub fn bundle(found: &FoundSkill, documents: &[Document], problems: &mut Problem
     bundled
 }
 
+/// Lists the skill's scripts. One that cannot be read is a bundle's to report.
+pub fn scripts(found: &FoundSkill) -> Vec<Script> {
+    let listed = |file: &FoundFile| {
+        let hash = hash_of(&[&read_at_most(&file.real, MAX_BUNDLED_FILE_BYTES).ok()?]);
+        Some(Script { path: file.name.clone(), executable: file.executable, hash })
+    };
+    found.assets.iter().filter(|file| is_script(&file.name, file.executable)).filter_map(listed).collect()
+}
+
 /// `room` is what is left of the skill's allowance, in bytes.
 fn read_within(file: &FoundFile, room: u64) -> Result<Vec<u8>, LoadError> {
-    let bytes = read_at_most(&file.path, MAX_BUNDLED_FILE_BYTES)?;
+    let bytes = read_at_most(&file.real, MAX_BUNDLED_FILE_BYTES)?;
     if bytes.len() as u64 > room {
         let limit = MAX_BUNDLED_SKILL_BYTES >> 20;
         return Err(LoadError::unusable(format!("its skill is over the limit of {limit} MiB")));

@@ -4,11 +4,11 @@ mod bundle;
 
 use std::io::{self, ErrorKind};
 
-pub use self::bundle::bundle;
+pub use self::bundle::{bundle, scripts};
 use crate::files::read_at_most;
 use crate::skill::discover::{FoundFile, FoundSkill};
 use crate::skill::parse::{self, Note, Parsed};
-use crate::skill::{Document, Problem, Problems, Unusable};
+use crate::skill::{Document, Problem, Problems, Unusable, residue};
 use crate::text::{Decoded, decode};
 
 /// The largest Markdown file that is read. The largest in 42 public libraries is under 1 MiB.
@@ -70,6 +70,24 @@ pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
     None
 }
 
+/// Returns a document, or `None` if it cannot be used.
+pub fn document(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
+    let file = found.files.first()?;
+    let load = |Decoded { text, form, .. }| {
+        let mut parsed = parse::document(&found.id, file.name.clone(), text)?;
+        parsed.document.encoding = form.unusual();
+        Ok(parsed)
+    };
+    match read_markdown(file, problems).and_then(load) {
+        Ok(parsed) => return Some(parsed),
+        Err(LoadError::Unreadable(cause)) => problems.unreadable.push(Problem::new(&file.path, None, cause)),
+        Err(LoadError::Unusable { line, reason }) => {
+            problems.skipped.push(Problem::new(&file.path, line, reason))
+        }
+    }
+    None
+}
+
 /// Returns the skill's other Markdown files.
 pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> {
     let mut documents = Vec::new();
@@ -91,7 +109,12 @@ pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> 
 
 fn load_main(id: &str, file: &FoundFile, problems: &mut Problems) -> Result<Parsed, LoadError> {
     let Decoded { text, form, .. } = read_markdown(file, problems)?;
-    let mut parsed = parse::skill(id, file.name.clone(), text)?;
+    let conflict = residue::first_conflict(&text);
+    // A conflict in the frontmatter is the cause of whatever YAML makes of it.
+    let mut parsed = parse::skill(id, file.name.clone(), text).map_err(|note| match conflict {
+        Some(_) => LoadError::Unusable { line: conflict, reason: residue::CONFLICT.to_owned() },
+        None => note.into(),
+    })?;
     parsed.document.encoding = form.unusual();
     let warnings = parsed.notes.iter().map(|note| Problem::new(&file.path, Some(note.line), &note.message));
     problems.warnings.extend(warnings);
@@ -104,7 +127,13 @@ fn load_supporting(file: &FoundFile, problems: &mut Problems) -> Result<Document
 }
 
 fn read_markdown(file: &FoundFile, problems: &mut Problems) -> Result<Decoded, LoadError> {
-    let decoded = decode(&read_at_most(&file.path, MAX_FILE_BYTES)?).map_err(LoadError::unusable)?;
+    let decoded = decode(&read_at_most(&file.real, MAX_FILE_BYTES)?).map_err(LoadError::unusable)?;
+    if residue::is_lfs_pointer(&decoded.text) {
+        return Err(LoadError::unusable(residue::LFS_POINTER));
+    }
+    if let Some(line) = residue::first_conflict(&decoded.text) {
+        problems.warnings.push(Problem::new(&file.path, Some(line), residue::CONFLICT));
+    }
     problems.warnings.extend(decoded.warning.iter().map(|warning| Problem::new(&file.path, None, warning)));
     Ok(decoded)
 }

@@ -1,6 +1,7 @@
 //! From a file's text to a skill: frontmatter, triggers, related skills and sections.
 
 mod declared;
+mod document;
 mod frontmatter;
 mod lists;
 mod outline;
@@ -12,6 +13,7 @@ mod yaml;
 use std::collections::HashSet;
 
 use self::declared::ListItem;
+pub use self::document::document;
 pub use self::frontmatter::stranded;
 pub use self::lists::{SEPARATORS, has_doubtful_separator};
 pub use self::quoting::double_quoted;

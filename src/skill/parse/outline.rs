@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Note;
-use crate::skill::Section;
+use crate::skill::{Section, residue};
 
 /// A heading is repeated for each of its chunks, so an endless one is cut to this many bytes.
 const MAX_HEADING: usize = 300;
@@ -18,8 +18,9 @@ pub fn sections(text: &str, start: usize, markdown_start: usize) -> Result<Vec<S
     let mut path: Vec<(HeadingLevel, String)> = Vec::new();
     let mut depth = 0usize;
     let mut in_heading = false;
-    for (event, range) in Parser::new_ext(&text[markdown_start..], Options::ENABLE_TABLES).into_offset_iter()
-    {
+    // A conflict's `=======` would make a heading of the lines above it.
+    let markdown = residue::blanked("", &text[markdown_start..]);
+    for (event, range) in Parser::new_ext(&markdown, Options::ENABLE_TABLES).into_offset_iter() {
         let range = markdown_start + range.start..markdown_start + range.end;
         match &event {
             // A heading inside a quote or list is part of that block.
@@ -79,7 +80,7 @@ pub fn first_paragraph(markdown: &str) -> String {
     let mut text = String::new();
     let mut in_paragraph = false;
     let mut in_image = false;
-    for event in Parser::new(markdown) {
+    for event in Parser::new(&residue::blanked("", markdown)) {
         match event {
             Event::Start(Tag::Paragraph) => in_paragraph = true,
             Event::End(TagEnd::Paragraph) if text.trim().is_empty() => in_paragraph = false,

@@ -29,6 +29,12 @@ pub enum Array {
     Spellings,
     /// A [`StoredExample`](super::StoredExample) for each example request. A file with none lacks it.
     Examples,
+    /// A [`SkillRows`] for each document, which counts chunks, vectors and copies from the first document's.
+    DocumentRows,
+    /// As `ChunkLengths`, which covers only skills.
+    DocumentChunkLengths,
+    /// As `ChunkSignBits`, which covers only skills.
+    DocumentSignBits,
 }
 
 impl Array {
@@ -42,6 +48,9 @@ impl Array {
             Self::ChunkSignBits => "chunk_sketches",
             Self::Spellings => "spellings",
             Self::Examples => "examples",
+            Self::DocumentRows => "document_layouts",
+            Self::DocumentChunkLengths => "document_chunk_lengths",
+            Self::DocumentSignBits => "document_sketches",
         }
     }
 }
@@ -55,7 +64,7 @@ pub struct SkillRows {
     pub first_vector: u32,
     /// The number of chunks that have vectors. They are the skill's first ones.
     pub vectors: u32,
-    /// The first skill with the same name, description and body: itself, unless it is a copy.
+    /// The skill that stands for all its copies, which may be itself.
     pub original: u32,
     /// The number of search terms on its card.
     pub card_terms: u32,

@@ -2,7 +2,7 @@
 //!
 //! | Part of a file | Where it is defined |
 //! |---|---|
-//! | Tables and views | `schema`, from `sql/v1/` |
+//! | Tables and views | `schema`, from `sql/v1/` and `sql/v2/` |
 //! | `meta.settings` and `meta.checksums` | `settings` and `checksum` |
 //! | The arrays and their records | `arrays` |
 //! | The hashes that name vectors, cuts and contents | `keys` |
@@ -31,7 +31,7 @@ mod vectors;
 
 pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, SkillRows, VectorOrigin};
 pub use self::examples::{StoredExample, request_key};
-pub use self::schema::APPLICATION_ID;
+pub use self::schema::{APPLICATION_ID, Schema};
 pub use self::shard::Shard;
 pub use self::vectors::{BLOCK_VECTORS, StoredVector, VectorTable, sign_bits};
 use crate::text;
@@ -42,6 +42,7 @@ pub enum Format {
     /// The format of release 0.1.
     V1 = 1,
     /// The words inside names like `camelCase` are search terms too, and there is an array of spellings.
+    /// It records its sources, and may hold documents.
     V2 = 2,
 }
 

@@ -43,10 +43,41 @@ const V1: Schema = Schema {
     ],
 };
 
+const V2: Schema = Schema {
+    statements: include_str!("../../../sql/v2/schema.sql"),
+    shadow_statements: include_str!("../../../sql/v1/vec0.sql"),
+    tables: &[
+        "meta",
+        "sources",
+        "skills",
+        "unusable_skills",
+        "stored_files",
+        "stored_chunks",
+        "bundled_files",
+        "bundled_contents",
+        "stored_scripts",
+        "stored_triggers",
+        "stored_links",
+        "stored_overlaps",
+        "overlap_cuts",
+        "postings",
+        "arrays",
+        "encoder_parts",
+        "encoder_words",
+        "card_vectors_chunks",
+        "card_vectors_rowids",
+        "card_vectors_vector_chunks00",
+        "chunk_vectors_chunks",
+        "chunk_vectors_rowids",
+        "chunk_vectors_vector_chunks00",
+    ],
+};
+
 impl Format {
     pub fn schema(self) -> &'static Schema {
         match self {
-            Self::V1 | Self::V2 => &V1,
+            Self::V1 => &V1,
+            Self::V2 => &V2,
         }
     }
 }

@@ -23,6 +23,8 @@ struct StoredSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     shard_of: Option<[u8; 16]>,
     labels: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stamp: Option<String>,
     cosine_scale: StoredScale,
 }
 
@@ -73,7 +75,7 @@ enum StoredPooling {
 }
 
 pub fn to_json(settings: &Settings) -> String {
-    let Settings { model, precision, embed, bundle, shard, shard_of, labels, cosine_scale } =
+    let Settings { model, precision, embed, bundle, shard, shard_of, labels, stamp, cosine_scale } =
         settings.clone();
     let stored = StoredSettings {
         model: StoredModel::new(model),
@@ -90,6 +92,7 @@ pub fn to_json(settings: &Settings) -> String {
         shard: shard.map(|shard| shard.to_string()),
         shard_of,
         labels,
+        stamp,
         cosine_scale: StoredScale { unrelated: cosine_scale.unrelated, related: cosine_scale.related },
     };
     // Going through a `Value` writes each float with the digits of an `f64`, as released files have them.
@@ -118,6 +121,7 @@ pub fn from_json(json: &str) -> Result<Settings, String> {
         shard: shard.map_err(|failure| format!("its settings: {}", failure.cause()))?,
         shard_of: stored.shard_of,
         labels: stored.labels,
+        stamp: stored.stamp,
         cosine_scale: CosineScale {
             unrelated: stored.cosine_scale.unrelated,
             related: stored.cosine_scale.related,

@@ -27,3 +27,8 @@ pub fn refusal_key(term: &str) -> String {
 pub fn phrase_key(terms: &[String]) -> String {
     format!(" {}", terms.join(" "))
 }
+
+/// The key under which documents are listed, apart from skills and numbered from 0. No word starts with a tab.
+pub fn document_key(term: &str) -> String {
+    format!("\t{term}")
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{FIRST_CHUNK, MAX_PHRASE_TERMS, phrase_key, read_list, refusal_key};
+use super::{FIRST_CHUNK, MAX_PHRASE_TERMS, document_key, phrase_key, read_list, refusal_key};
 use crate::skill::chunk::Card;
 use crate::store::Format;
 
@@ -80,6 +80,12 @@ impl SkillPostings {
         let mut segment = Segment::default();
         skills.into_iter().for_each(|(holder, postings)| segment.add(holder, postings));
         segment.into_lists().pop().map(|(_, list)| list).unwrap_or_default()
+    }
+
+    /// The same postings, under the keys that documents have.
+    pub fn for_document(self) -> Self {
+        let entries = self.entries.into_iter().map(|(term, entries)| (document_key(&term), entries));
+        Self { lengths: self.lengths, entries: entries.collect() }
     }
 
     /// Adds one use of a term. Units must come in order.

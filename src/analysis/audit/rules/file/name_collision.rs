@@ -21,8 +21,9 @@ description: Brew black tea.",
 
 fn check(survey: &Survey) -> Vec<RawFinding> {
     let mut findings = Vec::new();
-    for (name, skills) in survey
-        .grouped(|member| Some(member.skill.name.clone()))
+    // Clients call a plugin's skill `plugin:name`.
+    for ((name, _), skills) in survey
+        .grouped(|member| Some((member.skill.name.clone(), member.plugin.clone())))
         .into_iter()
         .filter(|(_, skills)| skills.len() > 1)
     {
