@@ -4,8 +4,10 @@
 
 pub(crate) mod audit;
 mod budget;
+mod checks;
 pub(crate) mod config;
 mod diff;
+mod english;
 pub(crate) mod eval;
 mod library;
 mod map;
@@ -27,17 +29,18 @@ pub use self::budget::{Budget, BudgetEntry};
 pub use self::diff::{
     Changes, DiffOptions, FileChange, KeyChange, PowerKind, Rerouted, SkillChange, SourceChange, WiderPower,
 };
+pub use self::checks::RouteChange;
 pub use self::eval::{
     Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router, SkillRates,
 };
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{
-    Capability, ClusterMap, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
+    Capability, ClusterLink, ClusterMap, Map, MapOptions, MappedSkill, Pattern, Proposal, Relation, Verdict,
 };
 pub use self::overlap::{Matrix, Measure, Pair, PairKind};
 pub use self::policy::{Audience, Layer};
 pub use self::repair::{Change, Repairs};
 pub use self::suggest::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 pub use self::trial::View;
-pub use self::why::{Diagnosis, RouteChange, Standing, TriedChange, WhyOptions};
+pub use self::why::{Diagnosis, Standing, TriedChange, WhyOptions};
 pub use crate::text::Tier;

@@ -200,7 +200,7 @@ impl ScoredPair {
     }
 }
 
-fn compare(survey: &Survey, cards: &CardVectors, a: usize, b: usize) -> Pair {
+pub(super) fn compare(survey: &Survey, cards: &CardVectors, a: usize, b: usize) -> Pair {
     let jaccard = survey.jaccard(a, b);
     let names_other = [survey.mentions(a, b), survey.mentions(b, a)];
     let (kind, advice) = diagnose(survey, cards, a, b, names_other == [true; 2]);

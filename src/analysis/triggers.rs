@@ -59,6 +59,10 @@ impl Penalty {
         }
     }
 
+    fn is_about_wording(self) -> bool {
+        matches!(self, Self::Identifier | Self::Grammar | Self::Long)
+    }
+
     fn reason(self) -> &'static str {
         match self {
             Self::Identifier => "looks like an identifier in code",
@@ -89,6 +93,10 @@ impl Calibration {
         self.penalties.contains(&penalty)
     }
 
+    pub fn has_fault_of_wording(&self) -> bool {
+        self.penalties.iter().any(|penalty| penalty.is_about_wording())
+    }
+
     pub fn reasons(&self) -> Vec<String> {
         let penalties =
             self.penalties.iter().map(|penalty| format!("{} (-0.{})", penalty.reason(), penalty.points()));
@@ -112,6 +120,15 @@ impl Calibrator<'_> {
 
     /// A free phrase is one that the user supplied, and is conversational whatever its grammar.
     pub fn score_as(&self, trigger: &str, is_free_phrase: bool) -> Calibration {
+        self.calibrate(trigger, is_free_phrase, false)
+    }
+
+    /// A phrase that the author quotes as what people say needs no template, and may be of any length or shape.
+    pub fn score_quoted(&self, trigger: &str) -> Calibration {
+        self.calibrate(trigger, false, true)
+    }
+
+    fn calibrate(&self, trigger: &str, is_free_phrase: bool, is_quoted: bool) -> Calibration {
         let term = trigger.to_lowercase();
         let tokens = trigger.split_whitespace().count();
         let tier = if is_free_phrase { Tier::Conversational } else { tier(&term, self.own_names) };
@@ -128,8 +145,11 @@ impl Calibrator<'_> {
             (Penalty::OneToken, tokens == 1),
             (Penalty::Long, tokens > MAX_TOKENS),
         ];
-        let penalties: Vec<Penalty> =
-            tests.into_iter().filter(|&(_, holds)| holds).map(|(penalty, _)| penalty).collect();
+        let penalties: Vec<Penalty> = tests
+            .into_iter()
+            .filter(|&(penalty, holds)| holds && !(is_quoted && penalty.is_about_wording()))
+            .map(|(penalty, _)| penalty)
+            .collect();
         let vetoes = |penalty: &Penalty| match penalty {
             Penalty::Identifier | Penalty::Generic | Penalty::Grammar => true,
             Penalty::Long => !is_template,

@@ -1,14 +1,16 @@
 //! `skilldb suggest`
 
 use std::io;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, PLAIN, note};
 use super::{Database, Outcome};
 use crate::Library;
+use crate::agent::usage::UsageLog;
 use crate::analysis::{Draft, SuggestOptions};
 
 /// Overlaps printed before the rest are only counted.
@@ -40,6 +42,12 @@ pub struct SuggestCommand {
     /// A phrase for its business value, or for an adjacent task
     #[arg(long)]
     phrase: Vec<String>,
+    /// Draw on the requests in this test file or folder, and check the draft on them [default: those below --root]
+    #[arg(long, value_name = "PATH", requires = "id")]
+    tests: Vec<PathBuf>,
+    /// Draw on this usage log [default: your own, if it is on]
+    #[arg(long, value_name = "FILE", requires = "id")]
+    log: Option<PathBuf>,
     /// Write a ready draft into the skill's `metadata.triggers`
     #[arg(long, requires = "id")]
     write: bool,
@@ -49,6 +57,9 @@ pub struct SuggestCommand {
 
 impl SuggestCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        if let Some(log) = self.log.as_ref().filter(|log| !log.exists()) {
+            bail!("{}: there is no usage log here", log.display());
+        }
         // The first skill of a library has nothing to be compared with.
         let is_first = self.id.is_none() && !self.library.is_at_hand(database)?;
         let library = if is_first { Library::empty() } else { self.library.open(database, self.write)? };
@@ -77,6 +88,8 @@ impl SuggestCommand {
             concerns: self.concern.clone(),
             audiences: self.audience.clone(),
             phrases: self.phrase.clone(),
+            tests: self.tests.clone(),
+            usage: self.log.as_ref().map(UsageLog::at).or_else(|| UsageLog::of_user().ok()),
         }
     }
 }

@@ -1,127 +1,168 @@
-//! Divides a library into clusters small enough to draw.
+//! Divides a library into clusters small enough to draw, by meaning and links, and the clusters into areas.
 //!
-//! A small domain is one cluster. A large one gives up its families, and the rest of it is grouped by
-//! similarity, as is a flat library. Connected components would not do: one bulk edit joins hundreds of skills.
+//! Connected components would not do: one bulk edit joins hundreds of skills.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use petgraph::unionfind::UnionFind;
-
-use super::similarity::Neighbour;
-use crate::analysis::survey::Survey;
-use crate::text::{content_words, words};
+use super::grouping::Affinities;
+use super::naming::Namer;
+use super::similarity::{NEIGHBOURS, Neighbour};
+use crate::analysis::english::is_among;
+use crate::analysis::survey::{MAX_LINKS, Survey};
 
 /// Fewer skills than this cannot fill the layers, so they make no cluster of their own.
 const MIN_SKILLS: usize = 3;
 /// More skills than this do not fit one screen.
 const MAX_SKILLS: usize = 30;
-/// Groups by similarity stop growing at this size, which leaves room for stragglers to join.
-const GROUP_SKILLS: usize = 16;
-/// The words in the name of a group.
-const TOPIC_WORDS: usize = 2;
-/// What a word of a folder's name scores for the topic when it is no concept word.
-const COMMON_WORD_SCORE: f32 = 0.1;
+/// Clusters stop joining at this size, which leaves room for stragglers.
+const JOINED_SKILLS: usize = 24;
+/// What a link weighs, where a skill's nearest neighbour weighs 1.
+const LINK_WEIGHT: f32 = 0.5;
+/// A library with more clusters than this is divided into areas too.
+const MAX_UNGROUPED: usize = 24;
+/// The nearest clusters that count when areas are formed and the overview is drawn.
+pub const NEAR_CLUSTERS: usize = 6;
+/// Folders that hold skills of any subject.
+const CONTAINERS: &str = "agent agents all claude codex common community core curated examples experimental extra \
+    general lib library main misc other others packages plugin plugins shared skill skills src vendor";
 
-type NamedGroup = (String, Vec<usize>);
-
-/// Puts each skill in exactly one cluster, and gives each cluster a name of its own.
-pub fn clusters(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> BTreeMap<String, Vec<usize>> {
-    let mut families: HashMap<&str, Vec<NamedGroup>> = HashMap::new();
-    for (name, skills) in survey.families().into_iter().filter(|(_, skills)| skills.len() <= MAX_SKILLS) {
-        families.entry(&survey.members[skills[0]].domain).or_default().push((name, skills));
-    }
-    let mut groups = Vec::new();
-    let mut from_tiny_domains = Vec::new();
-    for (domain, mut skills) in survey.grouped(|member| Some(member.domain.clone())) {
-        if skills.len() < MIN_SKILLS {
-            from_tiny_domains.extend(skills);
-        } else if skills.len() <= MAX_SKILLS {
-            groups.push((domain, skills));
-        } else {
-            let families = families.remove(domain.as_str()).unwrap_or_default();
-            let in_families: HashSet<&usize> = families.iter().flat_map(|(_, skills)| skills).collect();
-            skills.retain(|skill| !in_families.contains(skill));
-            groups.extend(families);
-            for (topic, group) in by_similarity(survey, &skills, neighbours) {
-                groups.push((format!("{domain}/{topic}"), group));
-            }
-        }
-    }
-    from_tiny_domains.sort_unstable();
-    groups.extend(by_similarity(survey, &from_tiny_domains, neighbours));
-    with_unique_names(groups)
+pub struct NamedCluster {
+    pub name: String,
+    pub area: Option<String>,
+    /// In order.
+    pub skills: Vec<usize>,
+    /// The clusters that are most like it, by their places, the nearest first.
+    pub nearest: Vec<(usize, f32)>,
 }
 
-/// Numbers the second and later groups of one name, as in `other-2`.
-fn with_unique_names(groups: Vec<NamedGroup>) -> BTreeMap<String, Vec<usize>> {
-    let mut clusters = BTreeMap::new();
-    let mut last_numbers: HashMap<String, usize> = HashMap::new();
-    for (name, skills) in groups {
-        let number = last_numbers.entry(name.clone()).or_insert(1);
-        let mut unique = name.clone();
-        while clusters.contains_key(&unique) {
-            *number += 1;
-            unique = format!("{name}-{number}");
+/// Puts each skill in exactly one cluster. The clusters come in order of name, and no two share one.
+pub fn clusters(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<NamedCluster> {
+    let affinities = affinities(survey, neighbours);
+    let namer = Namer::new(survey, &affinities);
+    let mut groups: Vec<(String, Vec<usize>)> = Vec::new();
+    let mut rest = Vec::new();
+    for (domain, skills) in survey.grouped(|member| Some(member.domain.clone())) {
+        if is_a_subject(&domain) && holds_together(&skills, &affinities) {
+            groups.push((domain, skills));
+        } else {
+            rest.extend(skills);
         }
-        clusters.insert(unique, skills);
+    }
+    rest.sort_unstable();
+    let limit = ((1.5 * (survey.members.len() as f32).sqrt()) as usize).clamp(MIN_SKILLS + 1, JOINED_SKILLS);
+    let (full, small): (Vec<_>, Vec<_>) =
+        affinities.groups(&rest, limit).into_iter().partition(|group| group.len() >= MIN_SKILLS);
+    groups.extend(full.into_iter().map(|skills| (namer.name(&skills), skills)));
+    let mut left_over = small.concat();
+    left_over.sort_unstable();
+    groups.extend(left_over.chunks(MAX_SKILLS).map(|skills| ("other".to_owned(), skills.to_vec())));
+
+    let mut names = UniqueNames::default();
+    let named =
+        |(name, skills)| NamedCluster { name: names.claim(name), area: None, skills, nearest: Vec::new() };
+    let mut clusters: Vec<NamedCluster> = groups.into_iter().map(named).collect();
+    clusters.sort_by_cached_key(|cluster| cluster.name.to_lowercase());
+    find_nearest(&mut clusters, &affinities);
+    if clusters.len() > MAX_UNGROUPED {
+        assign_areas(survey, &mut clusters, &namer);
     }
     clusters
 }
 
-/// Joins the most alike pairs first, while the group stays small. Skills left over go under `other`.
-fn by_similarity(survey: &Survey, skills: &[usize], neighbours: &[Vec<Neighbour>]) -> Vec<NamedGroup> {
-    // Within this function, a skill is known by its place in `skills`.
-    let mut pairs = Vec::new();
-    for (own, &skill) in skills.iter().enumerate() {
-        for neighbour in neighbours[skill].iter().filter(|neighbour| neighbour.similarity > 0.0) {
-            if let Ok(other) = skills.binary_search(&neighbour.skill) {
-                pairs.push((neighbour.similarity, own, other));
-            }
-        }
+fn affinities(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Affinities {
+    let mut affinities = Affinities::new(survey.members.len());
+    for (skill, nearest) in neighbours.iter().enumerate() {
+        let nearest: Vec<_> = nearest.iter().map(|other| (other.skill, other.similarity)).collect();
+        affinities.add_ranked(skill, &nearest, NEIGHBOURS);
     }
-    pairs.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
-
-    let mut sets = UnionFind::<usize>::new(skills.len());
-    let mut sizes = vec![1; skills.len()];
-    for (_, a, b) in pairs {
-        let own = sizes[sets.find_mut(a)];
-        let theirs = sizes[sets.find_mut(b)];
-        // One or two skills may join a full group rather than be left over.
-        let most = if own.min(theirs) < MIN_SKILLS { MAX_SKILLS } else { GROUP_SKILLS.min(skills.len() / 3) };
-        if own + theirs <= most && sets.union(a, b) {
-            sizes[sets.find_mut(a)] = own + theirs;
-        }
+    let links = &survey.links;
+    for (from, to, _) in links.edges() {
+        // One link among hundreds says little.
+        let degree = links.outgoing[from].len().max(links.incoming[to].len()).max(MAX_LINKS);
+        affinities.add(from, to, LINK_WEIGHT * MAX_LINKS as f32 / degree as f32);
     }
-    let mut by_root: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (place, &skill) in skills.iter().enumerate() {
-        by_root.entry(sets.find_mut(place)).or_default().push(skill);
-    }
-
-    let mut groups = Vec::new();
-    let mut left_over = Vec::new();
-    for group in by_root.into_values() {
-        if group.len() >= MIN_SKILLS {
-            groups.push((topic(survey, &group), group));
-        } else {
-            left_over.extend(group);
-        }
-    }
-    left_over.sort_unstable();
-    groups.extend(left_over.chunks(MAX_SKILLS).map(|group| ("other".to_owned(), group.to_vec())));
-    groups
+    affinities
 }
 
-/// The words of the group's folders that best stand for it.
-fn topic(survey: &Survey, group: &[usize]) -> String {
-    let mut scores: HashMap<String, f32> = HashMap::new();
-    for &skill in group {
-        let concepts = &survey.concepts().weights[skill];
-        for word in words(survey.members[skill].folder()) {
-            let weight = content_words(&word).first().and_then(|concept| concepts.get(concept));
-            *scores.entry(word).or_default() += weight.map_or(COMMON_WORD_SCORE, |weight| weight.sqrt());
+/// Whether a domain's name is plain words that name a subject.
+fn is_a_subject(domain: &str) -> bool {
+    domain.chars().all(|c| c.is_alphanumeric() || "- ".contains(c))
+        && !domain.starts_with(char::is_numeric)
+        && !domain.split(['-', ' ']).all(|word| is_among(word, CONTAINERS))
+}
+
+/// Whether a domain is of a cluster's size, and its skills are nearer to each other than to the rest.
+fn holds_together(skills: &[usize], affinities: &Affinities) -> bool {
+    if !(MIN_SKILLS..=MAX_SKILLS).contains(&skills.len()) {
+        return false;
+    }
+    let edges = skills.iter().flat_map(|&skill| &affinities.0[skill]);
+    edges
+        .map(|(other, weight)| if skills.binary_search(other).is_ok() { *weight } else { -weight })
+        .sum::<f32>()
+        >= 0.0
+}
+
+fn find_nearest(clusters: &mut [NamedCluster], affinities: &Affinities) {
+    let mut cluster_of = vec![0; affinities.0.len()];
+    for (place, cluster) in clusters.iter().enumerate() {
+        cluster.skills.iter().for_each(|&skill| cluster_of[skill] = place);
+    }
+    let sizes: Vec<usize> = clusters.iter().map(|cluster| cluster.skills.len()).collect();
+    for (place, cluster) in clusters.iter_mut().enumerate() {
+        let mut pulls: BTreeMap<usize, f32> = BTreeMap::new();
+        for (&other, weight) in cluster.skills.iter().flat_map(|&skill| &affinities.0[skill]) {
+            let other = cluster_of[other];
+            *pulls.entry(other).or_default() += weight / ((sizes[place] * sizes[other]) as f32).sqrt();
+        }
+        pulls.remove(&place);
+        cluster.nearest = pulls.into_iter().collect();
+        cluster.nearest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        cluster.nearest.truncate(NEAR_CLUSTERS);
+    }
+}
+
+fn assign_areas(survey: &Survey, clusters: &mut [NamedCluster], namer: &Namer) {
+    let mut affinities = Affinities::new(clusters.len());
+    for (place, cluster) in clusters.iter().enumerate() {
+        affinities.add_ranked(place, &cluster.nearest, NEAR_CLUSTERS);
+    }
+    let limit = (1.8 * (clusters.len() as f32).sqrt()) as usize;
+    let mut names = UniqueNames::default();
+    let (full, small): (Vec<_>, Vec<_>) = affinities
+        .groups(&Vec::from_iter(0..clusters.len()), limit)
+        .into_iter()
+        .partition(|area| area.len() > 1);
+    for area in full {
+        let mut skills: Vec<usize> =
+            area.iter().flat_map(|&place| clusters[place].skills.iter().copied()).collect();
+        skills.sort_unstable();
+        let name = names.claim(main_domain(survey, &skills).unwrap_or_else(|| namer.name(&skills)));
+        area.iter().for_each(|&place| clusters[place].area = Some(name.clone()));
+    }
+    small.concat().into_iter().for_each(|place| clusters[place].area = Some("other".to_owned()));
+}
+
+/// The domain that is much the same set of skills, if there is one.
+fn main_domain(survey: &Survey, skills: &[usize]) -> Option<String> {
+    let domain = &survey.members[skills[skills.len() / 2]].domain;
+    let inside = skills.iter().filter(|&&skill| survey.members[skill].domain == *domain).count();
+    let is_most = |of: usize| 4 * inside >= 3 * of;
+    let size = || survey.members.iter().filter(|member| member.domain == *domain).count();
+    (is_a_subject(domain) && is_most(skills.len()) && is_most(size())).then(|| domain.clone())
+}
+
+/// Numbers the second and later uses of a name, as in `other 2`.
+#[derive(Default)]
+struct UniqueNames(HashMap<String, usize>);
+
+impl UniqueNames {
+    fn claim(&mut self, name: String) -> String {
+        let uses = self.0.entry(name.to_lowercase()).or_default();
+        *uses += 1;
+        match *uses {
+            1 => name,
+            number => self.claim(format!("{name} {number}")),
         }
     }
-    let mut ranked = Vec::from_iter(scores);
-    ranked.sort_by(|(a, a_score), (b, b_score)| b_score.total_cmp(a_score).then_with(|| a.cmp(b)));
-    ranked.into_iter().take(TOPIC_WORDS).map(|(word, _)| word).collect::<Vec<_>>().join("+")
 }

@@ -1,23 +1,29 @@
 //! The ecosystem map: for each cluster, its layers, relations, journey, boundaries and verdicts.
 
 mod clusters;
+mod grouping;
+mod layers;
+mod naming;
+mod overview;
 mod patterns;
 mod proposals;
 mod render;
 mod similarity;
 mod types;
+mod verdicts;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use petgraph::prelude::DiGraphMap;
 
-use self::clusters::clusters;
+use self::clusters::{NamedCluster, clusters};
+use self::layers::Layers;
 pub use self::patterns::Pattern;
 use self::patterns::{bridge_candidates, journey, patterns};
 pub use self::proposals::Proposal;
 use self::proposals::{propose, relation_kind};
 use self::similarity::{Neighbour, neighbours};
-pub use self::types::{Capability, ClusterMap, Map, MappedSkill, Relation, Verdict};
+pub use self::types::{Capability, ClusterLink, ClusterMap, Map, MappedSkill, Relation, Verdict};
 use crate::analysis::Library;
 use crate::analysis::survey::{CardVectors, MAX_LINKS, MIN_LINKS, Member, Survey};
 use crate::error::{Failure, Result};
@@ -44,28 +50,41 @@ impl Library {
     /// Maps the library. With an index, meaning helps to cluster skills and to propose links.
     pub fn map(&self, options: &MapOptions) -> Result<Map, Failure> {
         let survey = &self.survey;
-        let neighbours = neighbours(survey, &CardVectors::new(survey, self.index())?)?;
+        let cards = CardVectors::new(survey, self.index())?;
+        let neighbours = neighbours(survey, &cards)?;
+        let layers = Layers::new(survey);
         let chosen = chosen_clusters(survey, &neighbours, options.cluster.as_deref())?;
-        let members: Vec<&Member> = chosen.values().flatten().map(|&skill| &survey.members[skill]).collect();
+        let members: Vec<&Member> =
+            chosen.iter().flat_map(|cluster| &cluster.skills).map(|&skill| &survey.members[skill]).collect();
+        let mut cluster_of = vec![None; survey.members.len()];
+        for (place, cluster) in chosen.iter().enumerate() {
+            cluster.skills.iter().for_each(|&skill| cluster_of[skill] = Some(place));
+        }
 
         let mapped: HashSet<&str> = members.iter().map(|member| member.id()).collect();
-        let mut proposals = propose(survey, &neighbours);
+        let mut proposals = propose(survey, &layers.of, &neighbours);
         proposals
             .retain(|proposal| mapped.contains(proposal.a.as_str()) || mapped.contains(proposal.b.as_str()));
 
+        let worst_rivals = overview::worst_rivals(survey, &cards, &neighbours, &cluster_of);
+        let edges = edges_by_cluster(survey, &layers, &cluster_of, chosen.len());
         let mapper = Mapper {
             survey,
+            clusters: &chosen,
+            layers,
             neighbours,
             rivals: rivals(survey),
             on_cycles: survey.links.cycles().into_iter().flatten().collect(),
         };
         let mut clusters = Vec::new();
-        for ((name, skills), edges) in chosen.iter().zip(edges_by_cluster(survey, &chosen)) {
-            clusters.push(mapper.cluster(name, skills, &edges, options.goal.as_ref().unwrap_or(name)));
+        for (cluster, edges) in chosen.iter().zip(edges) {
+            clusters.push(mapper.cluster(cluster, &edges, options.goal.as_ref().unwrap_or(&cluster.name)));
         }
         Ok(Map {
             publishable: !clusters.is_empty() && clusters.iter().all(|cluster| cluster.publishable),
             clusters,
+            cluster_links: overview::cluster_links(survey, &chosen, &cluster_of),
+            rivals: worst_rivals,
             gaps: gaps(survey, &members, &proposals),
             capabilities: capabilities(&members, &options.capabilities),
             proposals,
@@ -78,13 +97,16 @@ fn chosen_clusters(
     survey: &Survey,
     neighbours: &[Vec<Neighbour>],
     wanted: Option<&str>,
-) -> Result<BTreeMap<String, Vec<usize>>> {
+) -> Result<Vec<NamedCluster>> {
     let Some(name) = wanted else { return Ok(clusters(survey, neighbours)) };
     let skills = match survey.cluster_or_skills(name) {
         Ok(skills) => skills,
-        Err(unknown) => clusters(survey, neighbours).remove(name).ok_or(unknown)?,
+        Err(unknown) => {
+            let is_named = |cluster: &NamedCluster| cluster.name.to_lowercase() == name.to_lowercase();
+            clusters(survey, neighbours).into_iter().find(is_named).ok_or(unknown)?.skills
+        }
     };
-    Ok(BTreeMap::from([(name.to_owned(), skills)]))
+    Ok(vec![NamedCluster { name: name.to_owned(), area: None, skills, nearest: Vec::new() }])
 }
 
 #[derive(Clone, Default)]
@@ -96,21 +118,20 @@ struct ClusterEdges {
 }
 
 /// Hands each edge of the library to its clusters, in one pass.
-fn edges_by_cluster(survey: &Survey, clusters: &BTreeMap<String, Vec<usize>>) -> Vec<ClusterEdges> {
-    let mut cluster_of = vec![None; survey.members.len()];
-    for (cluster, skills) in clusters.values().enumerate() {
-        for &skill in skills {
-            cluster_of[skill] = Some(cluster);
-        }
-    }
-    let mut edges = vec![ClusterEdges::default(); clusters.len()];
+fn edges_by_cluster(
+    survey: &Survey,
+    layers: &Layers,
+    cluster_of: &[Option<usize>],
+    clusters: usize,
+) -> Vec<ClusterEdges> {
+    let mut edges = vec![ClusterEdges::default(); clusters];
     for (from, to, _) in survey.links.pairs() {
         let other_cluster = cluster_of[to].filter(|_| cluster_of[to] != cluster_of[from]);
         for cluster in cluster_of[from].into_iter().chain(other_cluster) {
             edges[cluster].links.push((from, to));
         }
     }
-    for (first, then, _) in survey.links.dependencies().all_edges() {
+    for (first, then, _) in survey.links.dependencies(&layers.of).all_edges() {
         if let Some(cluster) = cluster_of[first].filter(|_| cluster_of[first] == cluster_of[then]) {
             edges[cluster].dependencies.add_edge(first, then, ());
         }
@@ -165,26 +186,31 @@ fn rivals(survey: &Survey) -> Vec<Vec<usize>> {
 /// What is known of the whole library while its clusters are described.
 struct Mapper<'a> {
     survey: &'a Survey,
+    clusters: &'a [NamedCluster],
+    layers: Layers,
     neighbours: Vec<Vec<Neighbour>>,
     rivals: Vec<Vec<usize>>,
     on_cycles: HashSet<usize>,
 }
 
 impl Mapper<'_> {
-    fn cluster(&self, name: &str, skills: &[usize], edges: &ClusterEdges, goal: &str) -> ClusterMap {
+    fn cluster(&self, cluster: &NamedCluster, edges: &ClusterEdges, goal: &str) -> ClusterMap {
+        let NamedCluster { name, area, skills, nearest } = cluster;
         let survey = self.survey;
         let id = |skill: usize| survey.members[skill].id().to_owned();
         let relations = edges.links.iter().map(|&(from, to)| Relation {
             from: id(from),
             to: id(to),
             reciprocal: survey.links.names(to, from),
-            kind: relation_kind(survey, from, to),
+            kind: relation_kind(survey, &self.layers.of, from, to),
         });
         let mapped: Vec<MappedSkill> =
             skills.iter().map(|&skill| self.skill(&survey.members[skill])).collect();
-        let verdicts = self.verdicts(skills, &edges.links);
+        let verdicts = verdicts::verdicts(survey, &self.layers, &self.on_cycles, skills, &edges.links);
         ClusterMap {
-            name: name.to_owned(),
+            name: name.clone(),
+            area: area.clone(),
+            nearest: nearest.iter().map(|&(other, _)| self.clusters[other].name.clone()).collect(),
             goal: goal.to_owned(),
             journey: survey.owned_ids(&journey(&edges.dependencies)),
             relations: relations.collect(),
@@ -193,38 +219,12 @@ impl Mapper<'_> {
                 .all_edges()
                 .map(|(first, then, _)| (id(first), id(then)))
                 .collect(),
-            patterns: patterns(survey, skills),
-            publishable: verdicts.iter().all(|verdict| verdict.holds)
+            patterns: patterns(survey, &self.layers.of, skills),
+            publishable: verdicts.iter().all(|verdict| verdict.holds || !verdict.required)
                 && mapped.iter().all(|skill| skill.dangling.is_empty()),
             verdicts,
             skills: mapped,
         }
-    }
-
-    fn verdicts(&self, skills: &[usize], pairs: &[(usize, usize)]) -> Vec<Verdict> {
-        let survey = self.survey;
-        vec![
-            Verdict {
-                check: "every skill has two or more links",
-                holds: skills.iter().all(|&skill| survey.links.outgoing[skill].len() >= MIN_LINKS),
-            },
-            Verdict {
-                check: "all links are reciprocal",
-                holds: pairs.iter().all(|&(from, to)| survey.links.names(to, from)),
-            },
-            Verdict {
-                check: "no dependencies form a cycle",
-                holds: !skills.iter().any(|skill| self.on_cycles.contains(skill)),
-            },
-            Verdict {
-                check: "no linked pair overlaps too much",
-                holds: !pairs.iter().any(|&(a, b)| survey.overlap_too_much(a, b)),
-            },
-            Verdict {
-                check: "it has a foundational skill and two tactical ones",
-                holds: survey.is_layered(skills),
-            },
-        ]
     }
 
     fn skill(&self, member: &Member) -> MappedSkill {
@@ -240,8 +240,9 @@ impl Mapper<'_> {
         MappedSkill {
             id: id(number),
             purpose: purpose(&member.skill.description),
-            layer: member.layer(),
-            inferred: member.declared_layer().is_none(),
+            layer: self.layers.of[number],
+            inferred: self.layers.reasons[number].is_some(),
+            inferred_from: self.layers.reasons[number].clone(),
             related: survey.links.outgoing[number].iter().map(|&(target, _)| id(target)).collect(),
             dangling: dangling.map(|link| link.reference.text.clone()).collect(),
             bridges: member.bridges(),

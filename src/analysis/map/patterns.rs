@@ -22,21 +22,21 @@ pub struct Pattern {
     pub skills: Vec<String>,
 }
 
-pub fn patterns(survey: &Survey, skills: &[usize]) -> Vec<Pattern> {
+pub fn patterns(survey: &Survey, layers: &[Layer], skills: &[usize]) -> Vec<Pattern> {
     let mut found = Vec::new();
     let mut add = |kind, skills: &[usize]| found.push(Pattern { kind, skills: survey.owned_ids(skills) });
     for &skill in skills {
         let member = &survey.members[skill];
         let neighbours = survey.links.neighbours(skill);
         let [foundational, tactical, advanced] = Layer::ALL.map(|layer| -> Vec<usize> {
-            neighbours.iter().copied().filter(|&other| survey.members[other].layer() == layer).collect()
+            neighbours.iter().copied().filter(|&other| layers[other] == layer).collect()
         });
-        if member.layer() == Layer::Tactical
+        if layers[skill] == Layer::Tactical
             && let (Some(&below), Some(&above)) = (foundational.first(), advanced.first())
         {
             add("layered defence", &[below, skill, above]);
         }
-        if survey.links.is_hub(skill) {
+        if survey.links.is_hub_in(layers, skill) {
             add("hub and spoke", &[vec![skill], tactical, advanced].concat());
         } else if survey.links.incoming[skill].len() > SINK_LINKS {
             add("link sink", &[skill]);

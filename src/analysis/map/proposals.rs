@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::similarity::Neighbour;
 use crate::analysis::Library;
+use crate::analysis::policy::Layer;
 use crate::analysis::repair::{Repairs, link_pairs};
 use crate::analysis::survey::{MAX_LINKS, MIN_LINKS, Survey};
 use crate::error::{Failure, Result};
@@ -30,10 +31,10 @@ pub struct Proposal {
 }
 
 /// How two skills stand to each other: the first kind that fits.
-pub fn relation_kind(survey: &Survey, a: usize, b: usize) -> &'static str {
+pub fn relation_kind(survey: &Survey, layers: &[Layer], a: usize, b: usize) -> &'static str {
     if survey.links.are_sequenced(a, b) {
         "sequencing"
-    } else if survey.members[a].layer() != survey.members[b].layer() {
+    } else if layers[a] != layers[b] {
         "layering"
     } else if survey.concepts().share_a_word(a, b) {
         "complementary"
@@ -43,7 +44,7 @@ pub fn relation_kind(survey: &Survey, a: usize, b: usize) -> &'static str {
 }
 
 /// Proposes links for skills with under two, best first, and never takes either side past four.
-pub fn propose(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> {
+pub fn propose(survey: &Survey, layers: &[Layer], neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> {
     let mut candidates: Vec<(usize, Neighbour)> = Vec::new();
     for (skill, near) in neighbours.iter().enumerate() {
         candidates.extend(
@@ -73,7 +74,7 @@ pub fn propose(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<Proposal> 
                 a: first.id().to_owned(),
                 b: second.id().to_owned(),
                 similarity,
-                kind: relation_kind(survey, a, b),
+                kind: relation_kind(survey, layers, a, b),
                 words,
             });
         }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::math::keep_first;
 
 /// The neighbours that are kept for each skill.
-const NEIGHBOURS: usize = 10;
+pub const NEIGHBOURS: usize = 10;
 /// The skills most alike in words, which meaning may then put in another order.
 const SHORTLIST: usize = 3 * NEIGHBOURS;
 /// What sharing a domain adds. Sharing a stem within that domain adds as much again.
@@ -16,8 +16,8 @@ const FAMILY_BONUS: f32 = 0.10;
 /// What meaning adds for each unit of calibrated cosine.
 const MEANING_WEIGHT: f32 = 0.25;
 /// Following a word to all its skills would take time in the square of the library's size. So a word that
-/// more skills than this have leads only to some of them, which takes a library of over 2,000 skills.
-const MAX_POSTINGS: usize = 200;
+/// more skills than this have leads only to some of them, which takes a library of over 500 skills.
+const MAX_POSTINGS: usize = 2 * POSTINGS_WINDOW;
 /// Such a word leads to this many skills on each side in order of id, which lie in the nearest folders.
 const POSTINGS_WINDOW: usize = 25;
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::patterns::Pattern;
 use super::proposals::Proposal;
+use crate::analysis::Pair;
 use crate::analysis::policy::Layer;
 
 /// A library's clusters.
@@ -14,6 +15,10 @@ pub struct Map {
     pub publishable: bool,
     /// The clusters, in order of name.
     pub clusters: Vec<ClusterMap>,
+    /// The pairs of clusters that have links between them, those with the most first.
+    pub cluster_links: Vec<ClusterLink>,
+    /// The pairs of skills that most claim each other's requests, worst first.
+    pub rivals: Vec<Pair>,
     /// Links worth adding, best first.
     pub proposals: Vec<Proposal>,
     /// The skills that would still have under two links after those.
@@ -26,8 +31,12 @@ pub struct Map {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ClusterMap {
-    /// A domain, a family, or a domain and the words that its skills share.
+    /// A domain, or a few phrases that say what its skills are about.
     pub name: String,
+    /// In a large library, the wider subject that it shares with other clusters.
+    pub area: Option<String>,
+    /// The clusters that are most like it, the nearest first.
+    pub nearest: Vec<String>,
     /// What the journey leads to.
     pub goal: String,
     /// The longest path through its dependencies; empty if it has none, or a cycle.
@@ -42,7 +51,7 @@ pub struct ClusterMap {
     pub patterns: Vec<Pattern>,
     /// The five checks.
     pub verdicts: Vec<Verdict>,
-    /// Whether all five hold and no link dangles.
+    /// Whether all the required ones hold and no link dangles.
     pub publishable: bool,
 }
 
@@ -56,8 +65,10 @@ pub struct MappedSkill {
     pub purpose: String,
     /// Its layer.
     pub layer: Layer,
-    /// Whether that was guessed from its folder's name.
+    /// Whether that was inferred rather than declared.
     pub inferred: bool,
+    /// What it was inferred from.
+    pub inferred_from: Option<String>,
     /// The skills that it names.
     pub related: Vec<String>,
     /// The names that it gives which resolve to no one skill.
@@ -98,6 +109,22 @@ pub struct Verdict {
     pub check: &'static str,
     /// Whether it does.
     pub holds: bool,
+    /// Whether it must. A check of the house style is only advice where no skill uses that style.
+    pub required: bool,
+    /// What to do, unless it holds.
+    pub next: Option<String>,
+}
+
+/// Two clusters whose skills name each other.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClusterLink {
+    /// The name of one.
+    pub a: String,
+    /// The name of the other.
+    pub b: String,
+    /// The number of linked pairs with a skill in each.
+    pub links: usize,
 }
 
 /// Something that exactly one skill should do.

@@ -2,28 +2,43 @@
 
 use std::collections::HashSet;
 
-use super::mining;
+use super::mining::{Mined, Miner};
 use super::{Draft, SuggestOptions};
-use crate::analysis::policy::Audience;
+use crate::analysis::english;
+use crate::analysis::policy::{Audience, Profile};
 use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey, is_broad_share};
-use crate::analysis::triggers::{Calibration, Calibrator, MIN_TECHNICAL, Penalty, echoes_slug, variant_key};
+use crate::analysis::triggers::{Calibration, Calibrator, Penalty, echoes_slug, variant_key};
 use crate::error::Result;
 use crate::reader::Reader;
-use crate::text::{Tier, collapse, content_words, template_subject, words};
+use crate::skill::parse::SEPARATORS;
+use crate::text::{Tier, collapse, content_words, template_subject};
 
 /// The most mined candidates of one kind that are tried, since each costs a search.
 const MAX_TRIED: usize = 30;
 // These are the most of each kind that are kept, which leaves room for the others in a set of eight.
-const MAX_MINED_TERMS: usize = 4;
+const MAX_MINED_TERMS: usize = 5;
+const MAX_MINED_QUESTIONS: usize = 3;
 const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
+
+/// How firmly a candidate holds its place in a draft.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// It was mined or made from a template, and only fills a gap.
+    Filler,
+    /// The author or the user wrote it.
+    Written,
+    /// The skill has it, and the ranker sends it there.
+    Working,
+}
 
 #[derive(Clone)]
 pub struct TriggerCandidate {
     pub text: String,
     pub origin: &'static str,
     pub calibration: Calibration,
+    pub claim: Claim,
 }
 
 impl TriggerCandidate {
@@ -41,6 +56,7 @@ pub struct Candidates<'a> {
     index: Option<&'a Reader>,
     member: Option<&'a Member>,
     calibrator: &'a Calibrator<'a>,
+    draft: &'a mut Draft,
     seen: HashSet<String>,
     pub technical: Vec<TriggerCandidate>,
     pub conversational: Vec<TriggerCandidate>,
@@ -49,29 +65,54 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    /// Collects the candidates, and notes in `draft` those that are turned down.
-    pub fn gather(
+    /// Those that are turned down will be noted in `draft`.
+    pub fn new(
         survey: &'a Survey,
         index: Option<&'a Reader>,
         member: Option<&'a Member>,
         calibrator: &'a Calibrator,
-        options: &SuggestOptions,
-        draft: &mut Draft,
-    ) -> Result<Self> {
-        let mut candidates = Self {
+        draft: &'a mut Draft,
+    ) -> Self {
+        let (technical, conversational, mined) = Default::default();
+        Self {
             survey,
             index,
             member,
             calibrator,
+            draft,
             seen: HashSet::new(),
-            technical: Vec::new(),
-            conversational: Vec::new(),
-            mined: Vec::new(),
+            technical,
+            conversational,
+            mined,
+        }
+    }
+
+    /// Collects the candidates. `requests` are some that the skill should answer.
+    pub fn gather(mut self, options: &SuggestOptions, requests: &[String]) -> Result<Self> {
+        let miner = self.member.map(|member| Miner::new(self.survey, member, requests));
+        let name = self.draft.name.replace(['-', '_'], " ");
+        for term in options.terms.iter().chain(self.audiences().iter().flat_map(|audience| &audience.terms)) {
+            self.offer(term, "supplied", Claim::Written);
+        }
+        let Some((member, miner)) = self.member.zip(miner) else {
+            self.offer(&name.to_lowercase(), "its name", Claim::Written);
+            self.add_supplied_phrases(options, &name, true);
+            return Ok(self);
         };
-        let name = draft.name.replace(['-', '_'], " ");
-        candidates.add_technical(options, &name, draft)?;
-        candidates.add_conversational(options, &name, draft)?;
-        Ok(candidates)
+        if options.name.is_some() {
+            self.offer(&name.to_lowercase(), "its name", Claim::Written);
+        }
+        self.add_existing(member, &miner)?;
+        self.add_supplied_phrases(options, &name, options.name.is_some());
+
+        let subject = miner.subject().map(|text| Mined { text, origin: "its name" });
+        let about = subject.as_ref().and_then(|subject| miner.question_about(&subject.text));
+        let terms = miner.terms();
+        self.mined = terms.iter().map(|mined| mined.text.clone()).collect();
+        self.add_mined(subject.into_iter().chain(terms), MAX_MINED_TERMS)?;
+        self.add_mined(miner.questions(), MAX_MINED_QUESTIONS)?;
+        self.add_mined(about.map(|text| Mined { text, origin: "its name" }), 1)?;
+        Ok(self)
     }
 
     /// The audiences that the settings give the skill, each with its own words.
@@ -79,162 +120,127 @@ impl<'a> Candidates<'a> {
         self.member.map_or(&[], |member| &member.settings.audiences)
     }
 
-    fn existing(&self) -> impl Iterator<Item = (&'a str, Tier)> + use<'a> {
-        self.member
-            .into_iter()
-            .flat_map(Member::scored)
-            .map(|(trigger, calibration)| (trigger.text.as_str(), calibration.tier))
-    }
-
-    fn add_technical(&mut self, options: &SuggestOptions, name: &str, draft: &mut Draft) -> Result<()> {
-        for term in options.terms.iter().chain(self.audiences().iter().flat_map(|audience| &audience.terms)) {
-            self.offer(term, "supplied", draft);
+    /// Adds the triggers that the skill declares, and the phrases that its text quotes as triggers.
+    fn add_existing(&mut self, member: &Member, miner: &Miner) -> Result<()> {
+        let keeps_wording = self.survey.policy.profile == Profile::Auto;
+        let declared: Vec<&str> = member.declared_triggers().map(|trigger| trigger.text.as_str()).collect();
+        let (holding, bodies) = self.survey.bodies_with(&declared);
+        for (text, holding) in declared.into_iter().zip(holding) {
+            let term = text.to_lowercase();
+            let works = self.routes_here(text)?;
+            let is_one_word = term.chars().all(char::is_alphabetic);
+            let fault = match works {
+                Some(true) => None,
+                _ if member.quotes(text) || member.is_called(&term.replace(' ', "-")) => None,
+                _ if self.survey.is_crowded(&term) => Some("crowded"),
+                _ if is_one_word && is_broad_share(holding, bodies) => Some("broad"),
+                _ if is_one_word && (english::is_vague(&term) || !english::may_be_noun(&term)) => {
+                    Some("vague")
+                }
+                Some(false) if miner.is_ordinary(&term) => {
+                    Some("an ordinary word that goes to another skill")
+                }
+                _ => None,
+            };
+            let mut calibration = member.calibrate(text, &self.survey.policy);
+            if keeps_wording && calibration.has(Penalty::Grammar) {
+                calibration = self.calibrator.score_as(text, true);
+            }
+            match fault {
+                Some(fault) => self.draft.reject(text, fault),
+                None => _ = self.consider(text, "existing", calibration, Claim::of(works)),
+            }
         }
-        self.offer(&name.to_lowercase(), "its name", draft);
-        let Some(member) = self.member else { return Ok(()) };
-        let existing: Vec<&str> =
-            self.existing().filter(|(_, tier)| *tier == Tier::Technical).map(|(text, _)| text).collect();
-        let (holding, bodies) = self.survey.bodies_with(&existing);
-        for (term, holding) in existing.into_iter().zip(holding) {
-            if self.seen.contains(&variant_key(term)) {
-                continue;
-            }
-            if self.survey.is_crowded(&term.to_lowercase()) {
-                draft.reject(term, "crowded");
-            } else if term.chars().all(char::is_alphabetic) && is_broad_share(holding, bodies) {
-                draft.reject(term, "broad");
-            } else if member.has_prose_triggers() && !self.leads_back(term)? {
-                draft.reject(term, "goes to another skill");
-            } else {
-                self.offer(term, "existing", draft);
-            }
-        }
-
-        let mined = mining::terms(self.survey, member);
-        self.mined = mined.iter().map(|mined| mined.text.clone()).collect();
-        let mut kept = 0;
-        for mined in mined.iter().take(MAX_TRIED) {
-            // A name that the description lacks is often a detail, so it only fills a gap.
-            let is_needed =
-                mined.is_central || (self.index.is_some() && self.technical.len() < MIN_TECHNICAL);
-            if kept < MAX_MINED_TERMS
-                && is_needed
-                && self.is_new(&mined.text, &self.technical)
-                && self.leads_back(&mined.text)?
-            {
-                kept += usize::from(self.offer(&mined.text, mined.origin, draft));
-            }
+        for quoted in member.quoted_phrases() {
+            // A list of triggers has no way to hold a comma, and the words are the same without it.
+            let text = collapse(&quoted.replace(SEPARATORS, " "));
+            let claim = Claim::of(self.routes_here(&text)?);
+            self.consider(&text, "its own words", member.calibrate(&text, &self.survey.policy), claim);
         }
         Ok(())
     }
 
-    fn add_conversational(&mut self, options: &SuggestOptions, name: &str, draft: &mut Draft) -> Result<()> {
-        for (text, _) in self.existing().filter(|(_, tier)| *tier == Tier::Conversational) {
-            self.offer(text, "existing", draft);
-        }
-        let with_object = |action: &String| {
-            if action.trim().contains(' ') || name.is_empty() {
-                action.clone()
-            } else {
-                format!("{action} {}", name.to_lowercase())
-            }
-        };
+    /// With `asks_by_name`, the name is one that people say, and so it fills templates too.
+    fn add_supplied_phrases(&mut self, options: &SuggestOptions, name: &str, asks_by_name: bool) {
         for action in options.actions.iter().take(MAX_ACTIONS) {
-            self.offer(&format!("how do I {}", with_object(action)), "supplied", draft);
+            let has_object = action.trim().contains(' ') || name.is_empty();
+            let object = if has_object { String::new() } else { name.to_lowercase() };
+            self.offer(&format!("how do I {action} {object}"), "supplied", Claim::Written);
         }
-        for action in self
-            .member
-            .filter(|_| options.actions.is_empty())
-            .map(mining::actions)
-            .unwrap_or_default()
-            .iter()
-            .take(MAX_TRIED)
-        {
-            let phrase = format!("how do I {action}");
-            if self.how_count() < MAX_ACTIONS
-                && self.is_new(action, &self.conversational)
-                && self.leads_back(&phrase)?
-            {
-                self.offer(&phrase, "its description", draft);
-            }
-        }
-        let subject = match self.member.filter(|_| options.name.is_none()) {
-            Some(member) => mining::subject(self.survey, member),
-            None => Some(name.to_owned()).filter(|name| !name.is_empty()),
-        };
         // Nobody asks "what is grafana dashboards".
-        let is_plural = |subject: &String| {
-            subject.contains(' ') && content_words(subject).last() != words(subject).last()
-        };
-        let first = if subject.as_ref().is_some_and(is_plural) { "help with" } else { "what is" };
+        let is_plural = name.contains(' ') && name.ends_with('s') && !name.ends_with("ss");
+        let first = if is_plural { "help with" } else { "what is" };
         for (at, opener) in [first, "best practices for"].into_iter().enumerate() {
             if let Some(concern) = options.concerns.get(at) {
-                self.offer(&format!("help with {concern}"), "supplied", draft);
+                self.offer(&format!("help with {concern}"), "supplied", Claim::Written);
             }
-            if let Some(subject) = &subject {
-                self.offer(&format!("{opener} {subject}"), "its name", draft);
+            if asks_by_name && !name.is_empty() {
+                self.offer(&format!("{opener} {name}"), "its name", Claim::Filler);
             }
         }
         for phrase in
             options.phrases.iter().chain(self.audiences().iter().flat_map(|audience| &audience.phrases))
         {
             if phrase.split_whitespace().count() < 2 {
-                draft.reject(phrase, "a phrase needs two words");
+                self.draft.reject(phrase, "a phrase needs two words");
             } else {
-                self.consider(phrase, "supplied", self.calibrator.score_as(phrase, true), draft);
+                self.consider(phrase, "supplied", self.calibrator.score_as(phrase, true), Claim::Written);
             }
         }
         let unused =
             options.actions.iter().skip(MAX_ACTIONS).chain(options.concerns.iter().skip(MAX_CONCERNS));
-        unused.for_each(|extra| draft.reject(extra, "only two actions and two concerns are used"));
+        unused.for_each(|extra| self.draft.reject(extra, "only two actions and two concerns are used"));
+    }
+
+    /// Adds up to `most` that say something new, and that the ranker does not send elsewhere.
+    fn add_mined(&mut self, mined: impl IntoIterator<Item = Mined>, most: usize) -> Result<()> {
+        let mut kept = 0;
+        for Mined { text, origin } in mined.into_iter().take(MAX_TRIED) {
+            if kept < most && self.is_new(&text) && self.routes_here(&text)? != Some(false) {
+                kept += usize::from(self.offer(&text, origin, Claim::Filler));
+            }
+        }
         Ok(())
     }
 
-    fn how_count(&self) -> usize {
-        self.conversational.iter().filter(|candidate| candidate.term().starts_with("how do i ")).count()
-    }
-
-    /// Whether mined text says something that no other skill's trigger, and no candidate in `among`, already does.
-    fn is_new(&self, text: &str, among: &[TriggerCandidate]) -> bool {
+    /// Whether mined text says something that no other skill's trigger, and no candidate of its tier, already does.
+    fn is_new(&self, text: &str) -> bool {
+        let term = text.to_lowercase();
+        let among = if template_subject(&term).is_some() { &self.conversational } else { &self.technical };
         let own_words = content_words(text);
-        // A phrase that only adds a word to another fires on nothing more.
+        // A phrase that only adds a word to another, or has another verb, fires on little more.
         let repeats = |candidate: &TriggerCandidate| {
             let theirs = content_words(&candidate.text);
-            let (short, long) =
-                if theirs.len() < own_words.len() { (&theirs, &own_words) } else { (&own_words, &theirs) };
-            short.len() >= long.len().min(2) && short.iter().all(|word| long.contains(word))
+            let shared = theirs.iter().filter(|word| own_words.contains(word)).count();
+            shared >= own_words.len().max(theirs.len()).min(2)
         };
-        let own = self.member.is_some_and(|member| member.terms().contains(&text.to_lowercase().as_str()));
-        !among.iter().any(repeats)
-            && self.survey.skills_with_trigger(&text.to_lowercase()) <= usize::from(own)
+        let is_own = self.member.is_some_and(|member| member.terms().contains(&term.as_str()));
+        !among.iter().any(repeats) && self.survey.skills_with_trigger(&term) <= usize::from(is_own)
     }
 
-    /// Whether the ranker sends this request to the skill. Without an index, that is assumed.
-    fn leads_back(&self, text: &str) -> Result<bool> {
-        let Some((index, member)) = self.index.zip(self.member) else { return Ok(true) };
-        route(index, text, member.id(), 1).map(|(place, winner)| place.is_some() || winner.is_none())
+    /// Whether the ranker sends this request to the skill. That is unknown unless an index has the skill.
+    fn routes_here(&self, text: &str) -> Result<Option<bool>> {
+        let Some((index, member)) = self.index.zip(self.member) else { return Ok(None) };
+        route(index, text, member.id(), 1).map(|(place, winner)| winner.map(|_| place.is_some()))
     }
 
-    fn offer(&mut self, text: &str, origin: &'static str, draft: &mut Draft) -> bool {
-        self.consider(text, origin, self.calibrator.score(&collapse(text)), draft)
+    fn offer(&mut self, text: &str, origin: &'static str, claim: Claim) -> bool {
+        self.consider(text, origin, self.calibrator.score(&collapse(text)), claim)
     }
 
-    fn consider(
-        &mut self,
-        text: &str,
-        origin: &'static str,
-        calibration: Calibration,
-        draft: &mut Draft,
-    ) -> bool {
+    fn consider(&mut self, text: &str, origin: &'static str, calibration: Calibration, claim: Claim) -> bool {
         let text = collapse(text);
-        if text.is_empty() || !self.seen.insert(variant_key(&text)) {
+        let key = variant_key(&text);
+        if text.is_empty() || self.seen.contains(&key) {
             return false;
         }
-        let fault = if !calibration.passes() || calibration.has(Penalty::Long) {
+        let is_too_long = calibration.has(Penalty::Long)
+            && (claim == Claim::Filler || self.survey.policy.profile != Profile::Auto);
+        let fault = if !calibration.passes() || is_too_long {
             calibration.reasons().join(", ")
-        } else if echoes_slug(&text, self.calibrator.own_names[0]) {
+        } else if echoes_slug(&text, self.calibrator.own_names[0]) && origin != "its own words" {
             "echoes the folder's name".to_owned()
-        } else if text.contains(crate::skill::parse::SEPARATORS) {
+        } else if text.contains(SEPARATORS) {
             "a comma or semicolon would split it".to_owned()
         } else {
             let tier = if calibration.tier == Tier::Technical {
@@ -242,10 +248,17 @@ impl<'a> Candidates<'a> {
             } else {
                 &mut self.conversational
             };
-            tier.push(TriggerCandidate { text, origin, calibration });
-            return true;
+            tier.push(TriggerCandidate { text, origin, calibration, claim });
+            return self.seen.insert(key);
         };
-        draft.reject(&text, &fault);
+        self.draft.reject(&text, &fault);
         false
+    }
+}
+
+impl Claim {
+    /// The claim of a trigger that the skill has, by whether the ranker sends it there.
+    fn of(works: Option<bool>) -> Self {
+        if works == Some(true) { Self::Working } else { Self::Written }
     }
 }

@@ -1,7 +1,10 @@
 //! What `suggest` is told, and the report that it gives.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
+use crate::agent::usage::UsageLog;
 use crate::analysis::policy::Audience;
 use crate::text::Tier;
 
@@ -23,6 +26,10 @@ pub struct SuggestOptions {
     pub audiences: Vec<String>,
     /// Phrases for its business value, or for an adjacent task.
     pub phrases: Vec<String>,
+    /// Test files, or folders with some, to draw on and to check the draft with. By default, the sources.
+    pub tests: Vec<PathBuf>,
+    /// A log whose requests to draw on, where the skill was loaded for them.
+    pub usage: Option<UsageLog>,
 }
 
 /// A calibrated set of triggers.
@@ -43,11 +50,11 @@ pub struct Draft {
     pub rejected: Vec<RejectedTrigger>,
     /// Good candidates that there was no room for.
     pub overflow: Vec<String>,
-    /// Triggers that the skill declares now, and that the draft leaves out.
+    /// Triggers that the skill has now, and that the draft leaves out.
     pub removed: Vec<String>,
-    /// Whether it has 5 to 8 triggers, of which three quarters pass.
+    /// Whether it has 5 to 8 triggers, or more that its author wrote, and three quarters pass.
     pub approved: bool,
-    /// Whether it is approved, has both tiers in full, and overlaps no linked skill too much.
+    /// Whether it is approved, has both tiers, overlaps no linked skill too much, and makes routing no worse.
     pub ready: bool,
     /// What keeps it from being ready.
     pub missing: Vec<String>,
@@ -123,6 +130,8 @@ pub struct DraftLink {
 
 impl Draft {
     pub(super) fn reject(&mut self, text: &str, reason: &str) {
-        self.rejected.push(RejectedTrigger { text: text.to_owned(), reason: reason.to_owned() });
+        if self.rejected.iter().all(|known| known.text != text) {
+            self.rejected.push(RejectedTrigger { text: text.to_owned(), reason: reason.to_owned() });
+        }
     }
 }

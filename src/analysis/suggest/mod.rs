@@ -1,5 +1,8 @@
-//! Drafts a two-tier set of triggers for one skill. Where input is lacking it says so, and does not pad.
+//! Drafts triggers for one skill, starting from what its author and users wrote.
+//!
+//! Where input is lacking it says so, and does not pad.
 
+mod actions;
 mod candidates;
 mod draft;
 mod mining;
@@ -7,26 +10,60 @@ mod selection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::candidates::{Candidates, TriggerCandidate};
+use self::candidates::{Candidates, Claim, TriggerCandidate};
 pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 use self::selection::{OverlapReducer, Selection, Swap};
-use crate::analysis::Library;
-use crate::analysis::policy::Audience;
-use crate::analysis::repair::{self, Change};
+use crate::analysis::checks::Checks;
+use crate::analysis::policy::{Audience, Profile};
+use crate::analysis::repair::{self, Change, Edit};
 use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey};
+use crate::analysis::trial::Variants;
 use crate::analysis::triggers::{
     Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_PASS_RATE, MIN_TECHNICAL, MIN_TRIGGERS, pass_rate,
 };
+use crate::analysis::{Library, View};
 use crate::error::{Failure, Result};
 use crate::math::Jaccard;
 use crate::reader::Reader;
-use crate::text::Tier;
+use crate::text::{Tier, clipped, spaced_words};
 
 impl Library {
     /// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
     pub fn suggest(&self, options: &SuggestOptions) -> Result<Draft, Failure> {
-        suggest(&self.survey, self.index(), options)
+        let member = options.skill.as_deref().map(|skill| self.survey.member(skill)).transpose()?;
+        let Some(member) = member else { return suggest(&self.survey, self.index(), None, options, &[]) };
+        let tests = self.test_requests(&options.tests)?;
+        let is_own = |ids: &[String]| ids.iter().any(|id| id == member.id());
+        let mut requests = [&member.skill.examples[..], &member.settings.examples].concat();
+        requests.extend(tests.iter().filter(|test| is_own(&test.relevant)).map(|test| test.query.clone()));
+        if let Some(log) = &options.usage {
+            requests.extend(
+                log.requests()?.into_iter().filter(|logged| is_own(&logged.loaded)).map(|logged| logged.text),
+            );
+        }
+        let mut draft = suggest(&self.survey, self.index(), Some(member), options, &requests)?;
+        let is_indexed = draft.triggers.iter().any(|trigger| trigger.routes_to.is_some());
+        if let Some(index) = self.index().filter(|_| draft.ready && is_indexed)
+            && let Ok((_, drafted)) =
+                repair::edit(&self.survey, member, &Edit::SetTriggers(draft.texts()), "")?
+        {
+            let variants = Variants::new(index, View::Whole)?;
+            let mut checks = Checks::near(&self.survey, &variants.present, tests, &member.skill.description)?;
+            // A trigger that the draft drops on purpose may go elsewhere.
+            checks
+                .retain(|request| !draft.removed.iter().any(|removed| removed.eq_ignore_ascii_case(request)));
+            let (broken, mended) = checks.changed_by(&variants.with(&drafted)?)?;
+            if let Some(first) = broken.first().filter(|_| broken.len() > mended.len()) {
+                let (request, winner) =
+                    (clipped(&first.query, 80), first.now.as_deref().unwrap_or("nothing"));
+                draft.missing.push(format!(
+                    "terms that leave other requests alone: with these, \"{request}\" goes to {winner}"
+                ));
+                draft.ready = false;
+            }
+        }
+        Ok(draft)
     }
 
     /// The change that writes a ready draft into its skill's file, or `None` if it is there already.
@@ -39,8 +76,13 @@ impl Library {
     }
 }
 
-fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) -> Result<Draft> {
-    let member = options.skill.as_deref().map(|skill| survey.member(skill)).transpose()?;
+fn suggest(
+    survey: &Survey,
+    index: Option<&Reader>,
+    member: Option<&Member>,
+    options: &SuggestOptions,
+    requests: &[String],
+) -> Result<Draft> {
     let name = options.name.clone().or_else(|| Some(member?.skill.name.clone())).unwrap_or_default();
     let calibrator = member.map_or(
         Calibrator { policy: &survey.policy, vocabulary: &[], own_names: [&name, &name] },
@@ -52,8 +94,13 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
         Draft { skill: member.map(|member| member.id().to_owned()), name: name.clone(), ..Draft::default() };
 
     let Candidates { technical, conversational, mined, .. } =
-        Candidates::gather(survey, index, member, &calibrator, options, &mut draft)?;
-    let mut selection = Selection::new(technical, conversational);
+        Candidates::new(survey, index, member, &calibrator, &mut draft).gather(options, requests)?;
+    let keeps_written = member.is_some() && survey.policy.profile == Profile::Auto;
+    let mut selection = if keeps_written {
+        Selection::around_written(technical, conversational)
+    } else {
+        Selection::new(technical, conversational)
+    };
     let supplied = [
         options.terms.clone(),
         member.map_or_else(|| survey.policy.vocabulary.clone(), |member| member.known_terms(&survey.policy)),
@@ -67,7 +114,7 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
     };
     draft.overlaps = resolve_overlaps(survey, member, &reducer, &mut selection);
 
-    for TriggerCandidate { text, origin, calibration } in &selection.chosen {
+    for TriggerCandidate { text, origin, calibration, .. } in &selection.chosen {
         let routes_to = match index.zip(member) {
             Some((index, member)) => {
                 let (place, winner) = route(index, text, member.id(), 1)?;
@@ -87,11 +134,9 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
     draft.overflow = selection.overflow.iter().map(|candidate| candidate.text.clone()).collect();
     draft.frontmatter = format!("triggers: {}", repair::scalar(&draft.texts().join(", ")));
     if let Some(member) = member {
-        let left_out = member
-            .skill
-            .triggers
-            .iter()
-            .filter(|trigger| !member.has_prose_triggers() && !selection.terms().contains(&trigger.term));
+        let kept: BTreeSet<String> = selection.terms().iter().map(|term| spaced_words(term)).collect();
+        let left_out =
+            member.skill.triggers.iter().filter(|trigger| !kept.contains(&spaced_words(&trigger.term)));
         draft.removed = left_out.map(|trigger| trigger.text.clone()).collect();
         let link = |&(other, _): &(usize, _)| DraftLink {
             skill: survey.members[other].id().to_owned(),
@@ -100,7 +145,13 @@ fn suggest(survey: &Survey, index: Option<&Reader>, options: &SuggestOptions) ->
         draft.links = survey.links.outgoing[member.number].iter().map(link).collect();
     }
     draft.audiences = audience_map(&audiences, &draft);
-    judge(&mut draft, &selection, options, &calibrator);
+    // The audit will not know which phrases were supplied as free-form.
+    let as_audited = |text: &str| {
+        member.map_or_else(|| calibrator.score(text), |member| member.calibrate(text, &survey.policy))
+    };
+    let audited_rate =
+        pass_rate(draft.texts().iter().map(|text| as_audited(text)).collect::<Vec<_>>().iter());
+    judge(&mut draft, &selection, options, audited_rate, keeps_written);
     Ok(draft)
 }
 
@@ -197,25 +248,38 @@ fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
     rows
 }
 
-fn judge(draft: &mut Draft, selection: &Selection, options: &SuggestOptions, calibrator: &Calibrator) {
+/// `audited_rate` is the pass rate that an audit would find.
+fn judge(
+    draft: &mut Draft,
+    selection: &Selection,
+    options: &SuggestOptions,
+    audited_rate: f64,
+    keeps_written: bool,
+) {
     let technical = selection.count(Tier::Technical);
-    let templates = selection.chosen.iter().filter(|candidate| candidate.is_template()).count();
-    // The audit will not know which phrases were supplied as free-form.
-    let as_audited: Vec<_> =
-        selection.chosen.iter().map(|candidate| calibrator.score(&candidate.text)).collect();
+    let count = |test: fn(&TriggerCandidate) -> bool| {
+        selection.chosen.iter().filter(|candidate| test(candidate)).count()
+    };
+    let phrases = if keeps_written {
+        selection.count(Tier::Conversational)
+    } else {
+        count(TriggerCandidate::is_template)
+    };
+    // An author's own full set needs only to speak to both audiences.
+    let is_authors = keeps_written && count(|candidate| candidate.claim > Claim::Filler) >= MIN_TRIGGERS;
+    let [least_technical, least_phrases] =
+        if is_authors { [1, 1] } else { [MIN_TECHNICAL, MIN_CONVERSATIONAL] };
     let is_new = draft.skill.is_none();
     let lacks = [
         (is_new && draft.name.is_empty(), "a name".to_owned()),
         (is_new && options.actions.is_empty(), "an action: a verb and its object".to_owned()),
-        (technical < MIN_TECHNICAL, format!("technical terms: it has {technical} of {MIN_TECHNICAL}")),
+        (technical < least_technical, format!("technical terms: it has {technical} of {least_technical}")),
         (
-            templates < MIN_CONVERSATIONAL,
-            format!(
-                "actions or concerns: it has {templates} of {MIN_CONVERSATIONAL} conversational triggers"
-            ),
+            phrases < least_phrases,
+            format!("actions or concerns: it has {phrases} of {least_phrases} conversational triggers"),
         ),
         (
-            !as_audited.is_empty() && pass_rate(as_audited.iter()) < MIN_PASS_RATE,
+            !draft.triggers.is_empty() && audited_rate < MIN_PASS_RATE,
             "shorter phrases: too many of them fit no template".to_owned(),
         ),
     ];
@@ -231,14 +295,15 @@ fn judge(draft: &mut Draft, selection: &Selection, options: &SuggestOptions, cal
             draft.notes.push(format!("It needs {advice}."))
         }
     }
-    if selection.terms().iter().filter(|term| term.starts_with("how do i ")).count() < 2 {
+    if !keeps_written && count(|candidate| candidate.term().starts_with("how do i ")) < 2 {
         draft.notes.push("It has under two `how do I` phrases; supply actions.".into());
     }
     if draft.audiences.len() < 2 {
         draft.notes.push("audience-too-few: it has under two audiences, so its scope may be too narrow to load automatically.".into());
     }
     draft.pass_rate = pass_rate(selection.chosen.iter().map(|candidate| &candidate.calibration));
+    let most = if keeps_written { usize::MAX } else { MAX_TRIGGERS };
     draft.approved =
-        draft.pass_rate >= MIN_PASS_RATE && (MIN_TRIGGERS..=MAX_TRIGGERS).contains(&draft.triggers.len());
+        draft.pass_rate >= MIN_PASS_RATE && (MIN_TRIGGERS..=most).contains(&draft.triggers.len());
     draft.ready = draft.approved && draft.missing.is_empty();
 }

@@ -1,7 +1,9 @@
 //! Picks a set from the candidates, and brings its overlap with each rival under the limit.
 
-use super::candidates::TriggerCandidate;
-use crate::analysis::triggers::{Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_TECHNICAL, replacement};
+use super::candidates::{Claim, TriggerCandidate};
+use crate::analysis::triggers::{
+    Calibrator, MAX_TRIGGERS, MIN_CONVERSATIONAL, MIN_TECHNICAL, MIN_TRIGGERS, replacement,
+};
 use crate::math::Jaccard;
 use crate::text::{Tier, words};
 
@@ -30,6 +32,34 @@ impl Selection {
         let overflow = chosen.split_off(chosen.len().min(MAX_TRIGGERS));
         chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
         Self { chosen, overflow }
+    }
+
+    /// Keeps all that a person wrote, however many, and fills only the gaps that this leaves.
+    pub fn around_written(technical: Vec<TriggerCandidate>, conversational: Vec<TriggerCandidate>) -> Self {
+        let (chosen, fillers): (Vec<_>, Vec<_>) = technical
+            .into_iter()
+            .chain(conversational)
+            .partition(|candidate| candidate.claim > Claim::Filler);
+        let is_enough = chosen.len() >= MIN_TRIGGERS;
+        let mut selection = Self { chosen, overflow: fillers };
+        selection.fill(Tier::Conversational, MIN_CONVERSATIONAL);
+        selection.fill(Tier::Technical, MIN_TECHNICAL);
+        if !is_enough {
+            selection.fill(Tier::Technical, MAX_TRIGGERS - selection.count(Tier::Conversational));
+            selection.fill(Tier::Conversational, MAX_TRIGGERS);
+        }
+        selection.chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
+        selection
+    }
+
+    /// Takes spare candidates of a tier until it has `wanted`. Past the size of a set, only an empty tier gets one.
+    fn fill(&mut self, tier: Tier, wanted: usize) {
+        while self.count(tier) < wanted
+            && (self.chosen.len() < MAX_TRIGGERS || self.count(tier) == 0)
+            && let Some(at) = self.overflow.iter().position(|spare| spare.calibration.tier == tier)
+        {
+            self.chosen.push(self.overflow.remove(at));
+        }
     }
 
     pub fn terms(&self) -> Vec<String> {
@@ -61,6 +91,7 @@ impl OverlapReducer<'_> {
                 text: text.clone(),
                 origin: "a replacement",
                 calibration: self.calibrator.score(text),
+                claim: Claim::Filler,
             });
             let place = selection.chosen.iter().position(|candidate| candidate.term() == term);
             if let Some((new, at)) = narrower.zip(place).filter(|_| is_over(selection))
@@ -101,13 +132,15 @@ impl OverlapReducer<'_> {
         swaps
     }
 
-    /// The shared terms, but for the skill's own name.
+    /// The shared terms, but for the skill's own name and those that the ranker sends to it.
     fn replaceable(&self, selection: &Selection, theirs: &[&str]) -> Vec<String> {
         let is_own_name =
             |term: &str| self.calibrator.own_names.iter().any(|name| words(name) == words(term));
         selection
-            .terms()
-            .into_iter()
+            .chosen
+            .iter()
+            .filter(|candidate| candidate.claim != Claim::Working)
+            .map(TriggerCandidate::term)
             .filter(|term| theirs.contains(&term.as_str()) && !is_own_name(term))
             .collect()
     }
@@ -151,6 +184,7 @@ mod tests {
                 text: text.into(),
                 origin: "",
                 calibration: calibrator.score(text),
+                claim: Claim::Written,
             });
             let mut selection = Selection { chosen: chosen.into(), overflow: Vec::new() };
             assert_eq!(Jaccard::of(&selection.terms(), &theirs), Jaccard { shared: 5, union: 10 });

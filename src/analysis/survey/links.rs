@@ -49,6 +49,9 @@ pub struct Links {
     prerequisites: Vec<Prerequisite>,
     /// The place in `prerequisites` of each, by prerequisite and dependant.
     prerequisite_places: HashMap<(usize, usize), usize>,
+    /// The skills that depend on another, or that another depends on.
+    sequenced: foldhash::HashSet<usize>,
+    /// What each skill declares, or its folder's name suggests. The audit goes by no weaker evidence.
     layers: Vec<Layer>,
 }
 
@@ -73,6 +76,7 @@ impl Links {
                 if let [first] = *candidates {
                     let first = first as usize;
                     links.prerequisite_places.entry((first, skill)).or_insert(links.prerequisites.len());
+                    links.sequenced.extend([first, skill]);
                     links.prerequisites.push(Prerequisite { first, dependant: skill, line });
                 } else {
                     let reference = Reference { text, line, source: Provenance::Declared, tentative: false };
@@ -119,6 +123,10 @@ impl Links {
         [(a, b), (b, a)].iter().any(|edge| self.prerequisite_places.contains_key(edge))
     }
 
+    pub fn is_in_a_sequence(&self, skill: usize) -> bool {
+        self.sequenced.contains(&skill)
+    }
+
     /// Of the steps of a path that were declared as dependencies, the one that was declared first.
     pub fn first_prerequisite_on(&self, path: &[usize]) -> Option<&Prerequisite> {
         let places = path.windows(2).filter_map(|step| self.prerequisite_places.get(&(step[0], step[1])));
@@ -156,22 +164,25 @@ impl Links {
     }
 
     pub fn is_hub(&self, skill: usize) -> bool {
-        if self.layers[skill] != Layer::Foundational {
+        self.is_hub_in(&self.layers, skill)
+    }
+
+    pub fn is_hub_in(&self, layers: &[Layer], skill: usize) -> bool {
+        if layers[skill] != Layer::Foundational {
             return false;
         }
-        let spokes =
-            self.neighbours(skill).into_iter().filter(|&other| self.layers[other] > Layer::Foundational);
+        let spokes = self.neighbours(skill).into_iter().filter(|&other| layers[other] > Layer::Foundational);
         spokes.count() >= HUB_SPOKES
     }
 
     /// Edges run from prerequisite to dependant, and from the lower layer to the higher in each linked pair.
-    pub fn dependencies(&self) -> DiGraphMap<usize, ()> {
+    pub fn dependencies(&self, layers: &[Layer]) -> DiGraphMap<usize, ()> {
         let mut graph: DiGraphMap<usize, ()> =
             self.prerequisites.iter().map(|step| (step.first, step.dependant)).collect();
         for (a, b, _) in self.pairs() {
-            if self.layers[a] < self.layers[b] {
+            if layers[a] < layers[b] {
                 graph.add_edge(a, b, ());
-            } else if self.layers[b] < self.layers[a] {
+            } else if layers[b] < layers[a] {
                 graph.add_edge(b, a, ());
             }
         }
@@ -182,7 +193,7 @@ impl Links {
     ///
     /// It is a shortest one through the component's first skill, which is repeated at its end.
     pub fn cycles(&self) -> Vec<Vec<usize>> {
-        let graph = self.dependencies();
+        let graph = self.dependencies(&self.layers);
         let mut cycles = Vec::new();
         for component in kosaraju_scc(&graph) {
             let component = BTreeSet::from_iter(component);

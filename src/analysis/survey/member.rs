@@ -1,5 +1,6 @@
 //! One skill of a survey: what was parsed, and what the settings say of it.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -42,6 +43,8 @@ pub struct Member {
     /// Equal for bodies from one template.
     pub body_hash: TemplateKey,
     body_words: OnceLock<String>,
+    /// The phrases that its text gives as triggers, and their `spaced_words`.
+    quoted: OnceLock<(Vec<String>, HashSet<String>)>,
     layer: OnceLock<Layer>,
 }
 
@@ -73,6 +76,7 @@ impl Member {
             mirror_key: MirrorKey::of(&skill, &document),
             body_hash: template_key(&skill, &document),
             body_words: OnceLock::new(),
+            quoted: OnceLock::new(),
             layer: OnceLock::new(),
             skill,
             document,
@@ -84,7 +88,10 @@ impl Member {
             .skill
             .triggers
             .iter()
-            .map(|trigger| member.calibrator(policy).score(&trigger.text))
+            .map(|trigger| match trigger.source {
+                Provenance::Declared => member.calibrate(&trigger.text, policy),
+                Provenance::Prose => member.calibrator(policy).score(&trigger.text),
+            })
             .collect();
         member
     }
@@ -95,6 +102,37 @@ impl Member {
 
     pub fn calibrator<'a>(&'a self, policy: &'a Policy) -> Calibrator<'a> {
         Calibrator { policy, vocabulary: &self.vocabulary, own_names: [self.folder(), &self.skill.name] }
+    }
+
+    /// Scores a declared trigger. Unless the profile is `two-tier`, one that its text quotes may have any wording.
+    pub fn calibrate(&self, trigger: &str, policy: &Policy) -> Calibration {
+        let calibrator = self.calibrator(policy);
+        let calibration = calibrator.score(trigger);
+        if policy.profile == Profile::Auto && calibration.has_fault_of_wording() && self.quotes(trigger) {
+            return calibrator.score_quoted(trigger);
+        }
+        calibration
+    }
+
+    /// The phrases that its description, or else its "When to use" section, gives as triggers.
+    pub fn quoted_phrases(&self) -> &[String] {
+        &self.quoted().0
+    }
+
+    pub fn quotes(&self, trigger: &str) -> bool {
+        self.quoted().1.contains(&spaced_words(trigger))
+    }
+
+    fn quoted(&self) -> &(Vec<String>, HashSet<String>) {
+        self.quoted.get_or_init(|| {
+            let phrases = parse::quoted_phrases(&self.skill, &self.document);
+            let spaced = phrases.iter().map(|phrase| spaced_words(phrase)).collect();
+            (phrases, spaced)
+        })
+    }
+
+    pub fn declared_triggers(&self) -> impl Iterator<Item = &Trigger> {
+        self.skill.triggers.iter().filter(|trigger| trigger.source == Provenance::Declared)
     }
 
     pub fn id(&self) -> &str {

@@ -1,6 +1,5 @@
 //! Why a request does not reach a skill, and which small changes would bring it there.
 
-mod checks;
 mod edits;
 mod reasons;
 
@@ -9,10 +8,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use self::checks::Checks;
-pub use self::checks::RouteChange;
 use self::edits::{ProposedEdit, proposed_edits};
 use super::Library;
+use super::checks::{Checks, RouteChange};
 use super::repair::{self, Change};
 use super::routing::stands_for;
 use super::trial::{Variants, View};
@@ -20,6 +18,7 @@ use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::{Answer, Query};
 use crate::skill::Problem;
+use crate::store::request_key;
 
 /// A skill's rank is looked for among this many results.
 const DEPTH: usize = 40;
@@ -145,7 +144,9 @@ impl Library {
             return Ok(diagnosis);
         }
 
-        let checks = Checks::gather(self, &variants.present, options, &answer)?;
+        let mut checks =
+            Checks::near(&self.survey, &variants.present, self.test_requests(&options.tests)?, request)?;
+        checks.retain(|other| request_key(other) != request_key(request));
         diagnosis.checked = checks.len();
         // Each list holds alternatives of one kind, and the first that mends the request stands for them all.
         for alternatives in proposed_edits(&self.survey, member, rival, request, *view) {

@@ -122,10 +122,12 @@ impl RivalComparison<'_> {
             .collect();
         leads.retain(|(lead, _)| *lead >= LEAST_LEAD);
         leads.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if leads.is_empty() {
-            return vec![format!("It is all but level with {name}.")];
+        let mut sentences: Vec<String> =
+            leads.into_iter().map(|(lead, sentence)| format!("{sentence} (+{lead:.1}).")).collect();
+        if sentences.is_empty() {
+            sentences.push(format!("It is all but level with {name}."));
         }
-        leads.into_iter().map(|(lead, sentence)| format!("{sentence} (+{lead:.1}).")).collect()
+        sentences
     }
 }
 

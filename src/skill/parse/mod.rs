@@ -197,3 +197,15 @@ fn in_prose(skill: &Skill, root: &Node, document: &Document) -> Vec<Reference> {
         })
         .collect()
 }
+
+/// The phrases that a skill gives as triggers in its description, and that it quotes under "When to use".
+pub fn quoted_phrases(skill: &Skill, document: &Document) -> Vec<String> {
+    let texts = [&skill.description, &skill.when_to_use];
+    let mut phrases: Vec<String> =
+        texts.into_iter().flat_map(|text| prose::triggers(&split_description(text).favouring)).collect();
+    if phrases.is_empty() {
+        phrases = prose::quoted_occasions(document);
+    }
+    phrases.truncate(MAX_ITEMS);
+    phrases
+}

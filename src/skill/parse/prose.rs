@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use crate::text::collapse;
+use crate::skill::Document;
+use crate::text::{collapse, is_negative_heading, split_body};
 
 /// Words in the longest phrase that still reads as a trigger.
 const MAX_TRIGGER_WORDS: usize = 12;
@@ -19,6 +21,9 @@ static LISTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?is)(?:\b(?:trigger(?:s|ed)?(?: on| by| include| with)?(?: phrases| keywords| words| terms)?|use for)|触发词)\s*[:：]\s*(.+?)(?:\.\s|\.$|。|$)",
     )
+});
+static OCCASIONS_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^\W*(?:when to (?:use|activate|apply)|use (?:this skill )?when|trigger(?:s| phrases)\W*$)")
 });
 static RELATED_LIST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:^|\.\s+)(?:Related(?: skills)?|See also):\s*((?:[`\w-]+(?:,\s*)?)+)"));
@@ -46,6 +51,33 @@ pub fn triggers(description: &str) -> Vec<String> {
         phrase.contains(char::is_alphanumeric) && phrase.split(' ').count() <= MAX_TRIGGER_WORDS
     };
     phrases.into_iter().map(tidy).filter(is_phrase).collect()
+}
+
+/// The phrases that are quoted under a heading such as "When to use", outside code blocks and comments.
+pub fn quoted_occasions(document: &Document) -> Vec<String> {
+    let mut text = String::new();
+    for section in &document.sections {
+        let Some(heading) = section.headings.last() else { continue };
+        if !OCCASIONS_HEADING.is_match(heading) || is_negative_heading(heading) {
+            continue;
+        }
+        let mut in_code = false;
+        for event in
+            Parser::new(&split_body(&document.text[section.content_start..section.range.end]).favouring)
+        {
+            match event {
+                Event::Start(Tag::CodeBlock(_)) => in_code = true,
+                Event::End(TagEnd::CodeBlock) => in_code = false,
+                Event::Text(words) | Event::Code(words) if !in_code => text += &words,
+                Event::SoftBreak | Event::End(TagEnd::Item | TagEnd::Paragraph) => text.push('\n'),
+                _ => {}
+            }
+        }
+    }
+    let mut phrases = triggers(&text);
+    // In the body, quotes also hold patterns with blanks to fill in.
+    phrases.retain(|phrase| !phrase.contains(['[', '<', '{', '…']) && !phrase.contains("..."));
+    phrases
 }
 
 /// Names that a description hands over to, as in "for tables, use csv-tools instead" or "Related: csv-tools".

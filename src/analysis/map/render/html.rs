@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::layout::ClusterLayout;
 use crate::analysis::audit::{self, Finding, Severity};
 use crate::analysis::map::{ClusterMap, Map};
 use crate::analysis::{Library, Matrix, markup};
@@ -14,20 +13,34 @@ use crate::text::{clipped, collapse};
 /// The most skills in a heat map. A cluster is larger only when it was asked for by name.
 const MAX_HEAT_SKILLS: usize = 60;
 const MAX_MESSAGE_CHARS: usize = 240;
+/// The layout libraries under their licences, and then the page's own scripts, each after those that it uses.
+const SCRIPT: &str = concat!(
+    "/*\n",
+    include_str!("vendor/LICENSES.txt"),
+    "*/\n",
+    include_str!("vendor/dagre.min.js"),
+    include_str!("vendor/d3-dispatch.min.js"),
+    include_str!("vendor/d3-quadtree.min.js"),
+    include_str!("vendor/d3-timer.min.js"),
+    include_str!("vendor/d3-force.min.js"),
+    include_str!("elements.js"),
+    include_str!("overview.js"),
+    include_str!("cluster.js"),
+    include_str!("page.js"),
+);
 
 impl Library {
     /// Writes a map of this library as one HTML page that needs no network.
     ///
     /// The page also shows each skill's errors and warnings, and each cluster's overlaps.
     pub fn map_page(&self, map: &Map) -> Result<String, Failure> {
-        let layouts: Vec<ClusterLayout> = map.clusters.iter().map(ClusterLayout::of).collect();
         let heat: Vec<Value> =
             map.clusters.iter().map(|cluster| self.heat_map(cluster)).collect::<Result<_>>()?;
         let findings = Vec::from_iter(by_skill(&audit::audit(&self.survey, None)?));
-        let data = json!({"map": map, "layouts": layouts, "heat": heat, "findings": findings});
+        let data = json!({"map": map, "heat": heat, "findings": findings});
         Ok(include_str!("page.html")
             .replace("{style}", include_str!("page.css"))
-            .replace("{script}", include_str!("page.js"))
+            .replace("{script}", SCRIPT)
             .replace("{data}", &markup::script_json(&data)))
     }
 

@@ -6,6 +6,8 @@ use crate::analysis::map::{ClusterMap, Map, MappedSkill, Relation};
 use crate::analysis::markup::markdown as text;
 use crate::analysis::policy::Layer;
 
+const MAX_CLUSTER_LINKS: usize = 10;
+
 pub fn render(map: &Map) -> String {
     let mut blocks = vec!["# Ecosystem map".to_owned()];
     if map.clusters.len() > 1 {
@@ -14,6 +16,15 @@ pub fn render(map: &Map) -> String {
         };
         blocks.push(table(["Cluster", "Skills", "Publishable"], map.clusters.iter().map(row)));
     }
+    let links = map.cluster_links.iter().take(MAX_CLUSTER_LINKS);
+    section(
+        &mut blocks,
+        "## Links between clusters",
+        links.map(|link| format!("{} with {}: {}", text(&link.a), text(&link.b), link.links)),
+    );
+    let rivals =
+        map.rivals.iter().map(|pair| format!("{} and {}: {}", text(&pair.a), text(&pair.b), pair.advice));
+    section(&mut blocks, "## Worst rivals", rivals);
     let capabilities = map.capabilities.iter().map(|capability| match capability.skills.len() {
         0 => format!("{}: **no skill fires**", text(&capability.text)),
         1 => format!("{}: {}", text(&capability.text), list(&capability.skills)),
@@ -64,11 +75,14 @@ fn add_cluster(blocks: &mut Vec<String>, cluster: &ClusterMap) {
     section(blocks, "### Patterns", patterns);
     let verdicts = cluster.verdicts.iter().map(|verdict| {
         let tick = if verdict.holds { "x" } else { " " };
-        format!("[{tick}] {}", verdict.check)
+        let weight = if verdict.holds || verdict.required { "" } else { " (advice)" };
+        let next = verdict.next.as_ref().map(|next| format!(". {}", text(next))).unwrap_or_default();
+        format!("[{tick}] {}{weight}{next}", verdict.check)
     });
     section(blocks, "### Verdicts", verdicts);
     let dangles = cluster.skills.iter().any(|skill| !skill.dangling.is_empty());
-    let remark = if dangles { " Some links dangle." } else { "" };
+    let remark =
+        if dangles { " Some links dangle: `skilldb relink` renames or removes each everywhere." } else { "" };
     blocks.push(format!("Publishable: **{}**.{remark}", yes_or_no(cluster.publishable)));
 }
 

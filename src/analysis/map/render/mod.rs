@@ -2,7 +2,6 @@
 
 mod graphs;
 mod html;
-mod layout;
 mod markdown;
 
 use super::Map;

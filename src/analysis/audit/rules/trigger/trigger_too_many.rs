@@ -1,7 +1,9 @@
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
+use crate::analysis::policy::Profile;
 use crate::analysis::survey::{Member, Survey};
 use crate::analysis::triggers::MAX_TRIGGERS;
+use crate::skill::Trigger;
 
 pub const RULE: Rule = Rule {
     id: "trigger-too-many",
@@ -18,9 +20,13 @@ metadata:
     check: RuleCheck::Skill(check),
 };
 
-fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
+fn check(survey: &Survey, member: &Member) -> Vec<RawFinding> {
     let count = member.skill.triggers.len();
-    if count <= MAX_TRIGGERS {
+    // Declaring the phrases that its description quotes adds no chance to fire.
+    let is_added = |trigger: &&Trigger| {
+        survey.policy.profile != Profile::Auto || member.has_prose_triggers() || !member.quotes(&trigger.text)
+    };
+    if count <= MAX_TRIGGERS || member.skill.triggers.iter().filter(is_added).count() <= MAX_TRIGGERS {
         return Vec::new();
     }
     let message = format!("the skill has {count} triggers, over {MAX_TRIGGERS}");
