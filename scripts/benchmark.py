@@ -11,6 +11,7 @@ import argparse
 from pathlib import Path
 
 from bench import Bench
+from bench.agents import freshness, http
 from bench.answering import query, serve
 from bench.documents import documents
 from bench.encoding import encoder
@@ -18,7 +19,7 @@ from bench.indexing import job, nightly
 from bench.inputs import inputs
 from bench.scale import scale
 
-PARTS = {part.__name__: part for part in (encoder, job, nightly, query, serve, scale, inputs, documents)}
+PARTS = {part.__name__: part for part in (encoder, job, nightly, query, freshness, serve, http, scale, inputs, documents)}
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
 """What the measuring scripts share: the binary, and the benchmark's files."""
 
 import json
+import os
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,21 @@ def from_lines(text: str) -> list[Json]:
 def index(root: Path, db: Path, *flags: str) -> Json:
     report: Json = json.loads(run([SKILLDB, "index", root, "--db", db, "--json", *flags]).stdout)
     return report
+
+
+@contextmanager
+def http_server(db: Path, *flags: str) -> Iterator[tuple[int, int]]:
+    """Serves on a free loopback port, and gives that port and the process id."""
+    command: list[str | Path] = [SKILLDB, "serve", "--db", db, "--http", "0", *flags]
+    environment = os.environ | {"SKILLDB_TOKEN": "", "XDG_STATE_HOME": str(db.parent)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            line = server.stderr.readline()
+            assert line.startswith("Serving"), line
+            yield int(line.rsplit(":", 1)[1].split("/")[0]), server.pid
+        finally:
+            server.terminate()
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

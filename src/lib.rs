@@ -63,7 +63,7 @@ mod cli;
 
 pub use agent::hook::{Hook, HookDecision, HookOptions};
 #[cfg(feature = "mcp")]
-pub use agent::mcp::McpServer;
+pub use agent::mcp::{HttpOptions, McpServer};
 pub use agent::usage::{LoggedRequest, UsageEntry, UsageEvent, UsageLog};
 pub use analysis::audit::{Finding, Severity};
 pub use analysis::policy::{Policy, Profile};

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use crate::agent::listing::{Listed, Listing};
 use crate::analysis::Library;
 use crate::analysis::survey::Member;
 use crate::math::{Jaccard, TriggerSets};
+use crate::skill::discover::installed::Client;
+use crate::skill::folder_of;
 use crate::text::{collapse, content_words};
 
 /// The characters of the `- `, the `: ` and the line end around each entry.
@@ -16,6 +19,9 @@ const FRAME_CHARS: usize = 5;
 const SAME_WORDS: f64 = 0.7;
 /// The most pairs that are listed for one skill, so that a family of look-alikes does not flood the report.
 const MAX_PAIRS_OF_SKILL: usize = 5;
+
+/// A typical length for the path of an agent's folder of skills, such as `/home/NAME/.gemini/skills/`.
+const FOLDER_CHARS: usize = 28;
 
 /// A library against a budget, in characters.
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +41,8 @@ pub struct Budget {
     pub spenders: Vec<BudgetEntry>,
     /// Pairs whose descriptions differ, but read as the same once cut.
     pub confused: Vec<(String, String)>,
+    /// What each real client would list, by its own rules and its own budget.
+    pub agents: Vec<Listing>,
 }
 
 /// One skill's entry in the list.
@@ -80,7 +88,36 @@ impl Library {
         }
         spenders.sort_by_key(|entry| Reverse(entry.characters));
         let cut = lengths.iter().filter(|&&length| length > cap).count();
-        Budget { budget, total, names, cut_to: (total > budget).then_some(cap), cut, spenders, confused }
+        let agents = Client::ALL.into_iter().filter_map(|client| self.listing(client)).collect();
+        Budget {
+            budget,
+            total,
+            names,
+            cut_to: (total > budget).then_some(cap),
+            cut,
+            spenders,
+            confused,
+            agents,
+        }
+    }
+
+    /// As if each skill were installed in the client's own folder.
+    fn listing(&self, client: Client) -> Option<Listing> {
+        let mut skills: Vec<_> = self.survey.members.iter().map(|member| &member.skill).collect();
+        skills.sort_by_key(|skill| &skill.name);
+        let listed = skills.into_iter().map(|skill| {
+            let path = folder_of(&skill.id).len() + "/SKILL.md".len();
+            Listed {
+                name_chars: skill.name.chars().count(),
+                description_chars: collapse(&format!("{} {}", skill.description, skill.when_to_use))
+                    .chars()
+                    .count(),
+                path_chars: (path, FOLDER_CHARS + path),
+                model_invocable: skill.model_invocable,
+                can_hide: true,
+            }
+        });
+        Listing::of(client, listed.collect())
     }
 }
 

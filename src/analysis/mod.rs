@@ -31,7 +31,7 @@ pub use self::diff::{
 };
 pub use self::checks::RouteChange;
 pub use self::eval::{
-    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, Router, SkillRates,
+    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, ReplayRates, Router, SkillRates,
 };
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{
@@ -43,4 +43,5 @@ pub use self::repair::{Change, Repairs};
 pub use self::suggest::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 pub use self::trial::View;
 pub use self::why::{Diagnosis, Standing, TriedChange, WhyOptions};
+pub use crate::agent::listing::Listing;
 pub use crate::text::Tier;

@@ -47,6 +47,8 @@ fn advice(remedy: Remedy) -> &'static str {
         Remedy::Bundle => "without `index --bundle`, only Markdown is kept",
         Remedy::NameSources => "name the folder that holds the skills, as a root or with --root",
         Remedy::NameSkill => "name its skill with --skill",
+        Remedy::IndexInstalled => "`skilldb index --installed` builds one anew",
+        Remedy::SupplyToken => "put one in a file for --token-file, or in $SKILLDB_TOKEN",
         Remedy::WriteBaseline => "make one with `audit --write-baseline`",
     }
 }

@@ -8,6 +8,7 @@ use clap::Args;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, counted, excerpt};
 use super::{Database, Outcome};
+use crate::agent::listing::Listing;
 use crate::analysis::Budget;
 
 #[derive(Args)]
@@ -46,6 +47,14 @@ fn print(budget: &Budget, limit: usize, out: &mut Output) -> io::Result<()> {
         ))?,
         None => {}
     }
+    out.say("")?;
+    out.line(&[(BOLD, &"By each agent's own rules   Characters   Named   Described   Once hidden")])?;
+    for Listing { agent, characters, named, described, characters_when_hidden } in &budget.agents {
+        out.say(format_args!(
+            "  {agent:<24}{characters:>12}{named:>8}{described:>12}{characters_when_hidden:>14}"
+        ))?;
+    }
+    out.line(&[(DIM, &"  `skilldb setup --hide-listing` hides it, and offers a skill when it fits.")])?;
     out.say("")?;
     out.line(&[(BOLD, &"Largest spenders")])?;
     for entry in budget.spenders.iter().take(limit) {

@@ -232,6 +232,13 @@ fn print_offers(prompts: usize, hook: &OfferRates, out: &mut Output) -> std::io:
             "sessions",
             format_args!("{}, {:.0}% with no wrong offer; {repeats}", hook.conversations, 100.0 * clean),
         )?;
+        let told = &hook.with_memory;
+        let (offers, wrong) = (counted(told.offers, "offer"), told.wrong_per_100.unwrap_or_default());
+        let (precision, recall) = (shown(told.precision), shown(told.recall));
+        out.field(
+            "with memory",
+            format_args!("{offers}, {wrong:.1} wrong in 100 prompts, precision {precision}, recall {recall}"),
+        )?;
     }
     Ok(())
 }

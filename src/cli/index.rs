@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::model::ModelFlags;
@@ -11,6 +11,8 @@ use super::output::{Output, note};
 use super::progress::Meter;
 use super::publish::PublishFlags;
 use super::{Database, Outcome};
+use crate::agent::installed::InstalledIndex;
+use crate::agent::setup::keep_listing_hidden;
 use crate::analysis::config::Config;
 use crate::indexer::{BuildOptions, CancelHandle, OnBroken};
 use crate::reader::Reader;
@@ -81,17 +83,22 @@ enum Level {
 impl IndexCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let is_per_user = self.installed && database.named().is_none();
-        let target = if is_per_user {
-            Database::per_user()
-                .context("there is no home folder for the per-user file; name one with --db")?
-        } else {
-            database.to_write().to_owned()
-        };
+        let target = if self.installed { database.for_installed()? } else { database.to_write().to_owned() };
         let mut options = self.options()?;
         if self.shard.is_some() && self.reuse_from.is_empty() {
             options.reuse_from.extend(last_merge(&target));
         }
-        let report = Meter::watching(|listener| options.run(&target, listener))?;
+        let installed = InstalledIndex::at(&target);
+        let report = if self.installed && self.shard.is_none() {
+            let folder = std::env::current_dir()?;
+            let report = Meter::watching(|listener| installed.build(options, &folder, listener))?;
+            keep_listing_hidden(&target)?;
+            report
+        } else {
+            let report = Meter::watching(|listener| options.run(&target, listener))?;
+            installed.forget();
+            report
+        };
         if let Some(kept) = &report.kept_model {
             note(format_args!(
                 "hint: the index keeps its model, {kept}. `--model skills-v1` moves it to the default, which \
@@ -112,10 +119,11 @@ impl IndexCommand {
         let docs = if self.installed && self.docs.is_empty() { Vec::new() } else { config.docs(&self.docs) };
         let mut roots =
             if self.installed && self.roots.is_empty() { Vec::new() } else { config.roots(&self.roots) };
-        if self.installed {
+        // A shard is not kept fresh, so it needs only the roots.
+        if self.installed && self.shard.is_some() {
             roots.extend(Root::find_installed()?);
         }
-        if roots.is_empty() && docs.is_empty() {
+        if roots.is_empty() && docs.is_empty() && !self.installed {
             bail!(
                 "name a folder of skills, as in `skilldb index ./skills`, or pass --installed, or list `roots` in skilldb.toml"
             );

@@ -15,7 +15,6 @@ mod lines;
 mod list;
 mod manual;
 mod map;
-mod markup;
 mod merge;
 mod model;
 mod output;
@@ -24,8 +23,11 @@ mod progress;
 mod publish;
 mod query;
 mod relink;
+mod refresh;
 mod serve;
+mod setup;
 mod show;
+mod stats;
 mod suggest;
 mod verify;
 mod why;
@@ -42,7 +44,7 @@ use crate::reader::IndexLocation as Database;
 /// Index agent skills into one portable SQLite file, and find the right one offline.
 #[derive(Parser)]
 #[command(name = "skilldb", version, max_term_width = 100)]
-#[command(after_help = "Example:\n  skilldb index --installed && skilldb query \"my pods keep crashing\"")]
+#[command(after_help = "Example:\n  skilldb setup && skilldb query \"my pods keep crashing\"")]
 struct Cli {
     /// The index file [default: $SKILLDB, else skills.db]
     #[arg(long, global = true, value_name = "FILE", help_heading = "Common options")]
@@ -56,14 +58,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Index your agents' skills, and add the hook and the server to their settings
+    Setup(setup::SetupCommand),
     /// Build the index from folders of skills, and publish it
     Index(index::IndexCommand),
     /// Find the skills that fit a request
     Query(query::QueryCommand),
-    /// Serve the index to an agent, as MCP on stdio
+    /// Serve the index to an agent, as MCP on stdio or over HTTP
     Serve(serve::ServeCommand),
-    /// Name the skills that fit a prompt, as an agent's UserPromptSubmit hook
+    /// Name the skills that fit a prompt, as an agent's hook
     Hook(hook::HookCommand),
+    /// Bring the index of installed skills up to date
+    Refresh(refresh::RefreshCommand),
+    /// Say which skills are used, and which requests find none, from the opt-in log
+    Stats(stats::StatsCommand),
     /// List the skills
     List(list::ListCommand),
     /// Show one skill, or its text
@@ -143,6 +151,9 @@ fn names_hook() -> bool {
 fn run_command(cli: Cli) -> ExitCode {
     let (database, mut out) = (Database::new(cli.db), Output::new(cli.json));
     let outcome = match cli.command {
+        Command::Setup(command) => command.run(&database, &mut out),
+        Command::Refresh(command) => command.run(&database, &mut out),
+        Command::Stats(command) => command.run(&database, &mut out),
         Command::Index(command) => command.run(&database, &mut out),
         Command::Query(command) => command.run(&database, &mut out),
         Command::List(command) => command.run(&database, &mut out),

@@ -1,10 +1,15 @@
 //! `skilldb show`
 
-use anyhow::Result;
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, anyhow};
 use clap::Args;
 
 use super::output::{Output, excerpt};
 use super::{Database, Outcome};
+use crate::agent::installed::AgentView;
+use crate::agent::usage::{self, UsageEvent};
+use crate::error::Remedy;
 use crate::reader::Details;
 
 #[derive(Args)]
@@ -25,6 +30,9 @@ pub struct ShowCommand {
 struct Shown {
     #[serde(flatten)]
     details: Details,
+    /// Where an installed skill lies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
 }
@@ -33,25 +41,38 @@ impl ShowCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
         let details = index.skill(&self.id)?;
+        let id = &details.summary.id;
+        let folder = AgentView::folder_in(&index, id)?.map(|folder| folder.to_string_lossy().into_owned());
         let text = match (self.file.as_deref(), &self.section) {
-            (file, Some(heading)) => Some(index.section(&details.summary.id, file, heading)?),
+            (file, Some(heading)) => Some(index.section(id, file, heading)),
             (None, None) => None,
-            (file, None) => Some(index.file(&details.summary.id, file)?),
+            (file, None) => Some(index.file(id, file)),
         };
+        let text = text.transpose().map_err(|failure| match &folder {
+            Some(folder) if failure.remedy() == Some(Remedy::Bundle) => {
+                anyhow!("{}. Its scripts and other files are in {folder}", failure.cause())
+            }
+            _ => failure.into(),
+        })?;
+        // This is the command that an offer gives an agent, whose shell is no terminal.
+        if self.file.as_deref() == Some("SKILL.md") && self.section.is_none() && !io::stdout().is_terminal() {
+            usage::note(None, UsageEvent::Loaded { skill: id.clone() });
+        }
         match text {
-            text if out.json => out.value(&Shown { details, text })?,
+            text if out.json => out.value(&Shown { details, folder, text })?,
             Some(text) => out.text(&text)?,
-            None => print(&details, out)?,
+            None => print(&details, folder.as_deref(), out)?,
         }
         Ok(Outcome::Done)
     }
 }
 
-fn print(details: &Details, out: &mut Output) -> std::io::Result<()> {
+fn print(details: &Details, folder: Option<&str>, out: &mut Output) -> io::Result<()> {
     out.field("id", &details.summary.id)?;
     out.field("kind", details.summary.kind.as_str())?;
     out.field("name", &details.summary.name)?;
     out.field("domain", &details.summary.domain)?;
+    out.field("folder", folder.unwrap_or_default())?;
     out.field("description", excerpt(&details.summary.description, usize::MAX))?;
     out.field("triggers", details.triggers.join(", "))?;
     if let Some(lineage) = &details.lineage {

@@ -44,6 +44,10 @@ pub enum Remedy {
     NameSources,
     /// Name the skill that a file of test requests is about.
     NameSkill,
+    /// Build an index of the installed skills.
+    IndexInstalled,
+    /// Give the server a bearer token.
+    SupplyToken,
     /// Write a new baseline.
     WriteBaseline,
 }
@@ -74,6 +78,8 @@ impl Remedy {
             Self::Bundle => "only an index built with `bundle` keeps more than Markdown",
             Self::NameSources => "name the folder that holds the skills",
             Self::NameSkill => "name its skill",
+            Self::IndexInstalled => "index the installed skills again",
+            Self::SupplyToken => "set `token`",
             Self::WriteBaseline => "write a new baseline",
         }
     }

@@ -36,7 +36,7 @@ pub struct ModelOptions {
     /// How many threads to use; by default, one for each core.
     pub threads: Option<NonZeroUsize>,
     /// Whether the caller asked for `model`, even if it is the default.
-    is_named: bool,
+    pub(crate) is_named: bool,
 }
 
 impl Default for ModelOptions {

@@ -30,6 +30,14 @@ impl IndexLocation {
         Some(data?.join("skilldb").join(DEFAULT_FILE))
     }
 
+    /// The index of installed skills. No `skills.db` in the current folder is taken for it.
+    #[cfg(feature = "cli")]
+    pub fn for_installed(&self) -> Result<PathBuf> {
+        let homeless = || crate::error::Failure::invalid("there is no home folder for the per-user file");
+        let path = self.named.clone().or_else(Self::per_user);
+        path.ok_or_else(|| homeless().with_remedy(crate::error::Remedy::ChooseIndex))
+    }
+
     pub fn to_write(&self) -> &Path {
         self.named().unwrap_or(Path::new(DEFAULT_FILE))
     }

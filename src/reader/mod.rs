@@ -212,6 +212,17 @@ impl Reader {
         })
     }
 
+    /// A file as `export` would write it.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn file_bytes(&self, skill: &str, file: &str) -> Result<Vec<u8>> {
+        let (number, path) = self.find_file(skill, Some(file))?;
+        let entry = self.store.bundle(number)?.into_iter().find(|entry| entry.path == path);
+        match entry.map(|entry| self.store.bundled_file(entry)).transpose()?.and_then(|file| file.content) {
+            Some(bytes) => Ok(bytes),
+            None => self.file(skill, Some(&path)).map(String::into_bytes),
+        }
+    }
+
     /// The text under a heading, or a run of headings joined by ` > `, subsections included.
     pub fn section(&self, skill: &str, file: Option<&str>, heading: &str) -> Result<String> {
         let (number, path) = self.find_file(skill, file)?;
@@ -243,16 +254,24 @@ impl Reader {
         if let Some(number) = self.store.skill_by_id(wanted)? {
             return Ok(number);
         }
-        let entries = self.store.entries()?;
+        self.find_among(wanted, None)
+    }
+
+    /// The same, where nothing is known but the entries with these numbers, which are in order.
+    pub(crate) fn find_among(&self, wanted: &str, only: Option<&[u32]>) -> Result<u32> {
+        let is_known = |number: &u32| only.is_none_or(|only| only.binary_search(number).is_ok());
+        let (numbers, entries): (Vec<u32>, Vec<Summary>) =
+            (0..).zip(self.store.entries()?).filter(|(number, _)| is_known(number)).unzip();
         let names: Vec<(&str, &str)> =
             entries.iter().map(|entry| (entry.id.as_str(), entry.name.as_str())).collect();
         // A document's title never makes a skill's name ambiguous.
         let skills = &names[..entries.partition_point(|entry| entry.kind == Kind::Skill)];
         match find_skill(wanted, skills) {
+            Ok(at) => Ok(numbers[at]),
             Err(failure) if failure.kind() == FailureKind::UnknownSkill => {
-                Ok(find_skill(wanted, &names)? as u32)
+                Ok(numbers[find_skill(wanted, &names)?])
             }
-            found => Ok(found? as u32),
+            Err(failure) => self.original_of_all(failure.candidates())?.filter(is_known).ok_or(failure),
         }
     }
 

@@ -24,6 +24,8 @@ impl Reader {
         match read(id, file.path.clone(), self.store.file_text(&file)?) {
             Ok(mut parsed) => {
                 parsed.document.encoding = file.encoding;
+                // A file that is not stored may have kept the skill from the model.
+                parsed.skill.model_invocable &= self.store.summary(number)?.model_invocable;
                 Ok(Some(parsed))
             }
             Err(note) => {

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::Reading;
+use crate::error::Result;
 use crate::skill::Kind;
-use crate::store::{Passage, Summary};
+use crate::store::{Passage, Store, Summary};
 
 /// A request, and how to answer it.
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub struct Query {
     pub explain: bool,
     /// The text is a trigger under test, and the skills that hold it get no credit for that.
     pub(crate) is_trigger: bool,
+    /// Rank only the skills with these numbers, which are in order.
+    pub(crate) only: Option<std::sync::Arc<[u32]>>,
 }
 
 impl Query {
@@ -43,7 +46,16 @@ impl Query {
             passages: 3,
             explain: false,
             is_trigger: false,
+            only: None,
         }
+    }
+
+    /// The numbers of the skills and documents that its filters leave, in order, unless that is all.
+    pub(super) fn filtered(&self, store: &Store) -> Result<Option<Vec<u32>>> {
+        let filtered = store.filtered(self.domain.as_deref(), self.under.as_deref())?;
+        let Some(only) = &self.only else { return Ok(filtered) };
+        let is_left = |number: &u32| filtered.as_ref().is_none_or(|left| left.binary_search(number).is_ok());
+        Ok(Some(only.iter().copied().filter(is_left).collect()))
     }
 }
 

@@ -74,7 +74,7 @@ impl DocumentIndex {
     /// The best documents for a request whose text has this vector, best first. A score is a log-odds.
     pub fn search(&self, store: &Store, query: &Query, vector: &[f32]) -> Result<Vec<Hit>> {
         let count = self.stats.skills.len();
-        let allowed: Vec<usize> = match store.filtered(query.domain.as_deref(), query.under.as_deref())? {
+        let allowed: Vec<usize> = match query.filtered(store)? {
             Some(entries) => {
                 entries.iter().filter_map(|&entry| (entry as usize).checked_sub(self.first_entry)).collect()
             }

@@ -14,7 +14,7 @@ const SHORTLIST_BY_CHUNK: usize = 8;
 
 /// The skills that the query's filters leave, in order.
 pub fn allowed(store: &Store, query: &Query, count: usize) -> Result<Vec<usize>> {
-    let filtered = store.filtered(query.domain.as_deref(), query.under.as_deref())?;
+    let filtered = query.filtered(store)?;
     let barred = if query.for_model { store.user_only()? } else { Vec::new() };
     let skills = filtered.unwrap_or_else(|| (0..count as u32).collect()).into_iter();
     let offered = skills.filter(|skill| barred.binary_search(skill).is_err());

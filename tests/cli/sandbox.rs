@@ -94,8 +94,9 @@ impl Sandbox {
                 std::env::var_os("XDG_CACHE_HOME")
                     .unwrap_or(std::env::home_dir().unwrap().join(".cache").into()),
             );
-        ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"]
-            .iter()
+        "CLAUDE_CONFIG_DIR CLAUDE_CODE_PLUGIN_CACHE_DIR CODEX_HOME COPILOT_HOME COPILOT_SKILLS_DIRS \
+            GEMINI_CLI_HOME OPENCODE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME"
+            .split(' ')
             .for_each(|name| _ = command.env_remove(name));
         command
     }

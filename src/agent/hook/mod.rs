@@ -1,13 +1,16 @@
 //! The prompt hook: whether to offer skills for a prompt, and in which words.
 
-#[cfg(feature = "cli")]
+mod conversation;
+mod event;
 mod message;
 pub mod prompt;
+mod respond;
 
 use std::sync::Arc;
 
-#[cfg(feature = "cli")]
-pub use self::message::offer_message;
+pub use self::conversation::Conversation;
+pub use self::event::HookEvent;
+pub use self::respond::Responder;
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::{Hit, Query, WORD_BYTES, ends};
@@ -61,11 +64,13 @@ pub enum HookDecision {
 pub struct Hook {
     reader: Arc<Reader>,
     options: HookOptions,
+    /// The numbers of the skills that the agent would load, where that is known.
+    only: Option<Arc<[u32]>>,
 }
 
 impl Hook {
     pub(crate) fn with_reader(reader: Arc<Reader>, options: HookOptions) -> Self {
-        Self { reader, options }
+        Self { reader, options, only: None }
     }
 
     /// Decides on a prompt as the agent's client passes it on.
@@ -79,6 +84,7 @@ impl Hook {
             domain: self.options.domain.clone(),
             under: self.options.under.clone(),
             for_model: true,
+            only: self.only.clone(),
             passages: 0,
             // A prompt may be far over the limit for a request, and only its ends are read anyway.
             ..Query::new(ends(request, 4 * WORD_BYTES))

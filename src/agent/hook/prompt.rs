@@ -1,4 +1,4 @@
-//! Telling what a person asked from what else reaches the hook, which the event does not mark.
+//! Telling what a person asked from what else reaches the hook, which not every event marks.
 
 /// A prompt made only of these words answers the agent, and asks for nothing new.
 const REPLY_WORDS: &str = "yes yeah yep yup no nope ok okay sure fine right correct exactly agreed approved \
@@ -7,9 +7,12 @@ const REPLY_WORDS: &str = "yes yeah yep yup no nope ok okay sure fine right corr
     lets let done stop wait cancel undo hi hello hey all both and now then the to me for is much very well more \
     one step option first second last";
 
+/// How the message starts that stands for a compacted conversation.
+const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
+
 /// How the clients' own messages start, where they have no tag.
 const MACHINE_OPENINGS: [&str; 7] = [
-    "This session is being continued from a previous conversation",
+    SUMMARY_OPENING,
     "Caveat: The messages below were generated",
     "Stop hook feedback:",
     "Base directory for this skill:",
@@ -31,11 +34,15 @@ pub fn request(prompt: &str) -> Result<&str, &'static str> {
     }
     match rest {
         "" => Err("it is empty"),
-        _ if is_command(rest) => Err("it is a command, which names its own skill"),
+        _ if command_name(rest).is_some() => Err("it is a command, which names its own skill"),
         _ if MACHINE_OPENINGS.iter().any(|opening| rest.starts_with(opening)) => Err("a program wrote it"),
         _ if is_bare_reply(rest) => Err("it is a bare reply"),
         _ => Ok(rest),
     }
+}
+
+pub fn is_summary(prompt: &str) -> bool {
+    prompt.trim_start().starts_with(SUMMARY_OPENING)
 }
 
 fn is_bare_reply(text: &str) -> bool {
@@ -45,11 +52,11 @@ fn is_bare_reply(text: &str) -> bool {
     words.all(|word| REPLY_WORDS.split(' ').any(|reply| reply.eq_ignore_ascii_case(word)))
 }
 
-/// `/name` or Codex's `$name`, but not a path like `/etc/hosts` or a variable like `$HOME`.
-fn is_command(text: &str) -> bool {
+/// The name in `/name` or Codex's `$name`, but not a path like `/etc/hosts` or a variable like `$HOME`.
+pub fn command_name(text: &str) -> Option<&str> {
     let word = text.split_whitespace().next().unwrap_or_default();
-    word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
-        || word.strip_prefix('$').is_some_and(|name| name.starts_with(char::is_lowercase))
+    let slashed = word.strip_prefix('/').filter(|name| !name.contains('/'));
+    slashed.or(word.strip_prefix('$').filter(|name| name.starts_with(char::is_lowercase)))
 }
 
 /// Clients name their tags like `task-notification`. Pasted HTML and XML seldom starts with one.

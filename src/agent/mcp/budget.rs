@@ -38,10 +38,10 @@ fn length(text: &str) -> usize {
     text.chars().count()
 }
 
-/// The fullest form of the answer that fits.
-pub fn search(answer: &Answer, budget: usize) -> String {
+/// The fullest form of the answer that fits. `uris` has each result's address in the skills extension.
+pub fn search(answer: &Answer, uris: &[Option<String>], budget: usize) -> String {
     for (step, level) in DETAIL_LEVELS.iter().enumerate() {
-        let text = search_json(answer, answer.results.len(), level, step > 0);
+        let text = search_json(answer, uris, answer.results.len(), level, step > 0);
         if length(&text) <= budget {
             return text;
         }
@@ -49,17 +49,27 @@ pub fn search(answer: &Answer, budget: usize) -> String {
     let [.., least] = &DETAIL_LEVELS;
     (1..answer.results.len())
         .rev()
-        .map(|count| search_json(answer, count, least, true))
+        .map(|count| search_json(answer, uris, count, least, true))
         .find(|text| length(text) <= budget)
-        .unwrap_or_else(|| search_json(answer, 0, least, true))
+        .unwrap_or_else(|| search_json(answer, uris, 0, least, true))
 }
 
-fn search_json(answer: &Answer, count: usize, level: &DetailLevel, truncated: bool) -> String {
-    let results: Vec<Value> = answer.results[..count].iter().map(|hit| hit_json(hit, level)).collect();
+fn search_json(
+    answer: &Answer,
+    uris: &[Option<String>],
+    count: usize,
+    level: &DetailLevel,
+    truncated: bool,
+) -> String {
+    let results: Vec<Value> = answer.results[..count]
+        .iter()
+        .zip(uris)
+        .map(|(hit, uri)| hit_json(hit, uri.as_deref(), level))
+        .collect();
     json!({"fits": answer.fits, "results": results, "truncated": truncated}).to_string()
 }
 
-fn hit_json(hit: &Hit, level: &DetailLevel) -> Value {
+fn hit_json(hit: &Hit, uri: Option<&str>, level: &DetailLevel) -> Value {
     let mut result = json!({
         "id": hit.summary.id,
         "kind": hit.summary.kind,
@@ -74,6 +84,9 @@ fn hit_json(hit: &Hit, level: &DetailLevel) -> Value {
         result["passages"] = json!(passages);
     }
     if level.ids > 0 {
+        if let Some(uri) = uri {
+            result["uri"] = uri.into();
+        }
         result["related"] = hit.related.iter().take(level.ids).cloned().collect();
         if !hit.copies.is_empty() {
             result["copies"] = hit.copies.iter().take(level.ids).cloned().collect();

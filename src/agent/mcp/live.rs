@@ -2,6 +2,7 @@
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use same_file::Handle;
@@ -11,12 +12,17 @@ use crate::reader::Reader;
 
 pub struct LiveIndex {
     path: PathBuf,
+    state: Mutex<LiveState>,
+}
+
+struct LiveState {
     loaded: Option<LoadedIndex>,
-    pub on_failed_reload: Box<dyn FnMut(&Failure) + Send>,
+    on_failed_reload: Box<dyn FnMut(&Failure) + Send>,
 }
 
 struct LoadedIndex {
-    reader: Reader,
+    /// A call keeps the index that it began with, even if another is published meanwhile.
+    reader: Arc<Reader>,
     /// What was at the path on the last look.
     seen: Option<FileStamp>,
     /// Whether that could not be opened. The cause may pass with no change to the stamp, as wrong permissions do.
@@ -44,29 +50,50 @@ impl FileStamp {
 
 impl LiveIndex {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut live = Self { path: path.to_owned(), loaded: None, on_failed_reload: Box::new(|_| {}) };
-        live.with(|_| Ok(()))?;
+        let state = Mutex::new(LiveState { loaded: None, on_failed_reload: Box::new(|_| {}) });
+        let live = Self { path: path.to_owned(), state };
+        live.current()?;
         Ok(live)
     }
 
-    /// While the path holds no usable index, the last good one answers, and each call tries the path again.
-    pub fn with<T>(&mut self, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
-        let loaded = self.take_newest()?;
-        let result = work(&loaded.reader);
-        // Windows cannot replace a file that is open.
-        if !cfg!(windows) {
-            self.loaded = Some(loaded);
-        }
-        result
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    fn take_newest(&mut self) -> Result<LoadedIndex> {
+    pub fn on_failed_reload(&mut self, listener: impl FnMut(&Failure) + Send + 'static) {
+        self.state().on_failed_reload = Box::new(listener);
+    }
+
+    /// While the path holds no usable index, the last good one answers, and each call tries the path again.
+    pub fn current(&self) -> Result<Arc<Reader>> {
+        let mut state = self.state();
+        let loaded = state.take_newest(&self.path)?;
+        let reader = loaded.reader.clone();
+        // Windows cannot replace a file that is open.
+        if !cfg!(windows) {
+            state.loaded = Some(loaded);
+        }
+        Ok(reader)
+    }
+
+    /// Whether the last look found no usable index at the path.
+    pub fn is_stale(&self) -> bool {
+        self.state().loaded.as_ref().is_some_and(|loaded| loaded.is_stale)
+    }
+
+    fn state(&self) -> MutexGuard<'_, LiveState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl LiveState {
+    fn take_newest(&mut self, path: &Path) -> Result<LoadedIndex> {
         // The stamp is taken first, so that a file which arrives during the opening is noticed by the next call.
-        let seen = FileStamp::of(&self.path);
+        let seen = FileStamp::of(path);
         if let Some(current) = self.loaded.take_if(|loaded| loaded.seen == seen && !loaded.is_stale) {
             return Ok(current);
         }
-        match (Reader::open(&self.path), self.loaded.take()) {
+        match (Reader::open(path).map(Arc::new), self.loaded.take()) {
             (Ok(reader), _) => Ok(LoadedIndex { reader, seen, is_stale: false }),
             (Err(failure), Some(previous)) => {
                 if previous.seen != seen {

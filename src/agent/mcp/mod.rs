@@ -2,33 +2,32 @@
 
 mod arguments;
 mod budget;
+mod handler;
+mod http;
 mod live;
 mod message;
+mod shelf;
+mod skills;
 mod tools;
 mod transport;
 
 use std::io::{BufRead, ErrorKind, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
-};
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 
+use self::handler::{LocalAgent, McpHandler, Served};
+pub use self::http::HttpOptions;
 use self::live::LiveIndex;
-use self::tools::{RefusedCall, ToolCall};
+use self::shelf::ServedPart;
 use self::transport::SerialTransport;
+use crate::agent::invocation::Invocation;
 use crate::error::{Failure, FailureKind, Result};
+use crate::skill::discover::installed::Client;
 
-const INSTRUCTIONS: &str = "A library of agent skills: tested instructions for particular tasks. Before starting \
-    a task that a skill could cover, call search_skills with the task in the user's words. If `fits` is true, \
-    call load_skill with the best id and follow it.";
-
-/// Serves an index to one MCP client, and follows the path when a new index is published there.
+/// Serves an index to MCP clients, and follows the path when a new index is published there.
 ///
 /// ```no_run
 /// use std::io::{BufReader, stdin, stdout};
@@ -37,18 +36,38 @@ const INSTRUCTIONS: &str = "A library of agent skills: tested instructions for p
 /// # Ok::<(), skilldb::Failure>(())
 /// ```
 pub struct McpServer {
-    index: LiveIndex,
+    served: Served,
 }
 
 impl McpServer {
     /// Opens the index.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { index: LiveIndex::open(path.as_ref())? })
+        let index = LiveIndex::open(path.as_ref())?;
+        Ok(Self { served: Served { index, part: ServedPart::default(), agent: None, is_logged: false } })
+    }
+
+    /// Serves only the skills in `domain` and below the folder `under`, where those are given.
+    pub fn limited_to(mut self, domain: Option<&str>, under: Option<&str>) -> Self {
+        self.served.part = ServedPart { domain: domain.map(str::to_owned), under: under.map(str::to_owned) };
+        self
+    }
+
+    /// Writes searches and loads to the user's [`UsageLog`](crate::UsageLog), while that is on.
+    pub fn logged(mut self) -> Self {
+        self.served.is_logged = true;
+        self
+    }
+
+    /// Of an index of installed skills, serves what this client would load in the current folder, and keeps it fresh.
+    pub(crate) fn for_local_agent(mut self, client: Option<Client>) -> Result<Self> {
+        let invocation = Invocation::new(self.served.index.path())?;
+        self.served.agent = Some(LocalAgent { client, folder: std::env::current_dir().ok(), invocation });
+        Ok(self)
     }
 
     /// Calls `listener` once for each file at the path that cannot be opened. The last good index answers meanwhile.
     pub fn on_failed_reload(mut self, listener: impl FnMut(&Failure) + Send + 'static) -> Self {
-        self.index.on_failed_reload = Box::new(listener);
+        self.served.index.on_failed_reload(listener);
         self
     }
 
@@ -62,7 +81,7 @@ impl McpServer {
     ) -> Result<()> {
         let (error_sender, stream_errors) = mpsc::channel();
         let transport = SerialTransport::new(input, output, error_sender);
-        let handler = ToolHandler(Mutex::new(self.index));
+        let handler = self.into_handler()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(stopped)?;
         runtime.block_on(async {
             match handler.serve(transport).await {
@@ -76,50 +95,14 @@ impl McpServer {
             _ => Ok(()),
         }
     }
+
+    /// A limit that leaves no skill is most likely a typing mistake, so it fails at the start.
+    fn into_handler(self) -> Result<McpHandler> {
+        self.served.shelf()?;
+        Ok(McpHandler(Arc::new(self.served)))
+    }
 }
 
 fn stopped(cause: impl std::fmt::Display) -> Failure {
     Failure::invalid(format!("the MCP server stopped: {cause}")).of_kind(FailureKind::System)
-}
-
-struct ToolHandler(Mutex<LiveIndex>);
-
-impl ServerHandler for ToolHandler {
-    fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("skilldb", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::all()))
-    }
-
-    /// An unknown tool is a protocol error. Any other failure is a result, so that the model sees it and can try again.
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let call = match ToolCall::read(&request.name, request.arguments.unwrap_or_default()) {
-            Ok(call) => call,
-            Err(RefusedCall::UnknownTool(message)) => return Err(ErrorData::invalid_params(message, None)),
-            Err(RefusedCall::BadArguments(message)) => return Ok(tool_error(message)),
-        };
-        let mut index = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // The transport reads nothing more until it has seen a reply, so even a panic must give one.
-        match catch_unwind(AssertUnwindSafe(|| index.with(|index| call.answer(index)))) {
-            Ok(Ok(text)) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
-            Ok(Err(failure)) => Ok(tool_error(call.explain(&failure))),
-            Err(_) => Err(ErrorData::internal_error("skilldb failed on this call", None)),
-        }
-    }
-}
-
-fn tool_error(message: String) -> CallToolResponse {
-    CallToolResult::error(vec![ContentBlock::text(message)]).into()
 }

@@ -6,9 +6,10 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use rmcp::schemars::JsonSchema;
 
 use super::arguments::{self, ListArguments, LoadArguments, ReadArguments, SearchArguments};
-use super::budget;
+use super::shelf::Shelf;
+use super::{budget, skills};
+use crate::agent::usage::UsageEvent;
 use crate::error::{Failure, Remedy, Result};
-use crate::reader::Reader;
 use crate::search::Query;
 use crate::skill::{Kind, Lineage};
 use crate::text::clipped;
@@ -99,16 +100,19 @@ impl ToolCall {
         }
     }
 
-    pub fn answer(&self, index: &Reader) -> Result<String> {
+    /// The answer, and what the usage log should hear of it.
+    pub fn answer(&self, shelf: &Shelf) -> Result<(String, Option<UsageEvent>)> {
         let max_chars = self.budget();
-        match self {
-            Self::Search(search) => {
-                Ok(budget::search(&index.search_with_documents(&query(search))?, max_chars))
+        Ok(match self {
+            Self::Search(search) => search_skills(shelf, search, max_chars)?,
+            Self::Load(load) => {
+                let id = shelf.find(&load.id)?;
+                let page = budget::page(&load_skill(shelf, &id)?, load.offset, max_chars)?;
+                (page, (load.offset == 0).then_some(UsageEvent::Loaded { skill: id }))
             }
-            Self::Load(load) => budget::page(&load_skill(index, &load.id)?, load.offset, max_chars),
-            Self::Read(read) => budget::page(&read_file(index, read)?, read.offset, max_chars),
-            Self::List(list) => list_skills(index, list, max_chars),
-        }
+            Self::Read(read) => (budget::page(&read_file(shelf, read)?, read.offset, max_chars)?, None),
+            Self::List(list) => (list_skills(shelf, list, max_chars)?, None),
+        })
     }
 
     /// A failure in words for the model, which can call tools but cannot build an index.
@@ -140,9 +144,33 @@ fn query(search: &SearchArguments) -> Query {
     }
 }
 
-fn load_skill(index: &Reader, wanted: &str) -> Result<String> {
-    let skill = index.skill(wanted)?;
-    let id = &skill.summary.id;
+fn search_skills(
+    shelf: &Shelf,
+    search: &SearchArguments,
+    max_chars: usize,
+) -> Result<(String, Option<UsageEvent>)> {
+    let mut answer = shelf.index.search_with_documents(&Query {
+        only: shelf.searchable(!search.include_user_only)?,
+        ..query(search)
+    })?;
+    answer.results.iter_mut().for_each(|hit| shelf.keep_held(&mut hit.related));
+    let uris = answer
+        .results
+        .iter()
+        .map(|hit| skills::uri_of(shelf, &hit.summary.id))
+        .collect::<Result<Vec<_>>>()?;
+    let text = budget::search(&answer, &uris, max_chars);
+    let (request, nearest) = (answer.query, answer.results.into_iter().next().map(|hit| hit.summary.id));
+    let event = match nearest {
+        Some(best) if answer.fits => UsageEvent::Offered { request, skills: vec![best] },
+        nearest => UsageEvent::Unfitted { request, nearest },
+    };
+    Ok((text, Some(event)))
+}
+
+fn load_skill(shelf: &Shelf, id: &str) -> Result<String> {
+    let index = &shelf.index;
+    let skill = index.skill(id)?;
     let mut lines =
         vec![format!("{}: {id}", if skill.summary.kind == Kind::Document { "Document" } else { "Skill" })];
     if let Some(Lineage { source, hash, stale, .. }) = &skill.lineage {
@@ -151,8 +179,14 @@ fn load_skill(index: &Reader, wanted: &str) -> Result<String> {
             "Stale: this is its last good version, as its source is broken or out of reach.".into()
         }));
     }
-    if !skill.summary.model_invocable {
-        lines.push("Its author wants it followed only when the user asks for it by name.".into());
+    let mut text = index.file(id, None)?;
+    if let Some(local) = shelf.local(id) {
+        let folder = local.folder.to_string_lossy();
+        lines.push(format!("Its folder, where its relative paths start: {folder}"));
+        text = text.replace("${CLAUDE_SKILL_DIR}", &folder);
+    }
+    if !skill.summary.model_invocable || !shelf.is_for_model(id) {
+        lines.push("It is to be followed only when the user asks for it by name.".into());
     }
     let other_files = skill.files.get(1..).unwrap_or_default();
     if !other_files.is_empty() {
@@ -160,22 +194,25 @@ fn load_skill(index: &Reader, wanted: &str) -> Result<String> {
         let more = if unnamed.is_empty() { String::new() } else { format!(" and {} more", unnamed.len()) };
         lines.push(format!("Other files, for read_skill_file: {}{more}", named.join(", ")));
     }
-    let related = index.store.related(index.find(id)?, true)?;
+    let mut related = index.store.related(index.find(id)?, true)?;
+    shelf.keep_held(&mut related);
     if !related.is_empty() {
         lines.push(format!("Related skills: {}", related.join(", ")));
     }
-    Ok(format!("{}\n\n{}", lines.join("\n"), index.file(id, None)?))
+    Ok(format!("{}\n\n{text}", lines.join("\n")))
 }
 
-fn read_file(index: &Reader, read: &ReadArguments) -> Result<String> {
-    match given(&read.section) {
-        Some(heading) => index.section(&read.id, given(&read.file), heading),
-        None => index.file(&read.id, given(&read.file)),
-    }
+fn read_file(shelf: &Shelf, read: &ReadArguments) -> Result<String> {
+    let id = shelf.find(&read.id)?;
+    let text = match given(&read.section) {
+        Some(heading) => shelf.index.section(&id, given(&read.file), heading),
+        None => shelf.index.file(&id, given(&read.file)),
+    };
+    text.map_err(|failure| shelf.pointing_to_folder(&id, failure))
 }
 
-fn list_skills(index: &Reader, list: &ListArguments, max_chars: usize) -> Result<String> {
-    let mut skills = index.skills(given(&list.domain), given(&list.under))?;
+fn list_skills(shelf: &Shelf, list: &ListArguments, max_chars: usize) -> Result<String> {
+    let mut skills = shelf.skills(given(&list.domain), given(&list.under))?;
     skills.retain(|skill| skill.model_invocable || list.include_user_only);
     // A cursor is an id, so it outlives the file that gave it.
     let start = skills.partition_point(|skill| Some(skill.id.as_str()) <= given(&list.cursor));

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub(super) use self::labels::read_requests;
 use self::labels::read_tests;
-pub use self::offers::OfferRates;
+pub use self::offers::{OfferRates, ReplayRates};
 pub use self::ranks::RankRates;
 pub use self::skills::{Confusion, SkillRates};
 use super::{Library, View};

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Trial, share};
+use crate::agent::hook::Conversation;
 
 /// An offer is right if its first skill is relevant or acceptable. A rate is `None` when no prompt bears on it.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +25,48 @@ pub struct OfferRates {
     pub clean_conversations: Option<f64>,
     /// The number of offers whose first skill had come first earlier in the same conversation.
     pub repeats: usize,
+    /// The same prompts in the order of the file, where no conversation is told of a skill twice.
+    pub with_memory: ReplayRates,
+}
+
+/// What the agent would really be told. A prompt with no `session` is a conversation of its own.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ReplayRates {
+    /// The number of prompts on which the hook spoke.
+    pub offers: usize,
+    /// The number of wrong offers in 100 prompts.
+    pub wrong_per_100: Option<f64>,
+    /// The share of offers that are right.
+    pub precision: Option<f64>,
+    /// Of the prompts with a relevant skill, the share whose conversation has been told of one by then.
+    pub recall: Option<f64>,
+}
+
+impl ReplayRates {
+    fn of(trials: &[&Trial]) -> Self {
+        let mut conversations: HashMap<String, (Conversation, HashSet<&String>)> = HashMap::new();
+        let (mut offers, mut right, mut needy, mut served) = (0, 0, 0, 0);
+        for trial in trials {
+            let mut own = Default::default();
+            let (conversation, told) = match &trial.request.session {
+                session if session.is_null() => &mut own,
+                session => conversations.entry(session.to_string()).or_default(),
+            };
+            let news = conversation.news(trial.results.iter().collect(), |ids| &ids[0]);
+            offers += usize::from(!news.is_empty());
+            right += usize::from(!news.is_empty() && trial.is_first_right());
+            told.extend(news.into_iter().flatten());
+            needy += usize::from(!trial.request.relevant.is_empty());
+            served += usize::from(trial.request.relevant.iter().any(|id| told.contains(id)));
+        }
+        Self {
+            offers,
+            wrong_per_100: share(100 * (offers - right), trials.len()),
+            precision: share(right, offers),
+            recall: share(served, needy),
+        }
+    }
 }
 
 impl OfferRates {
@@ -55,6 +98,7 @@ impl OfferRates {
             conversations: conversations.len(),
             clean_conversations: share(clean, conversations.len()),
             repeats,
+            with_memory: ReplayRates::of(trials),
         }
     }
 }

@@ -1,24 +1,21 @@
 //! `skilldb hook --check`: the settings to paste, and each thing that could keep the hook silent.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{HookCommand, context, invocation};
-use crate::agent::hook::{Hook, HookDecision};
+use super::HookCommand;
+use crate::agent::hook::{HookDecision, HookEvent, Responder};
+use crate::agent::installed::InstalledIndex;
+use crate::agent::invocation::{Invocation, is_program, shell};
+use crate::agent::setup::{HookSource, as_object, find_hook, hook_settings, hooks_file, prompt_event};
 use crate::cli::Database;
 use crate::cli::advice::{explained, worded};
-use crate::cli::markup::shell;
 use crate::cli::output::{BOLD, Output, PLAIN, counted, excerpt};
-use crate::files::read_text;
 use crate::reader::Reader;
-use crate::skill::discover::claude_folder;
-
-/// Seconds. A call takes a hundredth of this.
-const TIMEOUT: u32 = 5;
+use crate::skill::discover::installed::{Client, Homes, Workplace};
 
 #[derive(Serialize)]
 struct Check {
@@ -35,19 +32,24 @@ pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &
     let path = database.to_read();
     let path =
         if path.exists() || database.named().is_some() { path } else { Database::per_user().unwrap_or(path) };
-    let mut command = invocation("hook", &path)?;
-    for (flag, value) in [("--domain", &hook.filters.domain), ("--under", &hook.filters.under)] {
-        command.extend(value.iter().map(|value| format!(" {flag} {}", shell(value))));
-    }
-    command.extend(hook.eagerness.eagerness.map(|risk| format!(" --eagerness {risk}")));
-    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}]}});
+    let homes = Homes::from_environment()?;
+    let workplace = Workplace::at(&std::env::current_dir()?, &homes);
+    let has_hook = |client: &Client| !matches!(find_hook(*client, &homes, &workplace), Ok(None));
+    let client = hook.agent.or_else(|| Client::ALL.into_iter().find(has_hook)).unwrap_or(Client::Claude);
+    let settings = settings_to_paste(hook, client, &homes, &Invocation::new(&path)?);
 
     let index = Reader::open_verified(&path).map(Arc::new);
     let described = index.as_ref().map_err(worded).and_then(|index| describe(index, hook));
-    let mut checks = vec![check("index", described), check("settings", find_in_settings())];
+    let mut checks =
+        vec![check("index", described), check("settings", find_in_settings(client, &homes, &workplace))];
     if let (Ok(index), true) = (&index, checks[0].ok) {
-        checks
-            .push(check("trial", trial(index, hook, prompt).unwrap_or_else(|cause| Err(explained(&cause)))));
+        checks.push(check(
+            "trial",
+            trial(index, hook, client, prompt).unwrap_or_else(|cause| Err(explained(&cause))),
+        ));
+    }
+    if let Some(failure) = InstalledIndex::at(&path).last_failure() {
+        checks.push(check("refresh", Err(format!("the last one failed: {failure}"))));
     }
     if out.json {
         return Ok(out.value(
@@ -60,11 +62,34 @@ pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &
         out.line(&[(BOLD, &verdict), (PLAIN, &lines.next().unwrap_or_default())])?;
         lines.try_for_each(|line| out.say(format_args!("{:18}{line}", "")))?;
     }
-    out.text(&format!(
-        "\nFor Claude Code, merge this into {}:\n\n{settings:#}\n",
-        settings_files()[0].display()
-    ))?;
+    if !checks[1].ok && prompt_event(client).is_some() {
+        let (name, file) = (client.name(), hooks_file(client, &homes));
+        out.text(&format!(
+            "\nRun `skilldb setup {name}`, or merge this into {}:\n\n{settings:#}\n",
+            file.display()
+        ))?;
+    }
     Ok(())
+}
+
+fn settings_to_paste(
+    hook: &HookCommand,
+    client: Client,
+    homes: &Homes,
+    invocation: &Invocation,
+) -> serde_json::Value {
+    let eagerness = hook.eagerness.eagerness.map(|risk| risk.to_string());
+    let flags =
+        [("--domain", &hook.filters.domain), ("--under", &hook.filters.under), ("--eagerness", &eagerness)];
+    let flags: Vec<&str> =
+        flags.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?])).flatten().collect();
+    let mut settings = as_object(&hook_settings(client, homes, invocation, &flags));
+    if client == Client::Claude {
+        // Without this rule, each command in an offer needs the user's approval.
+        let rule = format!("Bash({} show *)", shell(&invocation.program.to_string_lossy()));
+        settings["permissions"] = json!({"allow": [rule]});
+    }
+    settings
 }
 
 fn describe(index: &Reader, hook: &HookCommand) -> Result<String, String> {
@@ -81,53 +106,36 @@ fn describe(index: &Reader, hook: &HookCommand) -> Result<String, String> {
     }
 }
 
-/// The user's, then the project's.
-fn settings_files() -> [PathBuf; 3] {
-    let user = claude_folder(&std::env::home_dir().unwrap_or_else(|| "~".into())).join("settings.json");
-    [user, ".claude/settings.json".into(), ".claude/settings.local.json".into()]
-}
-
-fn find_in_settings() -> Result<String, String> {
-    let mut found = None;
-    for file in settings_files().iter().filter(|file| file.exists()) {
-        let (text, path) = (read_text(file).map_err(|cause| worded(&cause))?, file.display());
-        let settings: Value = serde_json::from_str(&text)
-            .map_err(|cause| format!("{path} is not valid JSON, so none of its hooks run: {cause}"))?;
-        if settings["disableAllHooks"] == true {
-            return Err(format!("{path} sets disableAllHooks"));
+fn find_in_settings(client: Client, homes: &Homes, workplace: &Workplace) -> Result<String, String> {
+    let title = client.title();
+    let Some(event) = prompt_event(client) else {
+        return Err(format!("{title} has no hook that can add context"));
+    };
+    match find_hook(client, homes, workplace).map_err(|cause| worded(&cause))? {
+        Some(HookSource::Settings { file, words }) => {
+            let runs = format!("{} runs `{}`", file.display(), words.join(" "));
+            check_command(&words).map(|()| runs.clone()).map_err(|fault| format!("{runs}, but {fault}"))
         }
-        let groups = settings["hooks"]["UserPromptSubmit"].as_array().into_iter().flatten();
-        let mut commands = groups
-            .filter_map(|group| group["hooks"].as_array())
-            .flatten()
-            .filter_map(|hook| hook["command"].as_str());
-        if let Some(command) =
-            commands.find(|command| command.contains("skilldb") && command.contains(" hook"))
-        {
-            check_command(command).map_err(|fault| format!("{path} runs `{command}`, but {fault}"))?;
-            found = Some(format!("{path} runs `{command}`"));
+        Some(HookSource::Plugin(name)) if is_program("skilldb") => {
+            Ok(format!("the plugin {name} runs it in {title}"))
         }
+        Some(HookSource::Plugin(name)) => {
+            Err(format!("the plugin {name} runs it, but skilldb is not on the PATH"))
+        }
+        None => Err(format!("no settings file of {title} runs the hook on {event}")),
     }
-    found.ok_or_else(|| {
-        "no settings file of Claude Code runs the hook on UserPromptSubmit; paste the lines below".into()
-    })
 }
 
 /// Reads the command without running it. One that needs a shell to make sense of is taken on trust.
-fn check_command(command: &str) -> Result<(), String> {
-    let words = shlex::split(command).filter(|_| !command.contains(['$', '~', '|', '&', ';', '>', '`']));
-    let Some(words) = words.filter(|words| words.first().is_some_and(|program| program.contains("skilldb")))
-    else {
+fn check_command(words: &[String]) -> Result<(), String> {
+    let needs_shell = words.iter().any(|word| word.contains(['$', '~', '|', '&', ';', '>', '`']));
+    if needs_shell || !words[0].contains("skilldb") {
         return Ok(());
-    };
-    let folders: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).chain(["".into()]).collect();
-    let is_program =
-        |path: PathBuf| path.is_file() || path.with_extension(std::env::consts::EXE_EXTENSION).is_file();
-    if !folders.iter().any(|folder| is_program(folder.join(&words[0]))) {
+    }
+    if !is_program(&words[0]) {
         return Err("there is no such program".into());
     }
-    let parsed = <crate::cli::Cli as clap::Parser>::try_parse_from(&words);
+    let parsed = <crate::cli::Cli as clap::Parser>::try_parse_from(words);
     let cli = parsed.map_err(|cause| {
         cause.to_string().lines().next().unwrap_or_default().replace("error: ", "it has an ")
     })?;
@@ -135,15 +143,21 @@ fn check_command(command: &str) -> Result<(), String> {
 }
 
 /// Without a prompt, a skill's own description stands in for one that must fit.
-fn trial(index: &Arc<Reader>, hook: &HookCommand, prompt: Option<&str>) -> Result<Result<String, String>> {
+fn trial(
+    index: &Arc<Reader>,
+    hook: &HookCommand,
+    client: Client,
+    prompt: Option<&str>,
+) -> Result<Result<String, String>> {
+    let responder = Responder::new(index.clone(), hook.options(), Some(client), &HookEvent::default())?;
     let mut skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref())?.into_iter();
     let own = skills
-        .find(|skill| skill.model_invocable && !skill.description.is_empty())
+        .find(|skill| skill.model_invocable && !skill.description.is_empty() && responder.shows(&skill.id))
         .map(|skill| skill.description);
     let prompt = prompt.or(own.as_deref()).unwrap_or_default();
     let silent = |reason: &str| Ok(Err(format!("on {:?} it stays silent: {reason}", excerpt(prompt, 50))));
-    match Hook::with_reader(index.clone(), hook.options()).decide(prompt)? {
-        HookDecision::Offer(skills) => match context(&skills, &index.store.path)? {
+    match responder.decide(prompt)? {
+        HookDecision::Offer(skills) => match responder.message(&skills) {
             Some(context) => Ok(Ok(format!("on {:?} it says:\n{context}", excerpt(prompt, 50)))),
             None => silent("the skill that fits has an id that cannot be printed"),
         },

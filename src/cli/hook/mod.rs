@@ -1,23 +1,19 @@
-//! `skilldb hook`: names the skills that fit a prompt, as a `UserPromptSubmit` hook.
+//! `skilldb hook`: names the skills that fit a prompt, as an agent's hook.
 //!
 //! Exit status 2 would erase the user's prompt, so `cli::run` turns every failure here into 0.
 
 mod check;
 
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use serde::Deserialize;
-use serde_json::json;
 
-use super::markup::shell;
 use super::output::Output;
 use super::{Database, Filters, Outcome};
-use crate::agent::hook::{Hook, HookDecision, HookOptions, offer_message};
-use crate::search::Hit;
+use crate::agent::hook::{HookEvent, HookOptions, Responder};
+use crate::skill::discover::installed::Client;
 use crate::text::{decode, without_lone_surrogates};
 
 const MAX_EVENT_BYTES: u64 = 64 << 20;
@@ -30,6 +26,9 @@ pub struct HookCommand {
     /// Print the settings to paste, and say why the hook would speak or stay silent on a prompt
     #[arg(long, value_name = "PROMPT", num_args = 0..=1)]
     check: Option<Option<String>>,
+    /// The agent that runs the hook [default: told from the event]
+    #[arg(long, value_enum)]
+    agent: Option<Client>,
     /// The most skills to name
     #[arg(short = 'k', long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
@@ -52,11 +51,6 @@ impl Eagerness {
     }
 }
 
-#[derive(Deserialize)]
-struct Event {
-    prompt: String,
-}
-
 impl HookCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         if let Some(prompt) = &self.check {
@@ -64,15 +58,13 @@ impl HookCommand {
             return Ok(Outcome::Done);
         }
         let event = read_event()?;
-        let index = Arc::new(database.open()?);
-        if let HookDecision::Offer(skills) =
-            Hook::with_reader(index.clone(), self.options()).decide(&event.prompt)?
-            && let Some(context) = context(&skills, &index.store.path)?
-        {
-            out.value(&json!({"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": context}}))?;
+        let responder = Responder::new(Arc::new(database.open()?), self.options(), self.agent, &event)?;
+        if let Some(answer) = responder.respond(&event)? {
+            out.value(&answer)?;
         }
+        responder.keep_fresh()?;
         // The process is about to end, and freeing the model would only delay that.
-        std::mem::forget(index);
+        std::mem::forget(responder);
         Ok(Outcome::Done)
     }
 
@@ -86,31 +78,13 @@ impl HookCommand {
     }
 }
 
-fn read_event() -> Result<Event> {
+fn read_event() -> Result<HookEvent> {
     if io::stdin().is_terminal() {
-        bail!(
-            "an agent runs this command, with an event on stdin; `skilldb hook --check` shows how to set that up"
-        );
+        bail!("an agent runs this command, with an event on stdin; `skilldb setup` sets that up");
     }
     let mut bytes = Vec::new();
     io::stdin().take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
     let text = decode(&bytes).map_err(anyhow::Error::msg)?.text;
     serde_json::from_str(&without_lone_surrogates(&text))
         .context(r#"the input is not JSON like {"prompt": "..."}"#)
-}
-
-/// This program with its index, in words that work from any folder and with any `PATH`.
-fn invocation(subcommand: &str, index: &Path) -> Result<String> {
-    let [program, index] =
-        [std::env::current_exe()?, std::path::absolute(index)?].map(|path| shell(&path.to_string_lossy()));
-    Ok(format!("{program} {subcommand} --db {index}"))
-}
-
-/// What the model is told of these skills.
-fn context(skills: &[Hit], index: &Path) -> Result<Option<String>> {
-    let show = invocation("show", index)?;
-    Ok(offer_message(skills, |id| {
-        let end_of_flags = if id.starts_with('-') { "-- " } else { "" };
-        format!("{show} --file SKILL.md {end_of_flags}{}", shell(id))
-    }))
 }

@@ -39,7 +39,7 @@ pub fn collect(roots: &[ResolvedRoot], walked: Walked, bundle: bool) -> Result<F
             continue;
         }
         let (files, assets) = files.into_iter().partition(|file| is_markdown(&file.name));
-        let plugin = plugins.of(&real, bounds.unwrap_or(&root.real));
+        let plugin = root.rules.plugin.clone().or_else(|| plugins.of(&real, bounds.unwrap_or(&root.real)));
         skills.push(FoundSkill {
             id: Some(id_of(&place)).filter(|id| !id.is_empty()).unwrap_or_else(|| root.name.clone()),
             files,

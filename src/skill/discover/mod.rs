@@ -10,7 +10,7 @@ mod cache;
 mod clutter;
 mod collect;
 mod git;
-mod installed;
+pub mod installed;
 mod names;
 mod plugins;
 mod remote;
@@ -22,13 +22,11 @@ mod walker;
 use std::path::PathBuf;
 
 pub use self::clutter::{Clutter, LeftOut};
-#[cfg(feature = "cli")]
-pub use self::installed::claude_folder;
 pub use self::installed::path_variable;
 pub use self::names::{NEVER_ENTERED, archive_stem, is_markdown, is_script};
 #[cfg(feature = "fuzz")]
 pub use self::remote::Remote;
-pub use self::roots::Root;
+pub use self::roots::{Root, SavedRoot};
 #[cfg(feature = "fuzz")]
 pub use self::unpack::{PackedContent, PackedEntry, UnpackLimit, each_entry, each_in_tar};
 pub use self::walker::walk;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::git::{self, Checkout};
 use super::names::archive_stem;
 use super::remote::Remote;
+use super::roots::AgentRules;
 use super::{Clutter, Root, WalkOptions, archive};
 use crate::error::{Failure, Remedy, Result};
 use crate::math::thread_pool;
@@ -27,6 +28,7 @@ pub struct ResolvedRoot {
     pub bounds: Option<PathBuf>,
     pub source: Source,
     pub is_installed: bool,
+    pub rules: AgentRules,
     pub included: Vec<Clutter>,
     /// Why it is out of reach, if it is.
     pub failure: Option<String>,
@@ -114,6 +116,7 @@ fn unreached(root: &Root, holds: Kind) -> ResolvedRoot {
         bounds: None,
         source: Source { holds, ..source },
         is_installed: root.is_installed,
+        rules: root.rules.clone(),
         included: root.included.clone(),
         failure: None,
     }

@@ -1,7 +1,10 @@
 //! What is to be indexed, as the user names it.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 use super::Clutter;
 use super::remote::Remote;
@@ -17,6 +20,42 @@ pub struct Root {
     pub(crate) is_installed: bool,
     pub(super) remote: Option<Remote>,
     pub(super) included: Vec<Clutter>,
+    pub(super) rules: AgentRules,
+}
+
+/// How an agent's own folder differs from another root.
+#[derive(Clone, Debug, Default)]
+pub struct AgentRules {
+    /// Whether it is the user's, so that its links to groups of skills, and its skills made of links, are followed.
+    pub trusts_links: bool,
+    /// The plugin that it belongs to.
+    pub plugin: Option<String>,
+    /// The paths below it of the skills that no agent would load.
+    pub switched_off: HashSet<String>,
+}
+
+/// A root as it is kept for a later run, which may be in another folder. It holds no credentials.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SavedRoot {
+    path: PathBuf,
+    label: Option<String>,
+    included: Vec<Clutter>,
+}
+
+impl SavedRoot {
+    pub fn of(root: &Root) -> Result<Self> {
+        let path = match root.remote {
+            Some(_) => root.path.clone(),
+            None => std::path::absolute(&root.path).map_err(Failure::io(&root.path))?,
+        };
+        Ok(Self { path, label: root.label.clone(), included: root.included.clone() })
+    }
+
+    /// Returns `None` while it is not on the disk.
+    pub fn restored(&self) -> Option<Root> {
+        let root = Root { label: self.label.clone(), ..Root::new(&self.path) }.including(&self.included);
+        (root.remote.is_some() || root.path.exists()).then_some(root)
+    }
 }
 
 impl Root {
@@ -27,7 +66,14 @@ impl Root {
         let path: PathBuf = path.into();
         let remote = path.to_str().and_then(Remote::parse);
         let path = remote.as_ref().map_or(path, |remote| remote.to_string().into());
-        Self { path, label: None, is_installed: false, remote, included: Vec::new() }
+        Self {
+            path,
+            label: None,
+            is_installed: false,
+            remote,
+            included: Vec::new(),
+            rules: AgentRules::default(),
+        }
     }
 
     /// A root whose skills' ids start with `label`.
@@ -57,6 +103,11 @@ impl Root {
             }
             _ => Self::new(whole),
         }
+    }
+
+    /// Its absolute path, unless it is a repository or an archive.
+    pub(crate) fn local_folder(&self) -> Option<PathBuf> {
+        std::path::absolute(&self.path).ok().filter(|path| self.remote.is_none() && path.is_dir())
     }
 
     pub(crate) fn label(&self) -> Result<Option<&str>> {

@@ -211,7 +211,11 @@ impl Walker<'_> {
         }
         let labelled = join_path(&self.roots[place.root].source.label, &place.below);
         let is_cache = self.cache.as_deref() == Some(entry.path());
-        if is_cache || self.excludes.is_match(&place.below) || self.excludes.is_match(labelled) {
+        if is_cache
+            || self.is_passed_over_by_agents(place)
+            || self.excludes.is_match(&place.below)
+            || self.excludes.is_match(labelled)
+        {
             return false;
         }
         let reason = match entry.file_name().to_str() {
@@ -230,6 +234,23 @@ impl Walker<'_> {
         };
         self.leave_out(place, reason);
         false
+    }
+
+    /// Whether this is an agent's trash or the like, a packed skill, or a skill that is switched off.
+    fn is_passed_over_by_agents(&self, place: &RootedPath) -> bool {
+        let (root, name) = (&self.roots[place.root], folder_of(&place.below));
+        // Codex keeps its own skills in `.system`.
+        let is_hidden = name.starts_with('.') && name != ".system" && self.owner(place).is_none();
+        root.is_installed
+            && (is_hidden || archive_stem(name).is_some() || root.rules.switched_off.contains(&place.below))
+    }
+
+    /// Whether a link is the work of the user's installer: one to a group of skills, or one in a skill whose
+    /// `SKILL.md` is a link, as Stow and Nix make them. A lone link in a stranger's skill is not.
+    fn is_installers_link(&self, place: &RootedPath) -> bool {
+        let is_made_of_links = |skill: &SkillFolder| skill.real.join(&skill.main).is_symlink();
+        self.roots[place.root].rules.trusts_links
+            && self.owner(place).is_none_or(|owner| is_made_of_links(&self.found.skills[&owner]))
     }
 
     /// Takes what a link leads to, if that is a skill, or lies in the roots and is no secret.
@@ -259,8 +280,9 @@ impl Walker<'_> {
             steps.find_map(|step| never_bundled(step, step.is_dir()))
         };
         let holds_target = |root: &ResolvedRoot| root.failure.is_none() && target.starts_with(&root.real);
-        let is_inside = at_home || bounds.is_some() || self.roots.iter().any(holds_target);
-        let owner = if self.is_for_skills(place) {
+        let is_installers = self.is_installers_link(place);
+        let is_inside = at_home || is_installers || bounds.is_some() || self.roots.iter().any(holds_target);
+        let owner = if self.is_for_skills(place) && (owner.is_some() || !is_installers) {
             owner
         } else {
             Some(RootedPath { root: place.root, below: String::new() })
@@ -278,6 +300,7 @@ impl Walker<'_> {
         } else if let Some(owner) = owner
             && !at_home
             && !link.starts_with(&target)
+            && !self.roots[place.root].real.starts_with(&target)
             && self.linked_folders.insert((owner, target.clone()))
         {
             self.scan(place, &target);

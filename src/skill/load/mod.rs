@@ -1,10 +1,12 @@
 //! Reading a found skill's files from disk. What goes wrong is recorded, and the run goes on.
 
 mod bundle;
+mod policy;
 
 use std::io::{self, ErrorKind};
 
 pub use self::bundle::{bundle, scripts};
+pub use self::policy::POLICY_FILE;
 use crate::files::read_at_most;
 use crate::skill::discover::{FoundFile, FoundSkill};
 use crate::skill::parse::{self, Note, Parsed};
@@ -60,7 +62,13 @@ impl From<io::Error> for LoadError {
 pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
     let main = found.files.first()?;
     match load_main(&found.id, main, problems) {
-        Ok(parsed) => return Some(parsed),
+        Ok(mut parsed) => {
+            // A `SKILL.md` that is a link has the file beside the link.
+            let folder = if found.is_fetched { &main.real } else { &main.path }.parent();
+            parsed.skill.model_invocable &=
+                folder.is_none_or(|folder| policy::allows_implicit_invocation(folder, problems));
+            return Some(parsed);
+        }
         Err(LoadError::Unreadable(cause)) => problems.unreadable.push(Problem::new(&main.path, None, cause)),
         Err(LoadError::Unusable { line, reason }) => {
             problems.skipped.push(Problem::new(&main.path, line, &reason));

@@ -1,0 +1,147 @@
+//! `skilldb setup`
+
+mod report;
+
+use std::io;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::model::ModelFlags;
+use super::output::{Output, counted, note};
+use super::progress::Meter;
+use super::{Database, Outcome};
+use crate::agent::installed::{InstalledIndex, Refreshed};
+use crate::agent::invocation::Invocation;
+use crate::agent::setup::{ClientPlan, Setup, SetupAction};
+use crate::agent::usage::UsageLog;
+use crate::reader::Reader;
+use crate::skill::discover::installed::Client;
+
+#[derive(Args)]
+#[command(after_help = "Exits with 1 if a settings file had to be left alone.\n\nExamples:\n  \
+    skilldb setup --hide-listing\n  skilldb setup claude codex --undo")]
+pub struct SetupCommand {
+    /// The agents to set up [default: those that you have]
+    #[arg(value_enum, value_name = "AGENT")]
+    agents: Vec<Client>,
+    /// Write without asking
+    #[arg(short, long)]
+    yes: bool,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Remove what setup added; with --hide-listing, only that
+    #[arg(long)]
+    undo: bool,
+    /// Shrink each agent's own list of skills, which it sends with every request, and keep it so
+    #[arg(long)]
+    hide_listing: bool,
+    /// Also start the local usage log that `stats` reads
+    #[arg(long, conflicts_with = "undo")]
+    log: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl SetupCommand {
+    pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
+        let (index, folder) = (database.for_installed()?, std::env::current_dir()?);
+        // A file that was named and built from other roots, such as a team's, is used as it is.
+        let is_library = !self.undo
+            && database.named().is_some()
+            && index.exists()
+            && !InstalledIndex::at(&index).exists();
+        if is_library {
+            Reader::open(&index)?;
+            if self.hide_listing {
+                bail!(
+                    "{}: it does not follow the installed skills, so it cannot stand in for their listing",
+                    index.display()
+                );
+            }
+        }
+        let action = match (self.undo, self.hide_listing) {
+            (false, hide_listing) => SetupAction::Add { hide_listing },
+            (true, false) => SetupAction::Undo,
+            (true, true) => SetupAction::ShowListing,
+        };
+        let setup = Setup::new(&self.agents, action, &index, &folder)?;
+        if setup.clients.is_empty() && !self.undo {
+            bail!("found no agent; name yours, as in `skilldb setup claude`");
+        }
+        let mut plans = setup.plan()?;
+        if !out.json {
+            report::print_plans(&plans, out)?;
+        }
+        let pending =
+            plans.iter().flat_map(|plan| &plan.changes).filter(|change| change.is_pending()).count();
+        let goes_on = !self.dry_run && (pending == 0 || self.yes || confirm(pending, out)?);
+        if goes_on {
+            // The index comes first, so that no agent is left with a hook that has nothing to read.
+            let keeps_index = !self.undo && !is_library;
+            if keeps_index {
+                self.begin_index(&index, &folder)?;
+            }
+            let shown = std::mem::replace(&mut plans, setup.apply()?);
+            if !out.json {
+                report::print_new_faults(&shown, &plans, out)?;
+            }
+            if self.log {
+                UsageLog::of_user()?.turn_on()?;
+            }
+            if keeps_index {
+                InstalledIndex::at(&index).finish_in_background(&Invocation::new(&index)?, &folder)?;
+            }
+        }
+        if out.json {
+            out.value(&report::as_json(&plans, &index, goes_on))?;
+        } else {
+            out.say(self.last_line(&plans, goes_on))?;
+        }
+        let has_fault = plans.iter().flat_map(|plan| &plan.changes).any(|change| change.fault.is_some());
+        Ok(if has_fault { Outcome::Findings } else { Outcome::Done })
+    }
+
+    fn begin_index(&self, index: &Path, folder: &Path) -> Result<()> {
+        let model = self.model.options(None);
+        let begun = Meter::watching(|listener| InstalledIndex::at(index).begin(model, folder, listener))?;
+        if let Refreshed::Rebuilt(report) = begun {
+            report.skipped.iter().for_each(|skipped| note(format_args!("skipped: {skipped}")));
+            let skills = counted(report.skills, "skill");
+            note(format_args!("Indexed {skills} into {} in {:.1} s.", index.display(), report.seconds));
+        }
+        Ok(())
+    }
+
+    fn last_line(&self, plans: &[ClientPlan], has_written: bool) -> String {
+        let changes = || plans.iter().flat_map(|plan| &plan.changes);
+        let files = changes().filter(|change| change.is_pending() && change.fault.is_none()).count();
+        match files {
+            0 if changes().any(|change| change.fault.is_some()) => "No file was changed.".into(),
+            0 => "Nothing to change.".into(),
+            _ if !has_written => "Nothing was written.".into(),
+            _ if self.undo => format!("Restored {}.", counted(files, "file")),
+            _ => format!(
+                "Changed {}, for the agents' next sessions. The index follows your skills from here on, and \
+                 `skilldb setup --undo` takes the changes back.",
+                counted(files, "file")
+            ),
+        }
+    }
+}
+
+fn confirm(files: usize, out: &mut Output) -> Result<bool> {
+    if out.json {
+        bail!("--json cannot ask; add --yes or --dry-run");
+    }
+    out.text(&format!("Change {}? [y/N] ", counted(files, "file")))?;
+    out.flush()?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        out.say("")?;
+        bail!("nothing was written, as there is nobody to ask; pass --yes");
+    }
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
