@@ -17,7 +17,6 @@ from pathlib import Path
 import numpy as np
 
 from corpus import WRITTEN, Json, read_lines, real_prompts, relabelled
-from intents import fit_intents
 from libraries import FOLDS, PROJECT, WRITTEN_LIBRARIES, Workbench, folds_by_size, repository_of, skilldb
 from regression import EXCLUDED, Flags, Floats, fit_listwise, fit_logistic, sigmoid
 
@@ -165,7 +164,7 @@ def fit_fits(judged: Judged) -> list[Json]:
         for group in (is_yes & is_written, is_yes & ~is_written, ~is_yes & is_written, ~is_yes & ~is_written):
             shares[group & kept] = 1000 / (group & kept).sum()
         # Someone who searches wants a skill, however they put it.
-        weights = judged.fit(is_yes, shares, without=("needs_a_skill", "is_question"))
+        weights = judged.fit(is_yes, shares, without=("needs_a_skill", "needs_a_specialist", "is_question"))
         threshold = np.quantile(sigmoid(judged.evidence[is_foreign & kept] @ weights), 1 - FALSE_FITS)
         decisions.append(judged.decision(weights, threshold))
     return decisions
@@ -275,8 +274,6 @@ def main() -> None:
         prompts, written = prompt_sets(bench), written_sets(bench)
         written_samples = samples(bench, written)
         if not args.offers_only:
-            if level == "skill":
-                fitted |= fit_intents(bench)
             needy = [Asked(s.db, [r for r in s.requests if r["relevant"]]) for s in prompts + written]
             scores = fit_scores(answers(authors + needy, DEPTH, save(trial, fitted)))
             weights["score"] = scores[-1]

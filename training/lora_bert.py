@@ -1,9 +1,10 @@
-"""MiniLM with a low-rank update on every linear layer, written for training on a few CPU cores.
+"""MiniLM with a low-rank update on its linear layers, written for training on a few CPU cores.
 
 Texts of similar length run together, and the frozen weights are in bfloat16.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -13,9 +14,6 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-BASE = "sentence-transformers/all-MiniLM-L6-v2"
-REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-LAYERS = 6
 HEADS = 12
 WIDTH = 384
 LINEAR_LAYERS = [
@@ -26,15 +24,34 @@ LINEAR_LAYERS = [
 GROUP = 16
 
 
+@dataclass(frozen=True)
+class Base:
+    """A public model, and the layers of it that are tuned. They are its last ones."""
+
+    name: str
+    revision: str
+    tuned_layers: range
+
+
+ENGLISH = Base("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", range(6))
+# Its first layers align the languages, and stay as they are so that those without training data keep working.
+MULTILINGUAL = Base(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    range(6, 12),
+)
+
+
 class LoraBert:
-    def __init__(self, rank: int) -> None:
-        weights = load_file(hf_hub_download(BASE, "model.safetensors", revision=REVISION))
+    def __init__(self, rank: int, base: Base = ENGLISH) -> None:
+        self.layers = base.tuned_layers.stop
+        weights = load_file(hf_hub_download(base.name, "model.safetensors", revision=base.revision))
         self.frozen = {name: tensor.bfloat16() for name, tensor in weights.items()}
-        self.tokenizer = Tokenizer.from_file(hf_hub_download(BASE, "tokenizer.json", revision=REVISION))
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(base.name, "tokenizer.json", revision=base.revision))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.delta: dict[str, Tensor] = {}
-        for name in (f"encoder.layer.{layer}.{linear}" for layer in range(LAYERS) for linear in LINEAR_LAYERS):
+        for name in (f"encoder.layer.{layer}.{linear}" for layer in base.tuned_layers for linear in LINEAR_LAYERS):
             outputs, inputs = weights[f"{name}.weight"].shape
             self.delta[f"{name}.lora_a"] = (torch.randn(rank, inputs) / inputs**0.5).requires_grad_()
             self.delta[f"{name}.lora_b"] = torch.zeros(outputs, rank, requires_grad=True)
@@ -58,6 +75,13 @@ class LoraBert:
         return functional.normalize(vectors[torch.tensor(order).argsort()], dim=1)
 
     def embed_group(self, texts: list[list[int]]) -> Tensor:
+        last = self.states(texts)[-1]
+        mask = torch.arange(last.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
+        return (last.float() * mask[..., None]).sum(1)
+
+    def states(self, texts: list[list[int]]) -> list[Tensor]:
+        """Each layer's output, by text and token. Shorter texts are padded."""
+        outputs = []
         longest = max(map(len, texts))
         ids = torch.tensor([text + [0] * (longest - len(text)) for text in texts])
         mask = torch.arange(longest) < torch.tensor([len(text) for text in texts])[:, None]
@@ -65,7 +89,7 @@ class LoraBert:
         hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
         hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][:longest]
         hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
-        for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+        for layer in (f"encoder.layer.{number}" for number in range(self.layers)):
             query, key, value = (
                 self.linear(f"{layer}.attention.self.{name}", hidden).unflatten(2, (HEADS, -1)).transpose(1, 2)
                 for name in ("query", "key", "value")
@@ -77,11 +101,14 @@ class LoraBert:
             hidden = self.norm(f"{layer}.attention.output", hidden + attended)
             inner = functional.gelu(self.linear(f"{layer}.intermediate.dense", hidden))
             hidden = self.norm(f"{layer}.output", hidden + self.linear(f"{layer}.output.dense", inner))
-        return (hidden.float() * mask[..., None]).sum(1)
+            outputs.append(hidden)
+        return outputs
 
     def linear(self, name: str, rows: Tensor) -> Tensor:
         flat = rows.flatten(0, 1)
         public = functional.linear(flat, self.frozen[f"{name}.weight"], self.frozen[f"{name}.bias"])
+        if f"{name}.lora_a" not in self.delta:
+            return public.unflatten(0, rows.shape[:2])
         narrow = functional.linear(flat, self.delta[f"{name}.lora_a"].bfloat16())
         return torch.addmm(public, narrow, self.delta[f"{name}.lora_b"].bfloat16().T).unflatten(0, rows.shape[:2])
 

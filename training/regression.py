@@ -50,14 +50,3 @@ def fit_logistic(features: Floats, is_yes: Flags, shares: Floats, ridge: Floats,
         curvature = (features.T * shares * chances * (1 - chances)) @ features + np.diag(ridge)
         weights = newton_step(weights, gradient, curvature, signs)
     return weights
-
-
-def fit_softmax(features: Floats, is_class: Flags, shares: Floats, ridge: float) -> Floats:
-    """A column of weights for each class, by steps under Böhning's fixed bound on the curvature."""
-    inverse = np.linalg.inv(0.5 * (features.T * shares) @ features + ridge * np.eye(features.shape[1]))
-    weights = previous = np.zeros((features.shape[1], is_class.shape[1]))
-    for step in range(80):
-        ahead = weights + step / (step + 3) * (weights - previous)
-        gradient = features.T @ ((softmax(features @ ahead) - is_class) * shares[:, None]) + ridge * ahead
-        previous, weights = weights, ahead - inverse @ gradient
-    return weights

@@ -10,13 +10,14 @@ use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::files::read_text;
 use crate::indexer::OnBroken;
+use crate::model::MULTILINGUAL_MODEL;
 use crate::skill::discover::{Clutter, Root};
 use crate::store::EmbedLevel;
 use crate::text::collapse;
 
 const DEFAULT_FILE: &str = "skilldb.toml";
 /// The keys that say what to index. All others belong to the `Policy`.
-const INDEX_KEYS: [&str; 10] = [
+const INDEX_KEYS: [&str; 11] = [
     "examples_from",
     "roots",
     "docs",
@@ -26,6 +27,7 @@ const INDEX_KEYS: [&str; 10] = [
     "exclude",
     "embed",
     "model",
+    "multilingual",
     "bundle",
 ];
 /// The tables whose keys are the user's own names.
@@ -45,6 +47,7 @@ pub struct Config {
     examples_from: Vec<PathBuf>,
     pub embed: Option<EmbedLevel>,
     model: Option<String>,
+    multilingual: bool,
     pub bundle: bool,
     #[serde(skip)]
     pub policy: Policy,
@@ -69,6 +72,9 @@ impl Config {
         let table = normalised(table, false).map_err(|reason| Failure::input(path, reason))?;
         let (own, policy): (Table, Table) =
             table.into_iter().partition(|(key, _)| INDEX_KEYS.contains(&key.as_str()));
+        if own.contains_key("model") && own.get("multilingual") == Some(&Value::Boolean(true)) {
+            return Err(Failure::input(path, "`multilingual` chooses a model, and so does `model`; keep one"));
+        }
         Ok(Self {
             policy: policy.try_into().map_err(invalid)?,
             folder: path.parent().unwrap_or(path).to_owned(),
@@ -113,6 +119,9 @@ impl Config {
 
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn model(&self) -> Option<String> {
+        if self.multilingual {
+            return Some(MULTILINGUAL_MODEL.to_owned());
+        }
         let folder = self.folder.join(self.model.as_ref()?);
         if folder.is_dir() { Some(folder.display().to_string()) } else { self.model.clone() }
     }

@@ -3,7 +3,7 @@
 //! Each is a calibrated cosine, which puts all models on one scale: unrelated texts get 0, and a request and
 //! its answer get 1.
 
-use crate::model::{DEFAULT_MODEL, ModelInfo};
+use crate::model::ModelInfo;
 
 pub struct Thresholds {
     /// Two cards this close describe one job, so `alike-unlinked` wants the skills to name each other.
@@ -40,6 +40,6 @@ const TUNED: Thresholds = Thresholds {
 impl Thresholds {
     /// Without a model there are no cosines, so any thresholds will do.
     pub fn of(model: Option<&ModelInfo>) -> &'static Self {
-        if model.is_some_and(|model| model.name == DEFAULT_MODEL) { &TUNED } else { &FALLBACK }
+        if model.is_some_and(ModelInfo::is_tuned_for_skills) { &TUNED } else { &FALLBACK }
     }
 }

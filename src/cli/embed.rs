@@ -76,7 +76,7 @@ impl EmbedCommand {
         let index = Reader::open(path)?;
         let carried = &index.settings().model;
         let options = self.model.options(Some(carried.name.clone()));
-        if self.model.model.is_none() && options.precision == Precision::Int8 {
+        if self.model.named().is_none() && options.precision == Precision::Int8 {
             return Ok(index.embedder(&options)?);
         }
         let embedder = load(options)?;

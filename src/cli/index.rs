@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
+use super::languages::hint_at_multilingual;
 use super::model::ModelFlags;
 use super::output::{Output, note};
 use super::progress::Meter;
@@ -88,6 +89,7 @@ impl IndexCommand {
         if self.shard.is_some() && self.reuse_from.is_empty() {
             options.reuse_from.extend(last_merge(&target));
         }
+        let is_new = !target.exists() && self.shard.is_none();
         let installed = InstalledIndex::at(&target);
         let report = if self.installed && self.shard.is_none() {
             let folder = std::env::current_dir()?;
@@ -104,6 +106,9 @@ impl IndexCommand {
                 "hint: the index keeps its model, {kept}. `--model skills-v1` moves it to the default, which \
                  understands requests better, and embeds everything once more; `--model {kept}` ends this hint"
             ));
+        }
+        if is_new {
+            hint_at_multilingual(&target);
         }
         if is_per_user && database.to_write().exists() {
             note("warning: in this folder, commands read its own skills.db rather than the per-user file");

@@ -10,6 +10,7 @@ mod export;
 mod hook;
 mod index;
 mod info;
+mod languages;
 mod library;
 mod lines;
 mod list;

@@ -4,14 +4,17 @@ use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
 
-use crate::model::{Device, ModelOptions, Precision};
+use crate::model::{Device, MULTILINGUAL_MODEL, ModelOptions, Precision};
 
 #[derive(Args)]
 pub struct ModelFlags {
     /// A BERT sentence model on Hugging Face, or a folder that holds one [default: the index's own, else
     /// skills-v1; for `embed` without --db, all-MiniLM-L6-v2]
     #[arg(long, value_name = "NAME|DIR")]
-    pub model: Option<String>,
+    model: Option<String>,
+    /// Understand requests and skills in other languages too. It is short for --model skills-multilingual-v1
+    #[arg(long, conflicts_with = "model")]
+    multilingual: bool,
     /// How exactly to run the model
     #[arg(long, value_enum, default_value_t = PrecisionFlag::Int8)]
     precision: PrecisionFlag,
@@ -54,10 +57,14 @@ impl ThreadFlag {
 }
 
 impl ModelFlags {
+    /// The model that the flags ask for.
+    pub fn named(&self) -> Option<String> {
+        self.model.clone().or_else(|| self.multilingual.then(|| MULTILINGUAL_MODEL.to_owned()))
+    }
+
     /// `fallback` is the model to use when no flag names one.
     pub fn options(&self, fallback: Option<String>) -> ModelOptions {
-        let mut options =
-            self.model.clone().or(fallback).map_or_else(ModelOptions::default, ModelOptions::named);
+        let mut options = self.named().or(fallback).map_or_else(ModelOptions::default, ModelOptions::named);
         options.threads = self.threads.count();
         options.precision = match self.precision {
             PrecisionFlag::Int8 => Precision::Int8,

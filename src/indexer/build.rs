@@ -11,7 +11,7 @@ use super::previous::{PreviousIndex, refuse_shard_over_whole};
 use super::run::Run;
 use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
-use crate::model::{Embedder, ModelOptions, Precision};
+use crate::model::{Embedder, MULTILINGUAL_MODEL, ModelOptions, Precision};
 use crate::progress::Listener;
 use crate::reader::Reader;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
@@ -145,7 +145,7 @@ fn build_with(
     let mut earlier: Vec<&Store> = previous.index.iter().chain(&others).map(|index| &*index.store).collect();
     run.check_cancelled()?;
     let kept = earlier.first().copied().filter(|store| options.model.keeps(&store.settings.model));
-    let kept_model = kept.map(|store| store.settings.model.name.clone());
+    let kept_model = kept.map(|store| store.settings.model.name.clone()).filter(|name| name != MULTILINGUAL_MODEL);
     let embedder = match kept {
         Some(store) if options.model.precision == Precision::Int8 => load(&options.model, Some(store))?,
         // A file carries only 8-bit weights, so the reference needs the published ones.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::{DEFAULT_MODEL, MULTILINGUAL_MODEL};
 use crate::error::{Failure, Result};
 
 /// The model behind an index's vectors.
@@ -31,6 +32,9 @@ pub struct ModelInfo {
     pub(crate) intermediate: usize,
     pub(crate) vocabulary: usize,
     pub(crate) epsilon: f32,
+    /// This encoder puts other languages than English into the same space.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) second: Option<Box<ModelInfo>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +45,11 @@ pub enum Pooling {
 }
 
 impl ModelInfo {
+    /// Whether its vectors lie in the space of the default model, which much was fitted for.
+    pub(crate) fn is_tuned_for_skills(&self) -> bool {
+        [DEFAULT_MODEL, MULTILINGUAL_MODEL].contains(&self.name.as_str())
+    }
+
     /// Refuses sizes that no BERT has, before anything is allocated from them.
     pub(crate) fn check_shape(&self) -> Result<(), String> {
         let sizes: [(&str, usize, RangeInclusive<usize>); 6] = [
@@ -57,7 +66,13 @@ impl ModelInfo {
         if !self.dimensions.is_multiple_of(self.heads) {
             return Err("its hidden size is not a multiple of its head count".into());
         }
-        Ok(())
+        match &self.second {
+            Some(second) if second.dimensions != self.dimensions || second.second.is_some() => {
+                Err("its second encoder does not fit the first".into())
+            }
+            Some(second) => second.check_shape(),
+            None => Ok(()),
+        }
     }
 }
 

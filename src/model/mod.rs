@@ -7,13 +7,14 @@ mod fetch;
 mod info;
 mod options;
 mod scale;
+mod second;
 mod tokenizer;
 mod tuned;
 
 use std::sync::Arc;
 
 use self::bert::gpu::HalfBert;
-use self::bert::quantise;
+use self::bert::quantise::{self, EncoderPlace, quantise_model};
 use self::bert::reference::ReferenceBert;
 pub use self::encoder::{Embedding, Encoder, Role, Tokens};
 use self::fetch::ModelSource;
@@ -22,7 +23,7 @@ pub use self::fetch::manifest::STOCK_MODEL;
 pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
 pub use self::options::{Device, ModelOptions};
 pub use self::tokenizer::vocabulary_lines;
-pub use self::tuned::DEFAULT_MODEL;
+pub use self::tuned::{DEFAULT_MODEL, MULTILINGUAL_MODEL};
 use crate::error::Result;
 use crate::math::{Workers, thread_pool};
 use crate::progress::Listener;
@@ -47,13 +48,27 @@ impl Embedder {
     /// Loads a model, downloading it first if need be.
     pub fn load(options: &ModelOptions, listener: Listener) -> Result<Self> {
         let gpu = options.gpu()?;
-        let is_tuned = tuned::is_called(&options.model);
-        let source =
-            if is_tuned { tuned::source(listener) } else { ModelSource::find(&options.model, listener) }?;
         let pool = thread_pool(options.thread_count())?;
-        let tensors =
-            pool.install(|| if is_tuned { tuned::tensors(&source) } else { quantise::tensors(&source) })?;
-        let model = pool.install(|| quantise::quantise_model(&source, &tensors))?;
+        let own_name = tuned::full_name(&options.model);
+        let (source, tensors) = match own_name {
+            Some(_) => pool.install(|| tuned::ENGLISH.load(listener))?,
+            None => {
+                let source = ModelSource::find(&options.model, listener)?;
+                let tensors = quantise::tensors(&source)?;
+                (source, tensors)
+            }
+        };
+        let mut model = pool.install(|| quantise_model(&source, &tensors, EncoderPlace::First))?;
+        if own_name == Some(MULTILINGUAL_MODEL) {
+            let second = pool.install(|| {
+                let (source, tensors) = tuned::OTHER_LANGUAGES.load(listener)?;
+                quantise_model(&source, &tensors, EncoderPlace::Second)
+            })?;
+            model = second::joined(model, second);
+        }
+        if let Some(name) = own_name {
+            model.info.name = name.to_owned();
+        }
         let mut embedder = Self::new(model, options, gpu)?;
         if options.precision == Precision::F32 {
             embedder.encoder.backend = Box::new(ReferenceBert::load(&source, tensors)?);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::bert::gpu::first_gpu;
 use super::fetch::manifest;
-use super::tuned::{self, DEFAULT_MODEL};
+use super::tuned::{self, DEFAULT_MODEL, MULTILINGUAL_MODEL};
 use crate::error::{Failure, Remedy, Result};
 use crate::model::{ModelInfo, Precision};
 
@@ -57,6 +57,11 @@ impl ModelOptions {
         Self { model: model.into(), is_named: true, ..Self::default() }
     }
 
+    /// Asks for the model that understands other languages too. In English it gives the default's vectors.
+    pub fn multilingual() -> Self {
+        Self::named(MULTILINGUAL_MODEL)
+    }
+
     /// Whether an earlier index's own model is to be kept, so that a nightly job needs no download and no full run.
     pub(crate) fn keeps(&self, carried: &ModelInfo) -> bool {
         !self.is_named && self.model == DEFAULT_MODEL && carried.name != DEFAULT_MODEL
@@ -81,8 +86,9 @@ impl ModelOptions {
     pub(crate) fn is_met_by(&self, carried: &ModelInfo) -> bool {
         let same = match manifest::by_name(&self.model) {
             Some(known) => known.name == carried.name && Some(&known.revision) == carried.revision.as_ref(),
-            None if tuned::is_called(&self.model) => carried.name == DEFAULT_MODEL,
-            None => self.model == carried.name && carried.revision.is_some(),
+            None => {
+                tuned::full_name(&self.model).unwrap_or(&self.model) == carried.name && carried.revision.is_some()
+            }
         };
         same && self.precision == Precision::Int8 && !Path::new(&self.model).is_dir()
     }

@@ -34,6 +34,8 @@ pub struct Dense<'a> {
     quantised: Vector,
     /// There is one for each skill.
     pub cards: Vec<f32>,
+    /// This is how far the model could read the text.
+    pub legibility: f32,
 }
 
 impl<'a> Dense<'a> {
@@ -51,6 +53,7 @@ impl<'a> Dense<'a> {
             quantised: quantise(&vector).0,
             vector,
             cards: Vec::new(),
+            legibility: 1.0,
         };
         let mut texts: Vec<Self> = vectors.into_iter().map(start).collect();
         let mut add = |cards: &[i8]| {

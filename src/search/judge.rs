@@ -23,6 +23,7 @@ features! {
         meaning_of_background,
         meaning_of_intent,
         meaning_best_for_intent,
+        meaning_may_serve_intent,
         /// This is the chance of the likeliest everyday intent.
         intent_chance,
         /// This is how much nearer its card is than the runners-up's, on average.
@@ -45,8 +46,10 @@ features! {
         score_share,
         /// In a larger library words are rarer, and some skill comes closer by chance.
         library_size,
-        /// These are the log-odds that a prompt with this vector needs any skill, in any library.
+        /// These are the log-odds that such a prompt needs any skill, in any library.
         needs_a_skill,
+        /// These are the log-odds that it needs a skill for its subject, and has no everyday intent.
+        needs_a_specialist,
         has_background,
         is_question,
         word_share,
@@ -71,7 +74,7 @@ impl Judgement {
     /// `score_share` is the best skill's share of the softmax of the scores.
     pub fn on(ranked: &[Scored], score_share: f32, matcher: &Matcher, weights: &Weights) -> Self {
         let Some((best, others)) = ranked.split_first() else { return Self::default() };
-        let evidence = evidence(best, others, score_share, matcher, weights);
+        let evidence = evidence(best, others, score_share, matcher);
         let parts = weights.fits.parts(&evidence);
         if !matcher.ask.contains(char::is_alphanumeric) {
             return Self { evidence: parts, ..Self::default() };
@@ -93,13 +96,13 @@ fn evidence(
     others: &[Scored],
     score_share: f32,
     matcher: &Matcher,
-    weights: &Weights,
 ) -> Evidence {
-    let Matcher { lexical, dense, traits, .. } = matcher;
+    let Matcher { lexical, traits, .. } = matcher;
+    let intents = &matcher.asides.intents;
     let signals = &best.signals;
     let words = &lexical.scores[best.skill];
-    let card = dense.cards[best.skill];
-    let runners_up: f32 = others.iter().take(RUNNERS_UP).map(|other| dense.cards[other.skill]).sum();
+    let card = signals.meaning_of_card;
+    let runners_up: f32 = others.iter().take(RUNNERS_UP).map(|other| other.signals.meaning_of_card).sum();
     let chunk_scale = (lexical.full_chunk_score() + 1.0).sqrt();
     let best_chunk = highest(best.chunks.words.iter().copied()) / chunk_scale;
     Evidence {
@@ -111,7 +114,8 @@ fn evidence(
         meaning_of_background: signals.meaning_of_background,
         meaning_of_intent: signals.meaning_of_intent,
         meaning_best_for_intent: signals.meaning_best_for_intent,
-        intent_chance: matcher.asides.intent.as_ref().map_or(0.0, |intent| intent.chance),
+        meaning_may_serve_intent: signals.meaning_may_serve_intent,
+        intent_chance: intents.chance,
         meaning_lead: card - runners_up / RUNNERS_UP as f32,
         words_on_card: words.card_terms / (lexical.terms().len() as f32 + 1.0).sqrt(),
         words_in_chunk: best_chunk,
@@ -129,12 +133,8 @@ fn evidence(
         missing_technology: f32::from(matcher.technologies.count() > 0 && signals.same_technology == 0.0),
         score_share: score_share.ln(),
         library_size: (matcher.stats.skills.len() as f32).ln(),
-        needs_a_skill: weights
-            .needs_a_skill
-            .iter()
-            .zip(&dense.vector)
-            .map(|(weight, value)| weight * value)
-            .sum(),
+        needs_a_skill: intents.needs_a_skill,
+        needs_a_specialist: intents.needs_a_specialist,
         has_background: f32::from(matcher.asides.background_meaning.is_some()),
         is_question: f32::from(matcher.ask.trim_end().ends_with('?')),
         word_share: traits.word_share,

@@ -191,7 +191,10 @@ impl<'a> Lexical<'a> {
 
     fn add_term(&mut self, lists: &'a Lists) {
         let stats = self.stats;
-        let postings: Vec<_> = self.postings(lists).collect();
+        let mut postings: Vec<_> = self.postings(lists).collect();
+        // A skill may hold both a term and its variant, which covers the term's uses too.
+        postings.sort_by_key(|&(skill, _)| skill);
+        postings.dedup_by_key(|&mut (skill, _)| skill);
         let mut counted = Vec::with_capacity(postings.len());
         let mut chunks = 0;
         for (skill, entries) in &postings {

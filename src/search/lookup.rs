@@ -3,12 +3,30 @@
 use crate::error::Result;
 use crate::store::Store;
 use crate::store::postings::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
+use crate::text::TermSide;
 
 /// No more distinct terms than this are looked up for one text.
 const MAX_TERMS: usize = 512;
 
 /// One key's posting list from each segment that has it.
 pub type Lists = Vec<Vec<u8>>;
+
+/// One term of a request.
+pub struct AskedTerm {
+    pub term: String,
+    /// These are its stems in other languages than English.
+    variants: Vec<String>,
+}
+
+impl AskedTerm {
+    pub fn all_in(text: &str, store: &Store) -> Vec<Self> {
+        let mut asked = Vec::new();
+        store.format.each_term(text, TermSide::Request, |term, variants| {
+            asked.push(Self { term: term.to_owned(), variants: variants.to_vec() });
+        });
+        asked
+    }
+}
 
 /// A text's terms with their lists, as read from the file.
 #[derive(Default)]
@@ -17,7 +35,7 @@ pub struct Lookup {
     pub length: usize,
     /// The distinct terms.
     pub terms: Vec<String>,
-    /// Each distinct term's lists.
+    /// Each distinct term's lists, with those of its variants first.
     pub lists: Vec<Lists>,
     /// For each distinct term, the lists of the skills that say that they are not for it.
     pub refusals: Vec<Lists>,
@@ -29,19 +47,21 @@ pub struct Lookup {
 
 impl Lookup {
     /// Looks up each term alone, with no pairs, phrases or refusals.
-    pub fn of_single_terms(terms: &[String], store: &Store) -> Result<Self> {
-        let mut lookup = Self { length: terms.len(), ..Self::default() };
-        for term in terms {
+    pub fn of_single_terms(asked: &[AskedTerm], store: &Store) -> Result<Self> {
+        let mut lookup = Self { length: asked.len(), ..Self::default() };
+        for AskedTerm { term, variants } in asked {
             if lookup.terms.len() < MAX_TERMS && !lookup.terms.contains(term) {
                 lookup.terms.push(term.clone());
-                lookup.lists.push(store.postings(term)?);
+                let lists = variants.iter().chain([term]).map(|key| store.postings(key));
+                lookup.lists.push(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
             }
         }
         Ok(lookup)
     }
 
-    pub fn new(terms: &[String], store: &Store) -> Result<Self> {
-        let mut lookup = Self::of_single_terms(terms, store)?;
+    pub fn new(asked: &[AskedTerm], store: &Store) -> Result<Self> {
+        let mut lookup = Self::of_single_terms(asked, store)?;
+        let terms: Vec<String> = asked.iter().map(|asked| asked.term.clone()).collect();
         lookup.refusals =
             lookup.terms.iter().map(|term| store.postings(&refusal_key(term))).collect::<Result<_>>()?;
         // A term that no skill holds has no place, and so breaks pairs and phrases.

@@ -18,6 +18,7 @@ mod fetch;
 mod intents;
 mod judge;
 mod lazy;
+mod legibility;
 mod lexical;
 mod lookup;
 mod probe;
@@ -37,21 +38,24 @@ pub use self::answer::{Answer, Hit, Query, Signal};
 use self::dense::{Dense, ResidentVectors};
 use self::documents::DocumentIndex;
 use self::fetch::Fetcher;
+use self::intents::{LAYERS_READ, RequestIntents};
 use self::lazy::Lazy;
+use self::legibility::Legibility;
 use self::lexical::Lexical;
-use self::lookup::Lookup;
+use self::lookup::{AskedTerm, Lookup};
 pub use self::probe::{Firing, probe};
 use self::profile::Profiles;
 use self::request::Speller;
 pub use self::request::{Reading, WORD_BYTES, ends};
 use self::score::Scorer;
-use self::signals::{Asides, IntentMatch, Matcher};
+use self::signals::{Asides, Matcher};
 use self::stats::CorpusStats;
 use self::weights::Weights;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};
 use crate::skill::Kind;
 use crate::store::{Store, StoredExample};
+use crate::text::{Legible, is_foreign};
 
 /// This is enough for a request's longest text in the smallest window, whatever a file's tokenizer makes of it.
 const MAX_WINDOWS: usize = 96;
@@ -64,7 +68,9 @@ const MAX_ASIDE_TERMS: usize = 96;
 struct Compared<'a> {
     /// There is one for each of [`Reading::texts_to_embed`].
     texts: Vec<Dense<'a>>,
-    intent: Option<IntentMatch>,
+    intents: Option<RequestIntents>,
+    /// There is one for each of [`RequestIntents::centres`].
+    centres: Vec<Dense<'a>>,
 }
 
 /// Answers requests from one index. It loads only what its searches need, and serves any number of threads.
@@ -78,6 +84,7 @@ pub struct Ranker {
     encoder: Lazy<Encoder>,
     vectors: Lazy<ResidentVectors>,
     documents: Lazy<DocumentIndex>,
+    legibility: Arc<Legibility>,
     profiles: Profiles,
     examples: Lazy<Vec<StoredExample>>,
     /// Whether a request is ranked as if it were not among the examples, as a fair test needs.
@@ -86,8 +93,10 @@ pub struct Ranker {
 
 impl Ranker {
     pub fn new(store: Arc<Store>) -> Self {
+        let legibility = Arc::new(Legibility::new(store.clone()));
         Self {
-            profiles: Profiles::new(store.clone()),
+            profiles: Profiles::new(store.clone(), legibility.clone()),
+            legibility,
             store,
             has_searched: AtomicBool::new(false),
             weights: Lazy::new(),
@@ -150,22 +159,30 @@ impl Ranker {
             return Ok(Reading::verbatim(&query.text));
         }
         let speller = || self.speller.get(|| Speller::load(&self.store));
-        Reading::read(&query.text, |typed| Speller::correct(typed, &self.store, speller))
+        Reading::read(&query.text, |typed| {
+            // To an English model a related English word is a help, but a multilingual one needs the word as typed.
+            if self.store.settings.model.second.is_some() && is_foreign(typed) {
+                return Ok(typed.to_owned());
+            }
+            Speller::correct(typed, &self.store, speller)
+        })
     }
 
     fn answer(&self, query: &Query, request: &Reading) -> Result<Answer> {
         let store = &self.store;
-        let texts = request.texts_to_embed();
+        let whole_texts = request.texts_to_embed();
+        let texts = whole_texts.iter().map(|text| self.legibility.of(text)).collect::<Result<Vec<_>>>()?;
         if self.has_searched.swap(true, Ordering::Relaxed) {
             let vectors = self.vectors.get(|| ResidentVectors::load(store, self.stats()?))?;
             let encoder = self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()))?;
-            return self.rank(query, request, || self.compare(&texts, encoder, Some(vectors)));
+            return self.rank(query, request, || self.compare(request, &texts, encoder, Some(vectors)));
         }
         // A first search reads the model on one thread while the other reads the text index.
         std::thread::scope(|scope| {
             let dense = scope.spawn(|| {
-                let encoder = Encoder::for_texts(&store.settings.model, store.clone(), &texts)?;
-                self.compare(&texts, &encoder, None)
+                let needed: Vec<&str> = texts.iter().map(|legible| &*legible.text).collect();
+                let encoder = Encoder::for_texts(&store.settings.model, store.clone(), &needed)?;
+                self.compare(request, &texts, &encoder, None)
             });
             self.rank(query, request, || {
                 dense.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -176,19 +193,25 @@ impl Ranker {
     /// Embeds the texts, and compares each with every card.
     fn compare<'a>(
         &'a self,
-        texts: &[String],
+        request: &Reading,
+        texts: &[Legible],
         encoder: &Encoder,
         cache: Option<&'a ResidentVectors>,
     ) -> Result<Compared<'a>> {
-        let tokenised = texts.iter().map(|text| encoder.tokenise(text, Role::Query, MAX_WINDOWS));
+        let tokenised = texts.iter().map(|legible| encoder.tokenise(&legible.text, Role::Query, MAX_WINDOWS));
         let tokenised = tokenised.collect::<Result<Vec<_>>>()?;
-        let embeddings = encoder.run_all(&tokenised.iter().collect::<Vec<_>>())?;
+        let (embeddings, states) = encoder.run_with_states(&tokenised.iter().collect::<Vec<_>>(), LAYERS_READ)?;
         let mut vectors: Vec<Vec<f32>> = embeddings.into_iter().map(|embedding| embedding.vector).collect();
-        let intent = intents::likeliest(&self.weights()?.intents, &vectors[0]);
-        vectors.extend(intent.map(|(centre, _)| centre.to_vec()));
-        let mut texts = Dense::compare(vectors, &self.store, self.stats()?, cache)?;
-        let intent = intent.and_then(|(_, chance)| Some(IntentMatch::new(chance, texts.pop()?.cards)));
-        Ok(Compared { texts, intent })
+        let background = states.last().filter(|_| !request.background.is_empty());
+        let states = [&states[0][..], background.map_or(&[], Vec::as_slice)];
+        let intents = RequestIntents::of(&encoder.info, &vectors[0], states, texts[0].share);
+        vectors.extend(intents.iter().flat_map(RequestIntents::centres));
+        let mut compared = Dense::compare(vectors, &self.store, self.stats()?, cache)?;
+        let centres = compared.split_off(texts.len());
+        for (dense, legible) in compared.iter_mut().zip(texts) {
+            dense.legibility = legible.share;
+        }
+        Ok(Compared { texts: compared, intents, centres })
     }
 
     /// `dense` may have to wait for the encoder, so it is called as late as can be.
@@ -203,14 +226,14 @@ impl Ranker {
         let weights = self.weights()?;
         let allowed = retrieve::allowed(store, query, stats.skills.len())?;
         let asks: Vec<&String> = [&request.ask].into_iter().chain(&request.tasks).collect();
-        let lookups = asks.iter().map(|ask| Lookup::new(&store.format.terms(ask), store));
+        let lookups = asks.iter().map(|ask| Lookup::new(&AskedTerm::all_in(ask, store), store));
         let lookups = lookups.collect::<Result<Vec<_>>>()?;
         let lexical: Vec<_> =
             lookups.iter().map(|lookup| Lexical::score(lookup, stats, query.is_trigger)).collect();
         // What the ask says too is neither background nor ruled out.
         let lookup_aside = |text: &str| {
-            let mut terms = store.format.terms(text);
-            terms.retain(|term| !lookups[0].terms.contains(term));
+            let mut terms = AskedTerm::all_in(text, store);
+            terms.retain(|asked| !lookups[0].terms.contains(&asked.term));
             terms.truncate(MAX_ASIDE_TERMS);
             Lookup::of_single_terms(&terms, store)
         };
@@ -218,14 +241,17 @@ impl Ranker {
         let ruled_out = lookup_aside(&request.ruled_out)?;
         let ruled_out_words = Lexical::score(&ruled_out, stats, false).scores;
 
-        let Compared { texts: mut dense, intent } = dense()?;
-        let background_meaning = dense.drain(asks.len()..).next().map(|background| background.cards);
+        let Compared { texts: mut dense, intents, centres } = dense()?;
+        let intents = intents.map(|intents| intents.matched(centres, store.settings.cosine_scale, &allowed));
+        let background_meaning = dense.drain(asks.len()..).next().map(|background| {
+            background.cards.iter().map(|cosine| cosine * background.legibility).collect()
+        });
         let mut asides = Asides::new(
             background_words,
             background_meaning,
             ruled_out_words,
             ruled_out.terms,
-            intent,
+            intents.unwrap_or_default(),
             &allowed,
         );
         let examples = self.examples.get(|| store.examples())?;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::legibility::Legibility;
 use super::technologies::Technologies;
 use crate::error::Result;
 use crate::store::Store;
@@ -20,22 +21,25 @@ pub struct SkillProfile {
     pub mentioned: Technologies,
     /// The number of chunks in its `SKILL.md`, which come before those of its other files.
     pub main_chunks: usize,
+    /// This is how far the model could read its name and description.
+    pub legibility: f32,
 }
 
 /// The profiles of the skills that searches have shortlisted so far.
 pub struct Profiles {
     store: Arc<Store>,
+    legibility: Arc<Legibility>,
     known: Mutex<HashMap<usize, Arc<SkillProfile>>>,
 }
 
 impl Profiles {
-    pub fn new(store: Arc<Store>) -> Self {
-        Self { store, known: Mutex::default() }
+    pub fn new(store: Arc<Store>, legibility: Arc<Legibility>) -> Self {
+        Self { store, legibility, known: Mutex::default() }
     }
 
     pub fn get(&self, skill: usize) -> Result<Arc<SkillProfile>> {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(profile) = known.get(&skill) {
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(profile) = known().get(&skill) {
             return Ok(profile.clone());
         }
         let (name, description, main_chunks) = self.store.ranking_row(skill as u32)?;
@@ -47,7 +51,8 @@ impl Profiles {
             subject: Technologies::in_name(&name),
             mentioned: Technologies::in_prose(&description[..end]),
             main_chunks: main_chunks as usize,
+            legibility: self.legibility.of(&format!("{name} {description}"))?.share,
         };
-        Ok(known.entry(skill).or_insert(Arc::new(profile)).clone())
+        Ok(known().entry(skill).or_insert(Arc::new(profile)).clone())
     }
 }

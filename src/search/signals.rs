@@ -4,6 +4,7 @@
 
 use super::dense::Dense;
 use super::examples::ExampleMatch;
+use super::intents::IntentMatch;
 use super::lexical::{Lexical, WordScores};
 use super::profile::SkillProfile;
 use super::stats::CorpusStats;
@@ -18,8 +19,10 @@ const WEAK_MATCH: f32 = 2.0;
 const TRUSTED_SHARE: f32 = 0.25;
 /// A body's meaning is the mean of this many of its best chunks, so that one aside cannot carry it.
 const BODY_CHUNKS: usize = 3;
-/// A card that is this much further from an intent than the nearest card does not serve that intent.
-const INTENT_REACH: f32 = 0.3;
+/// Where the model cannot read, a skill's share of the request's words stands in for its meaning, times this.
+fn tune(name: &str, default: f32) -> f32 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+static MEANING_PER_WORD_SHARE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("T_K", 2.5));
+static MOST_MEANING_FROM_WORDS: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("T_CAP", 1.2));
 
 features! {
     /// How well a skill matches, beside the other skills. Word scores are divided by the best skill's.
@@ -34,8 +37,10 @@ features! {
         meaning_of_background,
         /// The card is compared with the typical request of this one's intent, in proportion to that intent's chance.
         meaning_of_intent,
-        /// This is the intent's chance for the card that is nearest to it, and falls off quickly for the others.
+        /// This is the chance that the request has an everyday intent, and that this is the library's skill for it.
         meaning_best_for_intent,
+        /// This is its square root, which lets a slight chance count.
+        meaning_may_serve_intent,
         words_on_card,
         words_in_skill,
         words_unweighted,
@@ -83,23 +88,6 @@ features! {
     }
 }
 
-/// The cards, compared with the typical request of the likeliest intent.
-pub struct IntentMatch {
-    pub chance: f32,
-    cards: Vec<f32>,
-    nearest: f32,
-}
-
-impl IntentMatch {
-    pub fn new(chance: f32, cards: Vec<f32>) -> Self {
-        Self { chance, nearest: highest(cards.iter().copied()), cards }
-    }
-
-    fn closeness_to_best(&self, skill: usize) -> f32 {
-        self.chance * (1.0 - (self.nearest - self.cards[skill]) / INTENT_REACH).max(0.0)
-    }
-}
-
 /// What a request holds beside its ask, measured against each skill.
 pub struct Asides {
     background_words: Vec<WordScores>,
@@ -108,7 +96,7 @@ pub struct Asides {
     ruled_out_words: Vec<WordScores>,
     ruled_out_scale: f32,
     ruled_out_terms: Vec<String>,
-    pub intent: Option<IntentMatch>,
+    pub intents: IntentMatch,
     /// Only the skills that have an example like the request are here.
     pub examples: foldhash::HashMap<usize, ExampleMatch>,
 }
@@ -119,7 +107,7 @@ impl Asides {
         background_meaning: Option<Vec<f32>>,
         ruled_out_words: Vec<WordScores>,
         ruled_out_terms: Vec<String>,
-        intent: Option<IntentMatch>,
+        intents: IntentMatch,
         allowed: &[usize],
     ) -> Self {
         Self {
@@ -130,7 +118,7 @@ impl Asides {
             background_meaning,
             ruled_out_words,
             ruled_out_terms,
-            intent,
+            intents,
             examples: Default::default(),
         }
     }
@@ -176,7 +164,9 @@ impl<'a> Matcher<'a> {
             word_share,
             word_trust: (word_share / TRUSTED_SHARE).min(1.0),
             request_length: (lexical.terms().len() as f32).ln_1p(),
-            nearest_card: highest(allowed.iter().map(|&skill| dense.cards[skill])),
+            nearest_card: highest(
+                allowed.iter().map(|&skill| meaning(dense.cards[skill], dense.legibility, &lexical, skill)),
+            ),
         };
         let technologies = Technologies::in_prose(ask);
         Self {
@@ -196,7 +186,7 @@ impl<'a> Matcher<'a> {
     /// The signals that are known for every skill. The card stands in for chunks that have not been read.
     pub fn cheap_signals(&self, skill: usize) -> Signals {
         let words = &self.lexical.scores[skill];
-        let card = self.dense.cards[skill];
+        let card = meaning(self.dense.cards[skill], self.dense.legibility, &self.lexical, skill);
         let scale = self.word_scale;
         let asides = self.asides;
         let example = asides.examples.get(&skill).copied().unwrap_or_default();
@@ -208,14 +198,9 @@ impl<'a> Matcher<'a> {
             meaning_of_main_chunk: card,
             meaning_of_body: card,
             meaning_of_background: asides.background_meaning.as_ref().map_or(0.0, |cards| cards[skill]),
-            meaning_of_intent: asides
-                .intent
-                .as_ref()
-                .map_or(0.0, |intent| intent.chance * intent.cards[skill]),
-            meaning_best_for_intent: asides
-                .intent
-                .as_ref()
-                .map_or(0.0, |intent| intent.closeness_to_best(skill)),
+            meaning_of_intent: asides.intents.meaning(skill),
+            meaning_best_for_intent: asides.intents.served_by(skill),
+            meaning_may_serve_intent: asides.intents.served_by(skill).sqrt(),
             words_on_card: (words.card / scale).sqrt(),
             words_in_skill: words.skill / scale,
             words_unweighted: words.unweighted / scale,
@@ -236,9 +221,13 @@ impl<'a> Matcher<'a> {
     /// All the signals of a shortlisted skill.
     pub fn signals(&self, skill: usize, chunks: &ChunkScores, profile: &SkillProfile) -> Signals {
         let mut signals = self.cheap_signals(skill);
-        let mut main_meaning: Vec<f32> = chunks.meaning.iter().copied().take(profile.main_chunks).collect();
+        let legibility = self.dense.legibility * profile.legibility;
+        let counted = |cosine: &f32| meaning(*cosine, legibility, &self.lexical, skill);
+        signals.set_meaning(counted(&self.dense.cards[skill]));
+        signals.meaning_of_background *= profile.legibility;
+        let mut main_meaning: Vec<f32> = chunks.meaning.iter().map(counted).take(profile.main_chunks).collect();
         if !chunks.meaning.is_empty() {
-            signals.meaning_of_chunk = highest(chunks.meaning.iter().copied());
+            signals.meaning_of_chunk = highest(chunks.meaning.iter().map(counted));
         }
         if !main_meaning.is_empty() {
             crate::math::keep_first(&mut main_meaning, BODY_CHUNKS, |a, b| b.total_cmp(a));
@@ -270,6 +259,25 @@ impl<'a> Matcher<'a> {
         signals.unasked_technology = f32::from(subject.count() > 0 && !subject.is_used_by(asked));
         signals
     }
+}
+
+impl Signals {
+    /// The card stands in for chunks that have no vectors.
+    fn set_meaning(&mut self, card: f32) {
+        self.meaning_of_card = card;
+        self.meaning_of_chunk = card;
+        self.meaning_of_main_chunk = card;
+        self.meaning_of_body = card;
+    }
+}
+
+/// A cosine counts as far as the model could read both texts. For the rest, the words that they share stand in.
+fn meaning(cosine: f32, legibility: f32, lexical: &Lexical, skill: usize) -> f32 {
+    if legibility == 1.0 {
+        return cosine;
+    }
+    let word_share = lexical.scores[skill].skill / (lexical.full_skill_score() + WEAK_MATCH);
+    legibility * cosine + (1.0 - legibility) * (*MEANING_PER_WORD_SHARE * word_share).min(*MOST_MEANING_FROM_WORDS)
 }
 
 /// What a skill's name says counts in full, and what only its description says counts half.

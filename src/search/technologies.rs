@@ -75,7 +75,8 @@ impl Technologies {
         let mut found = Self::default();
         // A sentence starts with a capital anyway, and "Go" or "Express" is then a verb.
         for sentence in text.split(". ") {
-            let is_separator = |c: char| !c.is_alphanumeric() && !"+#".contains(c);
+            // Chinese, Japanese and Korean put no space around a name.
+            let is_separator = |c: char| !(c.is_alphanumeric() && c.len_utf8() < 3) && !"+#".contains(c);
             let mut words =
                 sentence.split(is_separator).filter(|word| !word.is_empty()).enumerate().peekable();
             while let Some((place, word)) = words.next() {

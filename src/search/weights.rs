@@ -9,16 +9,14 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::Signal;
-use super::intents::IntentClass;
 use super::judge::Evidence;
 use super::signals::{RequestTraits, Signals};
 use crate::error::{Failure, Result};
 use crate::files::read_text;
-use crate::model::DEFAULT_MODEL;
 use crate::store::{EmbedLevel, Settings};
 
-/// The models that have weights of their own.
-const BY_MODEL: [(&str, &str); 1] = [(DEFAULT_MODEL, include_str!("../../models/rankers/skills.json"))];
+/// These serve the default model and the multilingual one.
+const TUNED: &str = include_str!("../../models/rankers/skills.json");
 /// These serve any other model. They were fitted on the stock MiniLM, and cosines are calibrated for each model.
 const FALLBACK: &str = include_str!("../../models/rankers/fallback.json");
 /// This environment variable names a file of weights to use instead, as fitting and other models need.
@@ -108,22 +106,12 @@ pub struct Weights {
     score: HashMap<String, LinearModel<RequestTraits>>,
     pub fits: Decision,
     pub offer: Decision,
-    /// This is the direction in the model's space from talk towards requests that need a skill. It may be empty.
-    #[serde(skip)]
-    pub needs_a_skill: Vec<f32>,
-    /// These may be missing too.
-    #[serde(skip)]
-    pub intents: Vec<IntentClass>,
 }
 
 #[derive(Deserialize)]
 struct WeightsFile {
     /// Each level has its own, since more vectors make a close one likelier by chance.
     levels: HashMap<EmbedLevel, Weights>,
-    #[serde(default)]
-    needs_a_skill: Vec<f32>,
-    #[serde(default)]
-    intents: Vec<IntentClass>,
 }
 
 impl Weights {
@@ -134,9 +122,8 @@ impl Weights {
             return Self::parse(&read_text(&path)?, settings.embed)
                 .map_err(|cause| Failure::input(&path, cause));
         }
-        let own = BY_MODEL.iter().find(|(name, _)| *name == settings.model.name);
-        Ok(Self::parse(own.map_or(FALLBACK, |(_, text)| text), settings.embed)
-            .expect("the shipped weights are valid"))
+        let text = if settings.model.is_tuned_for_skills() { TUNED } else { FALLBACK };
+        Ok(Self::parse(text, settings.embed).expect("the shipped weights are valid"))
     }
 
     fn parse(text: &str, level: EmbedLevel) -> Result<Self, String> {
@@ -145,7 +132,7 @@ impl Weights {
             file.levels.remove(&level).ok_or("it has no weights for the index's level of embedding")?;
         match weights.score.keys().find(|name| !Signals::NAMES.contains(&name.as_str())) {
             Some(unknown) => Err(format!("no signal is called {unknown:?}")),
-            None => Ok(Self { needs_a_skill: file.needs_a_skill, intents: file.intents, ..weights }),
+            None => Ok(weights),
         }
     }
 
@@ -167,7 +154,7 @@ mod tests {
 
     #[test]
     fn the_shipped_weights_cover_every_level_and_a_misspelt_name_is_refused() {
-        for text in BY_MODEL.map(|(_, text)| text).into_iter().chain([FALLBACK]) {
+        for text in [TUNED, FALLBACK] {
             for level in [EmbedLevel::Cards, EmbedLevel::Skill, EmbedLevel::All] {
                 assert_eq!(Weights::parse(text, level).err(), None);
             }

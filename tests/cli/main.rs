@@ -22,6 +22,7 @@ mod hook;
 mod inspect;
 mod installed;
 mod kernels;
+mod languages;
 mod layout;
 mod library;
 mod map;

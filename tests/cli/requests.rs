@@ -28,7 +28,7 @@ fn library() -> Sandbox {
 }
 
 /// The ids that the hook names.
-fn offered(sandbox: &Sandbox, flags: &[&str], prompt: &str) -> Vec<String> {
+pub fn offered(sandbox: &Sandbox, flags: &[&str], prompt: &str) -> Vec<String> {
     let run =
         Run::of(&mut sandbox.command(&[&["hook"], flags].concat()), &json!({"prompt": prompt}).to_string());
     assert_eq!(run.err, "");
@@ -38,7 +38,7 @@ fn offered(sandbox: &Sandbox, flags: &[&str], prompt: &str) -> Vec<String> {
 }
 
 /// The ids of the results for which this signal is above zero.
-fn credited(sandbox: &Sandbox, signal: &str, request: &str) -> Vec<String> {
+pub fn credited(sandbox: &Sandbox, signal: &str, request: &str) -> Vec<String> {
     let answer = sandbox.json(&["query", request, "--explain", "-k", "20"]);
     let has_signal = |hit: &&Value| {
         let mut signals = hit["signals"].as_array().unwrap().iter();

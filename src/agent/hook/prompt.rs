@@ -5,7 +5,12 @@ const REPLY_WORDS: &str = "yes yeah yep yup no nope ok okay sure fine right corr
     good great nice cool perfect awesome excellent lgtm looks sounds seems works worked thanks thank thx ty you \
     please pls continue proceed resume go ahead on next keep going carry try again retry redo do it that this so \
     lets let done stop wait cancel undo hi hello hey all both and now then the to me for is much very well more \
-    one step option first second last";
+    one step option first second last \
+    sí si vale gracias sigue continúa continua adelante hola por favor muchas sim não obrigado obrigada pode olá \
+    oui non merci bonjour accord vas beaucoup ja nein danke weiter bitte hallo mach \
+    да нет спасибо продолжай давай дальше хорошо привет ок большое 네 응 아니 고마워 고맙습니다 감사합니다 계속 계속해 \
+    좋아 안녕하세요 はい いいえ ありがとう ありがとうございます 続けて 続けてください お願いします こんにちは 了解 \
+    好 好的 是 是的 对 對 不 可以 行 谢谢 謝謝 继续 繼續 请继续 請繼續 你好 没问题 确认 確認";
 
 /// How the message starts that stands for a compacted conversation.
 const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
@@ -49,7 +54,10 @@ fn is_bare_reply(text: &str) -> bool {
     let mut words = text
         .split(|c: char| !c.is_alphabetic())
         .filter(|word| word.chars().nth(1).is_some() || !word.is_ascii());
-    words.all(|word| REPLY_WORDS.split(' ').any(|reply| reply.eq_ignore_ascii_case(word)))
+    words.all(|word| {
+        let lower = word.to_lowercase();
+        REPLY_WORDS.split(' ').any(|reply| reply == lower)
+    })
 }
 
 /// The name in `/name` or Codex's `$name`, but not a path like `/etc/hosts` or a variable like `$HOME`.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::parts::{LayerOf, LinearParts, Loader};
 use crate::error::Result;
 use crate::math::simd::{Attention, Kernel, LayerNorm, Linear, QuantisedRows, gelu, sized};
-use crate::model::backend::Backend;
+use crate::model::backend::{Backend, Outputs};
 use crate::model::{ModelInfo, ModelParts};
 
 /// This many tokens go through the linear layers together, which is few enough to stay in the second-level cache.
@@ -81,7 +81,8 @@ impl Int8Bert {
         Ok(Int8Layer { width, heads, intermediate, weights: self.loader().layer(number, linear, Ok)? })
     }
 
-    fn forward(&self, windows: &[&[u32]], scratch: &mut Scratch) -> Result<Vec<Vec<f32>>> {
+    fn forward(&self, windows: &[&[u32]], kept_layers: usize, scratch: &mut Scratch) -> Result<Outputs> {
+        let mut kept = Vec::new();
         let mut states = Vec::new();
         for tokens in windows {
             let mut hidden = self.loader().token_embeddings(tokens.iter().copied())?;
@@ -98,14 +99,26 @@ impl Int8Bert {
             for hidden in &mut states {
                 layer.forward(hidden, scratch);
             }
+            if number + 1 == kept_layers {
+                kept.clone_from(&states);
+            }
         }
-        Ok(states.iter().map(|hidden| self.info.pooling.pool(hidden, self.info.dimensions)).collect())
+        let pooled = states.iter().map(|hidden| self.info.pooling.pool(hidden, self.info.dimensions)).collect();
+        Ok(Outputs { pooled, states: kept })
     }
 }
 
 impl Backend for Int8Bert {
     fn pooled(&self, windows: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
-        self.kernel.run(|| SCRATCH.with_borrow_mut(|scratch| self.forward(windows, scratch)))
+        Ok(self.pooled_with_states(windows, 0)?.pooled)
+    }
+
+    fn pooled_with_states(&self, windows: &[&[u32]], layers: usize) -> Result<Outputs> {
+        // Streaming would read every layer for nothing.
+        if windows.is_empty() {
+            return Ok(Outputs::default());
+        }
+        self.kernel.run(|| SCRATCH.with_borrow_mut(|scratch| self.forward(windows, layers, scratch)))
     }
 }
 

@@ -2,6 +2,6 @@
 
 pub mod gpu;
 pub mod int8;
-mod parts;
+pub mod parts;
 pub mod quantise;
 pub mod reference;

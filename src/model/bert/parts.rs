@@ -12,6 +12,10 @@ use crate::model::{ModelInfo, ModelParts};
 pub const POSITIONS: &str = "positions";
 /// The layer norm that follows the embeddings.
 pub const EMBEDDING_NORM: &str = "norm";
+/// The matrix that follows the pooling of a second encoder.
+pub const PROJECTION: &str = "projection";
+/// Half a byte holds a number from -7 to 7, plus this.
+const NIBBLE_ZERO: f32 = 8.0;
 
 /// One BERT layer, in whatever form an encoder runs it.
 pub struct LayerOf<Linear, Norm> {
@@ -64,6 +68,17 @@ pub fn token_embedding(values: &[f32]) -> Vec<u8> {
     [&step.to_le_bytes(), bytemuck::cast_slice(&bytes)].concat()
 }
 
+/// The same in half the space, for a vocabulary of many languages. Each byte holds two dimensions, the first lowest.
+pub fn narrow_token_embedding(values: &[f32]) -> Vec<u8> {
+    // Clipping the few largest values leaves finer steps for the rest.
+    const STEPS_PER_DEVIATION: f32 = 2.8;
+    let deviation = (values.iter().map(|value| value * value).sum::<f32>() / values.len() as f32).sqrt();
+    let step = (deviation / STEPS_PER_DEVIATION).max(f32::MIN_POSITIVE);
+    let nibble = |value: f32| ((value / step).round().clamp(-7.0, 7.0) + NIBBLE_ZERO) as u8;
+    let pairs = values.as_chunks().0.iter().map(|&[low, high]| nibble(low) | nibble(high) << 4);
+    step.to_le_bytes().into_iter().chain(pairs).collect()
+}
+
 /// A weight's true value is its byte times its input's scale and its output's.
 pub struct LinearParts {
     /// A row for each output.
@@ -108,15 +123,19 @@ impl Loader<'_> {
         let mut values = Vec::new();
         for token in tokens {
             let word = self.parts.word(token)?;
-            let split = word.split_first_chunk().filter(|(_, bytes)| bytes.len() == self.info.dimensions);
-            let Some((step, bytes)) = split else {
-                return Err(Failure::model(
-                    &self.info.name,
-                    format!("token {token} has an embedding of the wrong size"),
-                ));
-            };
-            let step = f32::from_le_bytes(*step);
-            values.extend(bytes.iter().map(|byte| f32::from(byte.cast_signed()) * step));
+            match word.split_first_chunk().map(|(step, bytes)| (f32::from_le_bytes(*step), bytes)) {
+                Some((step, bytes)) if bytes.len() == self.info.dimensions => {
+                    values.extend(bytes.iter().map(|byte| f32::from(byte.cast_signed()) * step));
+                }
+                Some((step, bytes)) if 2 * bytes.len() == self.info.dimensions => {
+                    let nibbles = bytes.iter().flat_map(|byte| [byte & 15, byte >> 4]);
+                    values.extend(nibbles.map(|nibble| (f32::from(nibble) - NIBBLE_ZERO) * step));
+                }
+                _ => {
+                    let reason = format!("token {token} has an embedding of the wrong size");
+                    return Err(Failure::model(&self.info.name, reason));
+                }
+            }
         }
         Ok(values)
     }
@@ -142,7 +161,7 @@ impl Loader<'_> {
         })
     }
 
-    fn floats(&self, name: &str, count: usize) -> Result<Vec<f32>> {
+    pub fn floats(&self, name: &str, count: usize) -> Result<Vec<f32>> {
         let bytes = self.bytes(name, 4 * count)?;
         Ok(bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect())
     }

@@ -9,7 +9,7 @@ use candle_core::{DType, Device};
 use candle_nn::VarBuilder;
 use rayon::prelude::*;
 
-use super::parts::{EMBEDDING_NORM, POSITIONS, Parameter, layer_names, token_embedding};
+use super::parts::{EMBEDDING_NORM, POSITIONS, PROJECTION, Parameter, layer_names, narrow_token_embedding, token_embedding};
 use crate::error::{Failure, Result};
 use crate::math::simd::quantise_weight_row;
 use crate::model::fetch::ModelSource;
@@ -27,12 +27,22 @@ pub fn tensors(source: &ModelSource) -> Result<VarBuilder<'static>> {
     })
 }
 
-pub fn quantise_model(source: &ModelSource, tensors: &VarBuilder) -> Result<QuantisedModel> {
+/// Which of a model's encoders is quantised.
+#[derive(Clone, Copy)]
+pub enum EncoderPlace {
+    First,
+    /// It has a projection, and a vocabulary so large that it is stored narrow.
+    Second,
+}
+
+pub fn quantise_model(source: &ModelSource, tensors: &VarBuilder, place: EncoderPlace) -> Result<QuantisedModel> {
     let mut info = source.info.clone();
     let mut builder =
         Builder { tensors, parts: tokenizer::to_parts(&source.tokenizer), width: info.dimensions };
-    let words = builder.build(source).map_err(|cause| Failure::input(&source.weights, cause))?;
+    let words = builder.build(source, place).map_err(|cause| Failure::input(&source.weights, cause))?;
     info.fingerprint = fingerprint(&info, &builder.parts, &words);
+    // This changes no vector, so it comes after the fingerprint, which release 0.1 gave the same model.
+    builder.parts.extend(tokenizer::unigram::to_parts(&source.tokenizer));
     Ok(QuantisedModel { info, parts: builder.parts, words })
 }
 
@@ -44,7 +54,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Fills `parts` and returns the token embeddings.
-    fn build(&mut self, source: &ModelSource) -> candle_core::Result<Vec<Vec<u8>>> {
+    fn build(&mut self, source: &ModelSource, place: EncoderPlace) -> candle_core::Result<Vec<Vec<u8>>> {
         let config = &source.config;
         let width = self.width;
         let positions =
@@ -74,7 +84,13 @@ impl Builder<'_> {
         }
 
         let words = self.read("embeddings.word_embeddings.weight", &[config.vocab_size, width])?;
-        Ok(words.par_chunks(width).map(token_embedding).collect())
+        match place {
+            EncoderPlace::First => Ok(words.par_chunks(width).map(token_embedding).collect()),
+            EncoderPlace::Second => {
+                self.put(PROJECTION, &self.read(PROJECTION, &[width, width])?);
+                Ok(words.par_chunks(width).map(narrow_token_embedding).collect())
+            }
+        }
     }
 
     /// Stores a layer norm, and returns how large each channel of its output tends to get.

@@ -81,6 +81,7 @@ impl ModelSource {
             intermediate: config.intermediate_size,
             vocabulary: config.vocab_size,
             epsilon: config.layer_norm_eps as f32,
+            second: None,
         };
         info.check_shape().map_err(|reason| files.unsupported(reason))?;
         let mut tokenizer = read_json(&files.required("tokenizer.json")?)?;

@@ -1,10 +1,12 @@
 //! Text to tokens, with the padding and truncation that models ship turned off.
 
 mod limits;
+pub mod unigram;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
@@ -15,6 +17,7 @@ use tokenizers::{
     ModelWrapper, NormalizedString, Normalizer, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper,
 };
 
+use self::unigram::BucketedPieces;
 use crate::error::{Failure, Result};
 use crate::model::{ModelInfo, ModelParts};
 
@@ -68,6 +71,8 @@ thread_local! {
 
 pub struct Tokenizer {
     inner: tokenizers::Tokenizer,
+    /// `inner` then lacks the vocabulary.
+    pieces: Option<BucketedPieces>,
     model: String,
     serial: usize,
     /// BERT's own scheme never looks across a space or an ASCII mark, so its words can be cached.
@@ -78,15 +83,17 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     /// With `only`, it is right for no other text than that, and loads several times faster.
-    pub fn load(info: &ModelInfo, parts: &dyn ModelParts, only: Option<&str>) -> Result<Self> {
-        let (settings, vocabulary) = (parts.part(SETTINGS)?, parts.part(VOCABULARY)?);
-        let (inner, ends) = catch_panic(|| build(&settings, &vocabulary, only))
-            .map_err(|cause| Failure::model(&info.name, format!("its tokenizer cannot be used: {cause}")))?;
+    pub fn load(info: &ModelInfo, parts: Arc<dyn ModelParts>, only: Option<&str>) -> Result<Self> {
+        let mut settings = parts.part(SETTINGS)?;
+        let vocabulary = parts.part(VOCABULARY)?;
+        let unusable = |cause| Failure::model(&info.name, format!("its tokenizer cannot be used: {cause}"));
+        let pieces = BucketedPieces::take_from(&mut settings, parts).map_err(unusable)?;
+        let (inner, ends) = catch_panic(|| build(&settings, &vocabulary, only)).map_err(unusable)?;
         let by_word = matches!(inner.get_pre_tokenizer(), Some(PreTokenizerWrapper::BertPreTokenizer(_)))
             && matches!(inner.get_normalizer(), Some(NormalizerWrapper::BertNormalizer(_)))
             && inner.get_added_vocabulary().get_vocab().keys().all(|token| is_bracketed(token));
         let serial = TOKENIZERS_LOADED.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { inner, model: info.name.clone(), serial, by_word, ends })
+        Ok(Self { inner, pieces, model: info.name.clone(), serial, by_word, ends })
     }
 
     /// Without special tokens.
@@ -127,15 +134,15 @@ impl Tokenizer {
     }
 
     fn encode(&self, text: &str) -> Result<Vec<Token>> {
-        let encoding = catch_panic(|| self.inner.encode(text, false));
-        let encoding = encoding
-            .map_err(|cause| Failure::model(&self.model, format!("its tokenizer failed: {cause}")))?;
-        Ok(encoding
-            .get_ids()
-            .iter()
-            .zip(encoding.get_offsets())
-            .map(|(&id, &(start, _))| (id, start as u32))
-            .collect())
+        let tokens = catch_panic(|| {
+            if let Some(pieces) = &self.pieces {
+                return pieces.encode(&self.inner, text);
+            }
+            let encoding = self.inner.encode(text, false)?;
+            let starts = encoding.get_offsets().iter().map(|&(start, _)| start as u32);
+            Ok(encoding.get_ids().iter().copied().zip(starts).collect())
+        });
+        tokens.map_err(|cause| Failure::model(&self.model, format!("its tokenizer failed: {cause}")))
     }
 }
 

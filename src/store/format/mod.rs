@@ -34,15 +34,15 @@ pub use self::examples::{StoredExample, request_key};
 pub use self::schema::{APPLICATION_ID, Schema};
 pub use self::shard::Shard;
 pub use self::vectors::{BLOCK_VECTORS, StoredVector, VectorTable, sign_bits};
-use crate::text;
+use crate::text::{self, TermSide};
 
 /// A version of the file format. Its number is the file's `user_version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Format {
     /// The format of release 0.1.
     V1 = 1,
-    /// The words inside names like `camelCase` are search terms too, and there is an array of spellings.
-    /// It records its sources, and may hold documents.
+    /// Search terms cover every major script and the words inside names like `camelCase`. There is an array of
+    /// spellings. It records its sources, and may hold documents.
     V2 = 2,
 }
 
@@ -61,20 +61,20 @@ impl Format {
         self as u32
     }
 
-    /// Calls `found` with each search term of `text`, in order.
+    /// Calls `found` with each search term of `text` in order, and with the term's variants on that side.
     ///
     /// A request must be read by the rules that the file's postings were written by.
-    pub fn each_term(self, text: &str, found: impl FnMut(&str)) {
+    pub fn each_term(self, text: &str, side: TermSide, mut found: impl FnMut(&str, &[String])) {
         match self {
-            Self::V1 => text::each_term(text, found),
-            Self::V2 => text::each_term(&text::with_identifiers_spelt_out(text), found),
+            Self::V1 => text::each_english_term(text, |term| found(term, &[])),
+            Self::V2 => text::each_term_in_any_language(&text::with_identifiers_spelt_out(text), side, found),
         }
     }
 
     /// The search terms of `text`, in order.
     pub fn terms(self, text: &str) -> Vec<String> {
         let mut terms = Vec::new();
-        self.each_term(text, |term| terms.push(term.to_owned()));
+        self.each_term(text, TermSide::Library, |term, _| terms.push(term.to_owned()));
         terms
     }
 }

@@ -44,6 +44,8 @@ struct StoredModel {
     intermediate: usize,
     vocabulary: usize,
     epsilon: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    second: Option<Box<StoredModel>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -149,6 +151,7 @@ impl StoredModel {
             intermediate: info.intermediate,
             vocabulary: info.vocabulary,
             epsilon: info.epsilon,
+            second: info.second.map(|second| Box::new(Self::new(*second))),
         }
     }
 
@@ -171,6 +174,7 @@ impl StoredModel {
             intermediate: self.intermediate,
             vocabulary: self.vocabulary,
             epsilon: self.epsilon,
+            second: self.second.map(|second| Box::new(second.into_info())),
         }
     }
 }

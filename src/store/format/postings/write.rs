@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{FIRST_CHUNK, MAX_PHRASE_TERMS, document_key, phrase_key, read_list, refusal_key};
 use crate::skill::chunk::Card;
 use crate::store::Format;
+use crate::text::TermSide;
 
 /// What a term costs in memory beside its list.
 const TERM_OVERHEAD_BYTES: usize = 100;
@@ -38,8 +39,9 @@ impl SkillPostings {
         let units = [card.name.as_str(), &card.purpose, &card.keywords].into_iter().chain(passages);
         for (unit, text) in (0..).zip(units) {
             let mut length = 0;
-            format.each_term(text, |term| {
+            format.each_term(text, TermSide::Library, |term, variants| {
                 postings.add(term, unit, length as u8);
+                variants.iter().for_each(|variant| postings.add(variant, unit, length as u8));
                 length += 1;
             });
             postings.lengths.push(length);
@@ -52,7 +54,7 @@ impl SkillPostings {
         }
         // "Not for green tea" on a tea skill refuses `green`, not `tea`.
         let own: HashSet<String> = format.terms(&card.text()).into_iter().collect();
-        format.each_term(&card.refused, |term| {
+        format.each_term(&card.refused, TermSide::Library, |term, _| {
             if !own.contains(term) {
                 postings.add(&refusal_key(term), 0, 0);
             }
