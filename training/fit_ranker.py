@@ -28,6 +28,8 @@ TRAIT_RIDGE = 10.0
 # In the fit of scores, a request to the whole corpus counts this much, and a real prompt that much. Others count 1.
 WHOLE_CORPUS_SHARE = 4.0
 REAL_SHARE = 2.0
+# A real prompt that has only acceptable skills still says which skills people welcome.
+ACCEPTABLE_SHARE = 1.5
 # Too few labelled requests have these signals to fit them. Authors expect their triggers to count, and someone who
 # looks up a rare word expects the one skill that has it.
 # An example request must win outright, and carry its rewordings along.
@@ -202,6 +204,15 @@ def prompt_sets(bench: Workbench) -> list[Asked]:
     ]
 
 
+def with_a_skill(asked: Asked) -> Asked:
+    """The requests that say which skill should come first."""
+    requests = [request for request in asked.requests if request["relevant"]]
+    for request in asked.requests:
+        if "source" in request and request["acceptable"] and not request["relevant"]:
+            requests.append(request | {"relevant": request["acceptable"], "share": ACCEPTABLE_SHARE})
+    return Asked(asked.db, requests)
+
+
 def samples(bench: Workbench, sets: list[Asked]) -> list[Asked]:
     """Smaller libraries drawn from these, so that a decision learns what a library's size means.
 
@@ -274,7 +285,7 @@ def main() -> None:
         prompts, written = prompt_sets(bench), written_sets(bench)
         written_samples = samples(bench, written)
         if not args.offers_only:
-            needy = [Asked(s.db, [r for r in s.requests if r["relevant"]]) for s in prompts + written]
+            needy = [with_a_skill(asked) for asked in prompts + written]
             scores = fit_scores(answers(authors + needy, DEPTH, save(trial, fitted)))
             weights["score"] = scores[-1]
             fits = fit_fits(Judged.of(small_library_sets(bench) + written + written_samples, save(trial, fitted)))

@@ -1,6 +1,6 @@
 """MiniLM with a low-rank update on its linear layers, written for training on a few CPU cores.
 
-Texts of similar length run together, and the frozen weights are in bfloat16.
+Texts of similar length run together, and the frozen weights are in bfloat16 where the CPU is quick at it.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 HEADS = 12
 WIDTH = 384
@@ -22,6 +23,7 @@ LINEAR_LAYERS = [
 ]
 # This many texts of similar length run at once, padded to the longest.
 GROUP = 16
+PRECISION = torch.bfloat16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else torch.float32
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,21 @@ MULTILINGUAL = Base(
 )
 
 
+def is_token(texts: list[list[int]]) -> Tensor:
+    return torch.arange(max(map(len, texts))) < torch.tensor([len(text) for text in texts])[:, None]
+
+
+def padding_of(texts: list[list[int]]) -> Tensor:
+    """Added to attention scores, this hides the padding."""
+    return torch.where(is_token(texts), 0.0, -1e4)[:, None, None]
+
+
 class LoraBert:
     def __init__(self, rank: int, base: Base = ENGLISH) -> None:
-        self.layers = base.tuned_layers.stop
+        self.tuned_layers = base.tuned_layers
+        self.untuned_states: dict[tuple[int, ...], Tensor] = {}
         weights = load_file(hf_hub_download(base.name, "model.safetensors", revision=base.revision))
-        self.frozen = {name: tensor.bfloat16() for name, tensor in weights.items()}
+        self.frozen = {name: tensor.to(PRECISION) for name, tensor in weights.items()}
         self.tokenizer = Tokenizer.from_file(hf_hub_download(base.name, "tokenizer.json", revision=base.revision))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -75,42 +87,50 @@ class LoraBert:
         return functional.normalize(vectors[torch.tensor(order).argsort()], dim=1)
 
     def embed_group(self, texts: list[list[int]]) -> Tensor:
-        last = self.states(texts)[-1]
-        mask = torch.arange(last.shape[1]) < torch.tensor([len(text) for text in texts])[:, None]
-        return (last.float() * mask[..., None]).sum(1)
+        return (self.states(texts)[-1].float() * is_token(texts)[..., None]).sum(1)
 
     def states(self, texts: list[list[int]]) -> list[Tensor]:
-        """Each layer's output, by text and token. Shorter texts are padded."""
+        """Each tuned layer's output, by text and token. Shorter texts are padded."""
+        hidden, padding = self.tuned_layers_input(texts), padding_of(texts)
         outputs = []
-        longest = max(map(len, texts))
-        ids = torch.tensor([text + [0] * (longest - len(text)) for text in texts])
-        mask = torch.arange(longest) < torch.tensor([len(text) for text in texts])[:, None]
-        padding = torch.where(mask, 0.0, -1e4)[:, None, None]
-        hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
-        hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][:longest]
-        hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
-        for layer in (f"encoder.layer.{number}" for number in range(self.layers)):
-            query, key, value = (
-                self.linear(f"{layer}.attention.self.{name}", hidden).unflatten(2, (HEADS, -1)).transpose(1, 2)
-                for name in ("query", "key", "value")
-            )
-            # On a CPU this is several times as fast as the fused routine, whose backward pass is slow.
-            scores = query.float() @ key.float().mT * (WIDTH // HEADS) ** -0.5 + padding
-            context = (scores.softmax(3) @ value.float()).bfloat16()
-            attended = self.linear(f"{layer}.attention.output.dense", context.transpose(1, 2).flatten(2))
-            hidden = self.norm(f"{layer}.attention.output", hidden + attended)
-            inner = functional.gelu(self.linear(f"{layer}.intermediate.dense", hidden))
-            hidden = self.norm(f"{layer}.output", hidden + self.linear(f"{layer}.output.dense", inner))
+        for number in self.tuned_layers:
+            hidden = self.layer(f"encoder.layer.{number}", hidden, padding)
             outputs.append(hidden)
         return outputs
+
+    def tuned_layers_input(self, texts: list[list[int]]) -> Tensor:
+        """The layers before them never change, so each text passes through those once."""
+        if new := [text for text in texts if tuple(text) not in self.untuned_states]:
+            ids = pad_sequence([torch.tensor(text) for text in new], batch_first=True)
+            hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
+            hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][: ids.shape[1]]
+            hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
+            for number in range(self.tuned_layers.start):
+                hidden = self.layer(f"encoder.layer.{number}", hidden, padding_of(new))
+            for text, rows in zip(new, hidden, strict=True):
+                self.untuned_states[tuple(text)] = rows[: len(text)].half()
+        return pad_sequence([self.untuned_states[tuple(text)] for text in texts], batch_first=True).to(PRECISION)
+
+    def layer(self, name: str, hidden: Tensor, padding: Tensor) -> Tensor:
+        query, key, value = (
+            self.linear(f"{name}.attention.self.{part}", hidden).unflatten(2, (HEADS, -1)).transpose(1, 2)
+            for part in ("query", "key", "value")
+        )
+        # On a CPU this is several times as fast as the fused routine, whose backward pass is slow.
+        scores = query.float() @ key.float().mT * (WIDTH // HEADS) ** -0.5 + padding
+        context = (scores.softmax(3) @ value.float()).to(PRECISION)
+        attended = self.linear(f"{name}.attention.output.dense", context.transpose(1, 2).flatten(2))
+        hidden = self.norm(f"{name}.attention.output", hidden + attended)
+        inner = functional.gelu(self.linear(f"{name}.intermediate.dense", hidden))
+        return self.norm(f"{name}.output", hidden + self.linear(f"{name}.output.dense", inner))
 
     def linear(self, name: str, rows: Tensor) -> Tensor:
         flat = rows.flatten(0, 1)
         public = functional.linear(flat, self.frozen[f"{name}.weight"], self.frozen[f"{name}.bias"])
         if f"{name}.lora_a" not in self.delta:
             return public.unflatten(0, rows.shape[:2])
-        narrow = functional.linear(flat, self.delta[f"{name}.lora_a"].bfloat16())
-        return torch.addmm(public, narrow, self.delta[f"{name}.lora_b"].bfloat16().T).unflatten(0, rows.shape[:2])
+        narrow = functional.linear(flat, self.delta[f"{name}.lora_a"].to(PRECISION))
+        return torch.addmm(public, narrow, self.delta[f"{name}.lora_b"].to(PRECISION).T).unflatten(0, rows.shape[:2])
 
     def norm(self, name: str, rows: Tensor) -> Tensor:
         weight, bias = self.frozen[f"{name}.LayerNorm.weight"], self.frozen[f"{name}.LayerNorm.bias"]

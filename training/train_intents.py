@@ -17,7 +17,7 @@ from torch.nn import functional
 
 from corpus import WRITTEN, read_lines, real_prompts
 from libraries import PROJECT, skilldb
-from lora_bert import GROUP, WIDTH, LoraBert
+from lora_bert import GROUP, PRECISION, WIDTH, LoraBert
 
 # These two classes come first, and have no typical request.
 TALK = "talk"
@@ -118,7 +118,7 @@ def encode(texts: list[str], model: LoraBert, index: Path) -> list[Encoded]:
     pastes = [answer["reading"]["background"] for answer in answers]
     backgrounds = [tuple(model.tokens(paste, BACKGROUND_TOKENS)) if paste else () for paste in pastes]
     distinct = sorted({*asks, *backgrounds} - {()}, key=len)
-    states: dict[tuple[int, ...], Tensor] = {(): torch.zeros(0, WIDTH, dtype=torch.bfloat16)}
+    states: dict[tuple[int, ...], Tensor] = {(): torch.zeros(0, WIDTH, dtype=PRECISION)}
     vectors = {}
     for start in range(0, len(distinct), GROUP):
         group = distinct[start : start + GROUP]

@@ -73,7 +73,10 @@ impl Config {
         let (own, policy): (Table, Table) =
             table.into_iter().partition(|(key, _)| INDEX_KEYS.contains(&key.as_str()));
         if own.contains_key("model") && own.get("multilingual") == Some(&Value::Boolean(true)) {
-            return Err(Failure::input(path, "`multilingual` chooses a model, and so does `model`; keep one"));
+            return Err(Failure::input(
+                path,
+                "`multilingual` chooses a model, and so does `model`; keep one",
+            ));
         }
         Ok(Self {
             policy: policy.try_into().map_err(invalid)?,

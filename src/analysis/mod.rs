@@ -26,12 +26,13 @@ mod why;
 
 pub use self::audit::{Audit, AuditOptions, AuditSummary, Baseline, RootCause, Rule};
 pub use self::budget::{Budget, BudgetEntry};
+pub use self::checks::RouteChange;
 pub use self::diff::{
     Changes, DiffOptions, FileChange, KeyChange, PowerKind, Rerouted, SkillChange, SourceChange, WiderPower,
 };
-pub use self::checks::RouteChange;
 pub use self::eval::{
-    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, ReplayRates, Router, SkillRates,
+    Confusion, EvalOptions, EvalRates, Evaluation, Miss, OfferRates, RankRates, ReplayRates, Router,
+    SkillRates,
 };
 pub use self::library::{Library, LibraryOptions};
 pub use self::map::{

@@ -145,7 +145,8 @@ fn build_with(
     let mut earlier: Vec<&Store> = previous.index.iter().chain(&others).map(|index| &*index.store).collect();
     run.check_cancelled()?;
     let kept = earlier.first().copied().filter(|store| options.model.keeps(&store.settings.model));
-    let kept_model = kept.map(|store| store.settings.model.name.clone()).filter(|name| name != MULTILINGUAL_MODEL);
+    let kept_model =
+        kept.map(|store| store.settings.model.name.clone()).filter(|name| name != MULTILINGUAL_MODEL);
     let embedder = match kept {
         Some(store) if options.model.precision == Precision::Int8 => load(&options.model, Some(store))?,
         // A file carries only 8-bit weights, so the reference needs the published ones.

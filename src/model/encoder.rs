@@ -85,7 +85,8 @@ impl Encoder {
         };
         let text = only.map(|texts| format!("{} {}", info.query_prefix, texts.join(" ")));
         let tokenizer = Tokenizer::load(info, parts.clone(), text.as_deref())?;
-        let bert = if only.is_some() { Int8Bert::streaming(info, parts) } else { Int8Bert::load(info, parts) }?;
+        let bert =
+            if only.is_some() { Int8Bert::streaming(info, parts) } else { Int8Bert::load(info, parts) }?;
         Ok(Self { info: info.clone(), tokenizer, backend: Box::new(bert), second })
     }
 
@@ -118,7 +119,11 @@ impl Encoder {
             let part = &kept[number * kept.len() / count..(number + 1) * kept.len() / count];
             [&opening, part, &self.tokenizer.ends[1..]].concat()
         };
-        Ok(Tokens { windows: (0..count).map(window).collect(), truncated: kept.len() < all.len(), is_foreign: false })
+        Ok(Tokens {
+            windows: (0..count).map(window).collect(),
+            truncated: kept.len() < all.len(),
+            is_foreign: false,
+        })
     }
 
     pub fn run(&self, tokens: &Tokens) -> Result<Embedding> {
@@ -126,8 +131,13 @@ impl Encoder {
     }
 
     /// Also returns each text's hidden states after this many layers. A text for the second encoder has none.
-    pub fn run_with_states(&self, texts: &[&Tokens], layers: usize) -> Result<(Vec<Embedding>, Vec<Vec<f32>>)> {
-        let Outputs { pooled, states } = self.backend.pooled_with_states(&windows_of(texts, false), layers)?;
+    pub fn run_with_states(
+        &self,
+        texts: &[&Tokens],
+        layers: usize,
+    ) -> Result<(Vec<Embedding>, Vec<Vec<f32>>)> {
+        let Outputs { pooled, states } =
+            self.backend.pooled_with_states(&windows_of(texts, false), layers)?;
         let mut states = states.into_iter();
         let of_text = |tokens: &&Tokens| {
             states.by_ref().take(if tokens.is_foreign { 0 } else { tokens.windows.len() }).flatten().collect()
@@ -145,7 +155,9 @@ impl Encoder {
         let mut pooled = pooled.into_iter();
         let foreign = self.second.as_ref().map(|second| second.backend.pooled(&windows_of(texts, true)));
         let mut foreign = foreign.transpose()?.unwrap_or_default().into_iter();
-        let average = |tokens: &&Tokens| self.average(tokens, if tokens.is_foreign { &mut foreign } else { &mut pooled });
+        let average = |tokens: &&Tokens| {
+            self.average(tokens, if tokens.is_foreign { &mut foreign } else { &mut pooled })
+        };
         texts.iter().map(average).collect()
     }
 

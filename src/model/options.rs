@@ -87,7 +87,8 @@ impl ModelOptions {
         let same = match manifest::by_name(&self.model) {
             Some(known) => known.name == carried.name && Some(&known.revision) == carried.revision.as_ref(),
             None => {
-                tuned::full_name(&self.model).unwrap_or(&self.model) == carried.name && carried.revision.is_some()
+                tuned::full_name(&self.model).unwrap_or(&self.model) == carried.name
+                    && carried.revision.is_some()
             }
         };
         same && self.precision == Precision::Int8 && !Path::new(&self.model).is_dir()

@@ -52,7 +52,10 @@ pub struct Projected {
 
 impl Projected {
     pub fn load(inner: Box<dyn Backend>, info: &ModelInfo, parts: &dyn ModelParts) -> Result<Self> {
-        Ok(Self { inner, matrix: Loader { info, parts }.floats(PROJECTION, info.dimensions * info.dimensions)? })
+        Ok(Self {
+            inner,
+            matrix: Loader { info, parts }.floats(PROJECTION, info.dimensions * info.dimensions)?,
+        })
     }
 }
 

@@ -267,11 +267,10 @@ impl Reader {
         // A document's title never makes a skill's name ambiguous.
         let skills = &names[..entries.partition_point(|entry| entry.kind == Kind::Skill)];
         match find_skill(wanted, skills) {
-            Ok(at) => Ok(numbers[at]),
             Err(failure) if failure.kind() == FailureKind::UnknownSkill => {
                 Ok(numbers[find_skill(wanted, &names)?])
             }
-            Err(failure) => self.original_of_all(failure.candidates())?.filter(is_known).ok_or(failure),
+            found => Ok(numbers[found?]),
         }
     }
 

@@ -4,14 +4,13 @@
 //! A skill is chosen as a whole, but a question is answered by a passage, so here it is passages that are ranked.
 
 use super::lexical::Lexical;
-use super::lookup::Lookup;
+use super::lookup::{AskedTerm, Lookup};
 use super::signals::highest;
 use super::stats::CorpusStats;
 use super::{Answer, Hit, Query, Signal, WORD_BYTES, ends};
 use crate::error::Result;
 use crate::math::simd::{cosines, hamming_distances};
 use crate::math::{keep_first, quantise};
-use crate::store::postings::document_key;
 use crate::store::{Array, Store, VectorTable, sign_bits};
 use crate::text::with_identifiers_spaced;
 
@@ -81,8 +80,8 @@ impl DocumentIndex {
             None => (0..count).collect(),
         };
         let allowed: Vec<usize> = allowed.into_iter().filter(|&document| document < count).collect();
-        let terms = store.format.terms(&ends(&query.text, WORD_BYTES));
-        let lookup = Lookup::new(&terms.iter().map(|term| document_key(term)).collect::<Vec<_>>(), store)?;
+        let terms = AskedTerm::all_in(&ends(&query.text, WORD_BYTES), store);
+        let lookup = Lookup::new(&terms.iter().map(AskedTerm::in_documents).collect::<Vec<_>>(), store)?;
         let lexical = Lexical::score(&lookup, &self.stats, false);
         let search =
             DocumentSearch { index: self, store, query, lexical, vector: quantise(vector).0, allowed };

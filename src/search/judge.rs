@@ -91,12 +91,7 @@ impl Judgement {
     }
 }
 
-fn evidence(
-    best: &Scored,
-    others: &[Scored],
-    score_share: f32,
-    matcher: &Matcher,
-) -> Evidence {
+fn evidence(best: &Scored, others: &[Scored], score_share: f32, matcher: &Matcher) -> Evidence {
     let Matcher { lexical, traits, .. } = matcher;
     let intents = &matcher.asides.intents;
     let signals = &best.signals;

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::store::Store;
-use crate::store::postings::{MAX_PHRASE_TERMS, phrase_key, refusal_key};
+use crate::store::postings::{MAX_PHRASE_TERMS, document_key, phrase_key, refusal_key};
 use crate::text::TermSide;
 
 /// No more distinct terms than this are looked up for one text.
@@ -25,6 +25,12 @@ impl AskedTerm {
             asked.push(Self { term: term.to_owned(), variants: variants.to_vec() });
         });
         asked
+    }
+
+    /// Documents have their terms under keys of their own.
+    pub fn in_documents(&self) -> Self {
+        let variants = self.variants.iter().map(|variant| document_key(variant)).collect();
+        Self { term: document_key(&self.term), variants }
     }
 }
 

@@ -200,7 +200,8 @@ impl Ranker {
     ) -> Result<Compared<'a>> {
         let tokenised = texts.iter().map(|legible| encoder.tokenise(&legible.text, Role::Query, MAX_WINDOWS));
         let tokenised = tokenised.collect::<Result<Vec<_>>>()?;
-        let (embeddings, states) = encoder.run_with_states(&tokenised.iter().collect::<Vec<_>>(), LAYERS_READ)?;
+        let (embeddings, states) =
+            encoder.run_with_states(&tokenised.iter().collect::<Vec<_>>(), LAYERS_READ)?;
         let mut vectors: Vec<Vec<f32>> = embeddings.into_iter().map(|embedding| embedding.vector).collect();
         let background = states.last().filter(|_| !request.background.is_empty());
         let states = [&states[0][..], background.map_or(&[], Vec::as_slice)];
@@ -243,9 +244,10 @@ impl Ranker {
 
         let Compared { texts: mut dense, intents, centres } = dense()?;
         let intents = intents.map(|intents| intents.matched(centres, store.settings.cosine_scale, &allowed));
-        let background_meaning = dense.drain(asks.len()..).next().map(|background| {
-            background.cards.iter().map(|cosine| cosine * background.legibility).collect()
-        });
+        let background_meaning = dense
+            .drain(asks.len()..)
+            .next()
+            .map(|background| background.cards.iter().map(|cosine| cosine * background.legibility).collect());
         let mut asides = Asides::new(
             background_words,
             background_meaning,

@@ -20,9 +20,8 @@ const TRUSTED_SHARE: f32 = 0.25;
 /// A body's meaning is the mean of this many of its best chunks, so that one aside cannot carry it.
 const BODY_CHUNKS: usize = 3;
 /// Where the model cannot read, a skill's share of the request's words stands in for its meaning, times this.
-fn tune(name: &str, default: f32) -> f32 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
-static MEANING_PER_WORD_SHARE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("T_K", 2.5));
-static MOST_MEANING_FROM_WORDS: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| tune("T_CAP", 1.2));
+const MEANING_PER_WORD_SHARE: f32 = 2.5;
+const MOST_MEANING_FROM_WORDS: f32 = 1.2;
 
 features! {
     /// How well a skill matches, beside the other skills. Word scores are divided by the best skill's.
@@ -225,7 +224,8 @@ impl<'a> Matcher<'a> {
         let counted = |cosine: &f32| meaning(*cosine, legibility, &self.lexical, skill);
         signals.set_meaning(counted(&self.dense.cards[skill]));
         signals.meaning_of_background *= profile.legibility;
-        let mut main_meaning: Vec<f32> = chunks.meaning.iter().map(counted).take(profile.main_chunks).collect();
+        let mut main_meaning: Vec<f32> =
+            chunks.meaning.iter().map(counted).take(profile.main_chunks).collect();
         if !chunks.meaning.is_empty() {
             signals.meaning_of_chunk = highest(chunks.meaning.iter().map(counted));
         }
@@ -277,7 +277,8 @@ fn meaning(cosine: f32, legibility: f32, lexical: &Lexical, skill: usize) -> f32
         return cosine;
     }
     let word_share = lexical.scores[skill].skill / (lexical.full_skill_score() + WEAK_MATCH);
-    legibility * cosine + (1.0 - legibility) * (*MEANING_PER_WORD_SHARE * word_share).min(*MOST_MEANING_FROM_WORDS)
+    legibility * cosine
+        + (1.0 - legibility) * (MEANING_PER_WORD_SHARE * word_share).min(MOST_MEANING_FROM_WORDS)
 }
 
 /// What a skill's name says counts in full, and what only its description says counts half.

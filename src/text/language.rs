@@ -26,11 +26,13 @@ const ENGLISH_NAMESAKES: &str = "ale algo ami ban bang bar bare bay bet cam care
 /// The language is told from this many words at a text's start.
 const WORDS_READ: usize = 48;
 /// NLTK's Chinese list holds common content words too. Those of two characters or more lack all of these.
-const CHINESE_PARTICLES: &str = "的了么们个这那哪不是就以为之其何于而所且或如虽但若也还怎什些我你他她它吗吧呢";
+const CHINESE_PARTICLES: &str =
+    "的了么们个这那哪不是就以为之其何于而所且或如虽但若也还怎什些我你他她它吗吧呢";
 /// Requests are full of "please" and "help me", which lists that were made from other prose lack.
 const COURTESIES: &str = "ช่วย หน่อย ครับ ค่ะ คะ กรุณา 请 請 帮 幫 帮忙 幫忙 一下 ください 下さい お願い 해줘 해주세요 주세요 줘 \
     пожалуйста";
-const OTHER_SCRIPT_LANGUAGES: [&str; 12] = ["ar", "bn", "el", "fa", "he", "hi", "ja", "ko", "ru", "ta", "th", "uk"];
+const OTHER_SCRIPT_LANGUAGES: [&str; 12] =
+    ["ar", "bn", "el", "fa", "he", "hi", "ja", "ko", "ru", "ta", "th", "uk"];
 
 /// A language in the Latin script, other than English.
 pub struct Language {
@@ -93,7 +95,8 @@ static LATIN_WORDS: LazyLock<HashMap<Cow<str>, FunctionWord>> = LazyLock::new(||
 });
 
 static OTHER_SCRIPT_WORDS: LazyLock<HashSet<Cow<str>>> = LazyLock::new(|| {
-    let is_grammar = |word: &&&str| word.chars().nth(1).is_none() || word.contains(|c| CHINESE_PARTICLES.contains(c));
+    let is_grammar =
+        |word: &&&str| word.chars().nth(1).is_none() || word.contains(|c| CHINESE_PARTICLES.contains(c));
     let chinese = stop_words::get("zh").iter().filter(is_grammar);
     let listed = OTHER_SCRIPT_LANGUAGES.into_iter().flat_map(stop_words::get).chain(chinese).copied();
     listed.chain(COURTESIES.split(' ')).map(unaccented).collect()
@@ -151,7 +154,9 @@ impl TextLanguage {
         let needed = 2 + distinct.len() as i32 / 12;
         match LATIN_LANGUAGES.iter().zip(leads).rev().max_by_key(|&(_, lead)| lead) {
             Some((language, lead)) if lead >= needed && distinct.len() > 1 => Self::Other(language),
-            Some((_, lead)) if lead <= 0 && english > 0 && leads.iter().any(|&lead| lead < 0) => Self::English,
+            Some((_, lead)) if lead <= 0 && english > 0 && leads.iter().any(|&lead| lead < 0) => {
+                Self::English
+            }
             _ => Self::Unknown,
         }
     }
@@ -162,9 +167,7 @@ pub fn unaccented(word: &str) -> Cow<'_, str> {
     if word.is_ascii() {
         return word.into();
     }
-    let is_optional = |c: &char| {
-        matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}')
-    };
+    let is_optional = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}');
     let plain = |c| match c {
         'ς' => 'σ',
         'ı' => 'i',

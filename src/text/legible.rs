@@ -21,7 +21,10 @@ const FOREIGN_SHARE: f32 = 0.1;
 pub enum Literacy {
     Everything,
     /// It knows these scripts, and in the Latin one perhaps only English.
-    Some { scripts: Vec<Script>, is_english_only: bool },
+    Some {
+        scripts: Vec<Script>,
+        is_english_only: bool,
+    },
 }
 
 /// The part of a text that a model can read.
@@ -67,8 +70,9 @@ impl Literacy {
         }
         if *is_english_only && let TextLanguage::Other(language) = TextLanguage::of(&text.to_lowercase()) {
             let is_content = |word: &&str| !language.has_function_word(&unaccented(&word.to_lowercase()));
-            legible.text = legible.text.split_whitespace().filter(is_content).collect::<Vec<_>>().join(" ").into();
-            legible.share *= std::env::var("T_L").map_or(LATIN_LEGIBILITY, |v| v.parse().unwrap());
+            legible.text =
+                legible.text.split_whitespace().filter(is_content).collect::<Vec<_>>().join(" ").into();
+            legible.share *= LATIN_LEGIBILITY;
         }
         legible
     }
@@ -89,7 +93,8 @@ pub fn is_foreign(text: &str) -> bool {
         TextLanguage::English => false,
         TextLanguage::Other(_) => true,
         TextLanguage::Unknown => {
-            let has_accent = |word: &&str| word.contains(|c: char| !c.is_ascii() && c.script() == Script::Latin);
+            let has_accent =
+                |word: &&str| word.contains(|c: char| !c.is_ascii() && c.script() == Script::Latin);
             let accented = text.split_whitespace().filter(has_accent).count();
             accented > 0 && accented as f32 >= FOREIGN_SHARE * text.split_whitespace().count() as f32
         }
@@ -138,6 +143,10 @@ mod tests {
     #[test]
     fn one_borrowed_word_does_not_make_a_text_foreign() {
         assert!(["修复 flaky tests", "migración lenta", "die Seite lädt nicht"].into_iter().all(is_foreign));
-        assert!(!["update my résumé", "set λ to zero in the loss function", "k8s hpa"].into_iter().any(is_foreign));
+        assert!(
+            !["update my résumé", "set λ to zero in the loss function", "k8s hpa"]
+                .into_iter()
+                .any(is_foreign)
+        );
     }
 }

@@ -27,7 +27,9 @@ fn library() -> Sandbox {
 fn an_english_model_goes_by_words_where_it_cannot_read() {
     let sandbox = library();
     let first = sandbox.run(&["index", "lib", "--embed", "cards"]);
-    assert!(first.err.contains("5 of the 9 skills are not in English") && first.err.contains("--multilingual"));
+    assert!(
+        first.err.contains("5 of the 9 skills are not in English") && first.err.contains("--multilingual")
+    );
     assert!(!sandbox.run(&["index", "lib", "--embed", "cards"]).err.contains("--multilingual"));
 
     for (request, skill) in [
@@ -38,9 +40,20 @@ fn an_english_model_goes_by_words_where_it_cannot_read() {
         ("redactar un contrato para el inquilino", "es"),
     ] {
         let answer = sandbox.json(&["query", request]);
-        assert_eq!((&answer["results"][0]["id"], &answer["fits"]), (&json!(skill), &json!(true)), "{request}");
+        assert_eq!(
+            (&answer["results"][0]["id"], &answer["fits"]),
+            (&json!(skill), &json!(true)),
+            "{request}"
+        );
     }
-    for talk in ["明天会下雨吗", "差旅报销", "おはよう", "อากาศดีมาก", "сколько времени", "mueve el logo a la derecha de los menús"] {
+    for talk in [
+        "明天会下雨吗",
+        "差旅报销",
+        "おはよう",
+        "อากาศดีมาก",
+        "сколько времени",
+        "mueve el logo a la derecha de los menús",
+    ] {
         assert_eq!(sandbox.json(&["query", talk])["fits"], false, "{talk}");
         assert_eq!(offered(&sandbox, &[], talk), [""; 0], "{talk}");
     }
@@ -71,7 +84,11 @@ fn a_multilingual_index_matches_across_languages_and_keeps_the_english_vectors()
     }
 
     let embed = |flags: &[&str]| {
-        Run::of(&mut sandbox.command(&[&["embed"], flags].concat()), &json_lines("text", &["my tyre is flat"])).lines()
+        Run::of(
+            &mut sandbox.command(&[&["embed"], flags].concat()),
+            &json_lines("text", &["my tyre is flat"]),
+        )
+        .lines()
     };
     assert_eq!(embed(&["--db", "skills.db"]), embed(&["--model", "skills-v1"]));
 

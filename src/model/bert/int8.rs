@@ -103,7 +103,8 @@ impl Int8Bert {
                 kept.clone_from(&states);
             }
         }
-        let pooled = states.iter().map(|hidden| self.info.pooling.pool(hidden, self.info.dimensions)).collect();
+        let pooled =
+            states.iter().map(|hidden| self.info.pooling.pool(hidden, self.info.dimensions)).collect();
         Ok(Outputs { pooled, states: kept })
     }
 }

@@ -9,7 +9,9 @@ use candle_core::{DType, Device};
 use candle_nn::VarBuilder;
 use rayon::prelude::*;
 
-use super::parts::{EMBEDDING_NORM, POSITIONS, PROJECTION, Parameter, layer_names, narrow_token_embedding, token_embedding};
+use super::parts::{
+    EMBEDDING_NORM, POSITIONS, PROJECTION, Parameter, layer_names, narrow_token_embedding, token_embedding,
+};
 use crate::error::{Failure, Result};
 use crate::math::simd::quantise_weight_row;
 use crate::model::fetch::ModelSource;
@@ -35,7 +37,11 @@ pub enum EncoderPlace {
     Second,
 }
 
-pub fn quantise_model(source: &ModelSource, tensors: &VarBuilder, place: EncoderPlace) -> Result<QuantisedModel> {
+pub fn quantise_model(
+    source: &ModelSource,
+    tensors: &VarBuilder,
+    place: EncoderPlace,
+) -> Result<QuantisedModel> {
     let mut info = source.info.clone();
     let mut builder =
         Builder { tensors, parts: tokenizer::to_parts(&source.tokenizer), width: info.dimensions };

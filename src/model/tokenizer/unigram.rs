@@ -48,7 +48,8 @@ pub fn to_parts(tokenizer: &Value) -> BTreeMap<String, Vec<u8>> {
     }
     let mut buckets = vec![String::new(); BUCKETS.into()];
     for (id, (piece, score)) in pieces.iter().enumerate() {
-        writeln!(buckets[usize::from(bucket_of(piece))], "{id} {score} {piece}").expect("a string takes any text");
+        writeln!(buckets[usize::from(bucket_of(piece))], "{id} {score} {piece}")
+            .expect("a string takes any text");
     }
     let mut settings = json!({ MARKER: true });
     for (key, value) in tokenizer.as_object().into_iter().flatten().filter(|(key, _)| *key != "model") {
@@ -80,7 +81,8 @@ impl BucketedPieces {
         let parsed: Value = serde_json::from_slice(settings)?;
         let id = |value: &Value| u32::try_from(value.as_u64()?).ok();
         let added = parsed["added_tokens"].as_array().into_iter().flatten();
-        let special = added.filter_map(|token| Some((token["content"].as_str()?.to_owned(), id(&token["id"])?)));
+        let special =
+            added.filter_map(|token| Some((token["content"].as_str()?.to_owned(), id(&token["id"])?)));
         let unknown = id(&parsed["model"]["unk_id"]).ok_or("it has no unknown token")?;
         Ok(Some(Self { parts, special: special.collect(), unknown }))
     }

@@ -14,7 +14,8 @@ const TOKEN_HEAD_SHARE: f32 = 0.7;
 const TOKENS_READ: [usize; 2] = [128, 64];
 
 pub static CLASSIFIER: LazyLock<Classifier> = LazyLock::new(|| {
-    Classifier::load(include_bytes!("../../../models/intents.safetensors")).expect("the shipped weights are valid")
+    Classifier::load(include_bytes!("../../../models/intents.safetensors"))
+        .expect("the shipped weights are valid")
 });
 
 pub struct Classifier {
@@ -55,7 +56,10 @@ impl Classifier {
             Ok(file.get(name)?.data().as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect())
         };
         let map = |name: &str| -> candle_core::Result<AffineMap> {
-            Ok(AffineMap { weights: floats(&format!("{name}.weight"))?, bias: floats(&format!("{name}.bias"))? })
+            Ok(AffineMap {
+                weights: floats(&format!("{name}.weight"))?,
+                bias: floats(&format!("{name}.bias"))?,
+            })
         };
         Ok(Self {
             hidden: map("hidden")?,

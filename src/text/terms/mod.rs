@@ -27,7 +27,8 @@ thread_local! {
 
 /// Calls `found` with each term of format 1, in order.
 pub fn each_english_term(text: &str, mut found: impl FnMut(&str)) {
-    let spacing = |c: char| c.is_alphanumeric().then(|| if is_cjk(c) { Spacing::Unspaced } else { Spacing::Spaced });
+    let spacing =
+        |c: char| c.is_alphanumeric().then(|| if is_cjk(c) { Spacing::Unspaced } else { Spacing::Spaced });
     each_piece(&fold(text), spacing, |piece| match piece {
         Piece::Symbol(symbol) => found(symbol),
         Piece::Word(word) => english_stem(word, &mut found),

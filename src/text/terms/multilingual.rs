@@ -11,7 +11,9 @@ use unicode_script::{Script, UnicodeScript};
 use super::scan::{Piece, Spacing, each_piece};
 use super::unspaced::{self, is_south_east_asian};
 use super::{english_stem, is_cjk, lower_case_with};
-use crate::text::language::{LATIN_LANGUAGES, Language, TextLanguage, is_function_word_of_its_script, unaccented};
+use crate::text::language::{
+    LATIN_LANGUAGES, Language, TextLanguage, is_function_word_of_its_script, unaccented,
+};
 
 /// Shorter words have no ending to lose.
 const MIN_STEMMED_BYTES: usize = 4;
@@ -114,7 +116,9 @@ mod tests {
 
     fn keys(text: &str, side: TermSide) -> Vec<Vec<String>> {
         let mut keys = Vec::new();
-        each_term_in_any_language(text, side, |term, variants| keys.push([&[term.to_owned()], variants].concat()));
+        each_term_in_any_language(text, side, |term, variants| {
+            keys.push([&[term.to_owned()], variants].concat())
+        });
         keys
     }
 
