@@ -142,7 +142,10 @@ def train(examples: list[Example], encoded: list[Encoded], classes: list[str]) -
     # A unit vector's values are small, so its head needs larger steps.
     token_parameters = [value for name, value in heads.named_parameters() if not name.startswith("by_vector")]
     optimiser = torch.optim.AdamW(
-        [{"params": token_parameters, "weight_decay": 0.05}, {"params": heads.by_vector.parameters(), "weight_decay": 0}]
+        [
+            {"params": token_parameters, "weight_decay": 0.05},
+            {"params": heads.by_vector.parameters(), "weight_decay": 0},
+        ]
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [3e-3, 2e-2], EPOCHS * len(batches), pct_start=0.1)
     for _ in range(EPOCHS):

@@ -76,9 +76,9 @@ impl Technologies {
         // A sentence starts with a capital anyway, and "Go" or "Express" is then a verb.
         for sentence in text.split(". ") {
             // Chinese, Japanese and Korean put no space around a name.
-            let is_separator = |c: char| !(c.is_alphanumeric() && c.len_utf8() < 3) && !"+#".contains(c);
+            let is_in_name = |c: char| (c.is_alphanumeric() && c.len_utf8() < 3) || "+#".contains(c);
             let mut words =
-                sentence.split(is_separator).filter(|word| !word.is_empty()).enumerate().peekable();
+                sentence.split(|c| !is_in_name(c)).filter(|word| !word.is_empty()).enumerate().peekable();
             while let Some((place, word)) = words.next() {
                 let lower = word.to_lowercase();
                 let pair = words
