@@ -24,7 +24,8 @@ PARTS = {part.__name__: part for part in (encoder, job, nightly, query, freshnes
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for flag in ("--peer", "--data", "--corpus", "--work"):
+    parser.add_argument("--peer", type=Path, default=Path("peer"), help="for the parts that compare with it")
+    for flag in ("--data", "--corpus", "--work"):
         parser.add_argument(flag, type=Path, required=True)
     parser.add_argument("--rounds", type=int, default=3, help="of each library's first run")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")

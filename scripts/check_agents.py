@@ -28,7 +28,9 @@ def install(home: Home, libraries: list[Path]) -> None:
     folders = {file.parent.name: file.parent for library in libraries for file in sorted(library.rglob("SKILL.md"))}
     (home.folder / ".claude/skills").mkdir(parents=True)
     for name, folder in list(folders.items())[:INSTALLED]:
-        (home.folder / ".claude/skills" / name).symlink_to(shutil.copytree(folder, home.folder / ".agents/skills" / name))
+        (home.folder / ".claude/skills" / name).symlink_to(
+            shutil.copytree(folder, home.folder / ".agents/skills" / name)
+        )
 
 
 def sightings(home: Home, agents: list[str]) -> dict[str, str]:
@@ -123,7 +125,9 @@ def measure_listing(home: Home, libraries: list[Path], prompts: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clients", type=Path)
-    parser.add_argument("--library", type=Path, nargs="+", help="measure the listing of these skills, and check nothing")
+    parser.add_argument(
+        "--library", type=Path, nargs="+", help="measure the listing of these skills, and check nothing"
+    )
     parser.add_argument("--prompts", type=Path)
     args = parser.parse_args()
     if bool(args.library) != bool(args.prompts):

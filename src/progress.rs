@@ -24,6 +24,8 @@ pub enum Progress<'a> {
     },
     /// Overlaps are being computed and the file published.
     Finish,
+    /// Another run is refreshing the same index of installed skills, and this one waits for it to end.
+    Wait,
 }
 
 /// A listener, which any worker thread may call.

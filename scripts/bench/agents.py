@@ -14,14 +14,17 @@ from statistics import median
 
 from bench import Bench
 from bench.answering import REPLACEMENTS, SEARCHES, corpus_index
-from harness import SKILLDB, http_server, table
+from harness import SKILLDB, http_server, index, table
 
 INSTALLED = 1000
 CLIENTS = 16
 
 
 def freshness(bench: Bench) -> None:
-    """A copy of the file has no ledger, so the hook on that does all but the check and the client's rules."""
+    """A copy of the file has no ledger, so the hook on that does all but the check and the client's rules.
+
+    With only cards embedded the rest of the call is at its quickest, so the check's share is at its largest.
+    """
     home = bench.empty("home").absolute()
     skills = home / ".claude/skills"
     folders = {file.parent.name: file.parent for file in sorted(bench.corpus.rglob("SKILL.md"))}
@@ -38,7 +41,7 @@ def freshness(bench: Bench) -> None:
         subprocess.run(command, input=stdin, cwd=home, env=environment, text=True, capture_output=True, check=True)
         return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
-    timed("index", "--installed", "--db", "installed.db", "--reuse-from", corpus_index(bench, "skill").absolute())
+    timed("index", "--installed", "--db", "installed.db", "--embed", "cards")
     shutil.copy(home / "installed.db", home / "plain.db")
     pairs = []
     for number, request in enumerate(bench.requests()[::9]):
@@ -75,7 +78,8 @@ def summed(runs: list[tuple[int, float, float]]) -> tuple[int, float, float]:
 
 def http(bench: Bench) -> None:
     """The clients share the machine with the server, in two processes so that Python is not the limit."""
-    files = [corpus_index(bench, "skill"), corpus_index(bench, "cards")]
+    files = [corpus_index(bench, "cards"), bench.work / "fewer.db"]
+    index(bench.corpus, files[1], "--embed", "cards", "--exclude", "a*", "--reuse-from", str(files[0]))
     db = Path(shutil.copy(files[0], bench.empty("http") / "skills.db"))
     requests = (bench.requests() * SEARCHES)[:SEARCHES]
     with http_server(db) as (port, server), ProcessPoolExecutor(2) as pool:

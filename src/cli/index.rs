@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
-use super::languages::hint_at_multilingual;
 use super::model::ModelFlags;
+use super::model_hints::hint_at_models;
 use super::output::{Output, note};
 use super::progress::Meter;
 use super::publish::PublishFlags;
@@ -101,15 +101,7 @@ impl IndexCommand {
             installed.forget();
             report
         };
-        if let Some(kept) = &report.kept_model {
-            note(format_args!(
-                "hint: the index keeps its model, {kept}. `--model skills-v1` moves it to the default, which \
-                 understands requests better, and embeds everything once more; `--model {kept}` ends this hint"
-            ));
-        }
-        if is_new {
-            hint_at_multilingual(&target);
-        }
+        hint_at_models(&report, &target, is_new);
         if is_per_user && database.to_write().exists() {
             note("warning: in this folder, commands read its own skills.db rather than the per-user file");
         }

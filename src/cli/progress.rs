@@ -36,6 +36,7 @@ impl Meter {
             }
             Progress::Index { done, total, .. } => ("indexing".to_owned(), done, total),
             Progress::Finish => return *current = None,
+            Progress::Wait => return note("Waiting for the refresh that is under way."),
         };
         current.take_if(|stage| stage.label != label);
         let Stage { label, bar, logged } = current.get_or_insert_with(|| Stage::new(label));

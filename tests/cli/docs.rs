@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::sandbox::{EXAMPLES, Sandbox};
+use crate::sandbox::{EXAMPLES, Run, Sandbox};
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -83,7 +83,7 @@ fn the_readmes_commands_run_and_print_what_it_shows() {
     }
     let run = |line: &str| {
         let words = shlex::split(line).unwrap();
-        let run = sandbox.run(&words[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        let run = Run::of(sandbox.command(&[]).args(&words[1..]), "y\n");
         assert_eq!(run.code, 0, "{line}: {}{}", run.out, run.err);
         run.out
     };

@@ -3,11 +3,13 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox, strings};
+use crate::serve::Client;
 
 pub const BREW: &str = "brew green tea";
 
@@ -238,6 +240,62 @@ fn skills_that_come_change_and_go_are_followed_but_another_library_is_never_repl
 }
 
 #[test]
+fn an_uninstalled_plugin_is_out_of_sight_at_once_though_its_files_stay() {
+    let (sandbox, list) = (Sandbox::with_claude(), "home/.claude/plugins/installed_plugins.json");
+    let folder = sandbox.path("home/.claude/plugins/cache/shop/drinks/1");
+    let plugins = json!({"plugins": {"drinks@shop": [{"scope": "user", "installPath": folder}]}});
+    sandbox.install("home/.claude/plugins/cache/shop/drinks/1/skills/tea", "Brew green tea.");
+    sandbox.write(list, plugins.to_string()).index_installed("");
+    sandbox.write("home/.claude/settings.json", "{}");
+    assert!(sandbox.offer("claude", "").contains("(Skill tool: drinks:tea; "));
+    sandbox.write(list, r#"{"plugins": {}}"#);
+    assert_eq!(sandbox.offer("claude", ""), "");
+}
+
+#[test]
+fn each_agent_gets_its_own_copy_of_a_skill_from_the_hook_and_the_server() {
+    let sandbox = Sandbox::with_claude();
+    for agent in ["claude", "codex"] {
+        sandbox.install(&format!("home/.{agent}/skills/tea"), "Brew green tea.");
+    }
+    assert_eq!(sandbox.index_installed("")["shadowed"], json!([]));
+    for agent in ["claude", "codex"] {
+        let folder = sandbox.path(&format!("home/.{agent}/skills/tea")).display().to_string();
+        let offer = sandbox.offer(agent, "");
+        assert!(offer.lines().count() == 2 && offer.contains(&folder), "{offer}");
+
+        let mut server = Client::running(sandbox.offline(&["serve", "--agent", agent]), Stdio::inherit());
+        let best = server.json("search_skills", json!({"query": BREW}))["results"][0].take();
+        assert_eq!([&best["id"], &best["copies"]], [&json!(format!("{agent}/tea")), &Value::Null]);
+        let text = server.text("load_skill", json!({"id": "tea"}));
+        assert!(
+            text.contains(&format!("start: {folder}\n")) && text.ends_with(&format!("tea. {folder}\n")),
+            "{text}"
+        );
+        let script = server.call("read_skill_file", json!({"id": "tea", "file": "scripts/run.py"}));
+        assert!(script["result"]["content"][0]["text"].as_str().unwrap().contains(&folder), "{script}");
+        assert_eq!(server.call("load_skill", json!({"id": "bread"}))["result"]["isError"], agent == "codex");
+    }
+}
+
+#[test]
+fn a_refresh_keeps_the_example_requests_until_their_file_is_gone() {
+    let sandbox = Sandbox::with_claude();
+    let example = json!({"query": "zxqv the frobnicator", "relevant": ["claude/roses"]});
+    sandbox.write("asked.jsonl", example.to_string());
+    sandbox.json(&["index", "--installed", "--embed", "cards", "--examples-from", "asked.jsonl"]);
+    let fits_after_refresh = || {
+        let refresh = Run::of(sandbox.command(&["refresh", "--json"]).current_dir(sandbox.path("home")), "");
+        assert_eq!(refresh.json()["rebuilt"], true);
+        sandbox.json(&["query", "zxqv the frobnicator"])["fits"] == true
+    };
+    sandbox.install("home/.claude/skills/tea", "Brew green tea.");
+    assert!(fits_after_refresh());
+    fs::remove_file(sandbox.path("asked.jsonl")).unwrap();
+    assert!(!fits_after_refresh());
+}
+
+#[test]
 fn a_conversation_hears_of_a_skill_once_and_each_client_in_its_own_shape() {
     let sandbox = Sandbox::with_claude();
     sandbox.install("home/.claude/skills/tea", "Brew green tea.").index_installed("");
@@ -272,6 +330,8 @@ fn a_conversation_hears_of_a_skill_once_and_each_client_in_its_own_shape() {
     }
     let cursor = told(json!({"prompt": BREW, "hook_event_name": "beforeSubmitPrompt"}));
     assert_eq!(cursor, json!({"continue": true, "additional_context": context}));
+    let through_plugin = json!({"prompt": BREW, "hook_event_name": "UserPromptSubmit", "timestamp": "noon"});
+    assert_eq!(told(through_plugin), json!({"additionalContext": context}));
     let copilot = told(json!({"prompt": BREW, "transformedPrompt": "<t>whole</t>", "sessionId": "four"}));
     assert_eq!(
         copilot,

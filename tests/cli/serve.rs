@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use crate::sandbox::{Run, Sandbox, strings};
 
 const HELLO: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}"#;
 
-struct Client(Child, BufReader<ChildStdout>);
+pub struct Client(Child, BufReader<ChildStdout>);
 
 fn request(id: usize, tool: &str, arguments: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}).to_string()
@@ -22,13 +22,11 @@ impl Client {
     }
 
     fn start_with_log(sandbox: &Sandbox, log: Stdio) -> Self {
-        let mut child = sandbox
-            .offline(&["serve"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(log)
-            .spawn()
-            .unwrap();
+        Self::running(sandbox.offline(&["serve"]), log)
+    }
+
+    pub fn running(mut server: Command, log: Stdio) -> Self {
+        let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let mut client = Self(child, stdout);
         client.exchange(HELLO);
@@ -42,17 +40,17 @@ impl Client {
         serde_json::from_str(&line).unwrap()
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.exchange(&request(1, tool, arguments))
     }
 
-    fn text(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn text(&mut self, tool: &str, arguments: Value) -> String {
         let reply = self.call(tool, arguments);
         assert_eq!(reply["result"]["isError"], false, "{reply}");
         reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
     }
 
-    fn json(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn json(&mut self, tool: &str, arguments: Value) -> Value {
         serde_json::from_str(&self.text(tool, arguments)).unwrap()
     }
 }

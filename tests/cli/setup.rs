@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -150,6 +152,52 @@ fn an_agent_with_no_skills_yet_is_offered_its_first() {
         sandbox.offer("claude", "");
         sandbox.ids() == ["claude/tea"]
     });
+}
+
+#[test]
+fn it_tells_once_of_the_multilingual_model_and_changes_its_model_even_while_a_refresh_runs() {
+    let setup = |sandbox: &Sandbox, locale: &str, flags: &[&str]| {
+        let mut command = sandbox.command(&[&["setup", "claude", "--yes"], flags].concat());
+        let run = Run::of(command.env("LANGUAGE", locale), "");
+        assert_eq!(run.code, 0, "{}", run.err);
+        run.err
+    };
+    assert!(!setup(&Sandbox::with_claude(), "en_GB", &[]).contains("hint"));
+    assert!(setup(&Sandbox::with_claude(), "ja_JP", &[]).contains("your locale is not English"));
+
+    let sandbox = Sandbox::with_claude();
+    sandbox.install("home/.claude/skills/zh", "预订会议室并通知同事。");
+    assert!(setup(&sandbox, "en_GB", &[]).contains("1 of the 4 skills are not in English"));
+    assert!(!setup(&sandbox, "ja_JP", &[]).contains("hint"));
+
+    sandbox.json(&["refresh"]);
+    let state = "home/.local/state/skilldb/installed";
+    let lock = sandbox.files_below(state).into_iter().find(|name| name.ends_with(".lock")).unwrap();
+    let lock = fs::File::open(sandbox.path(state).join(lock)).unwrap();
+    lock.lock().unwrap();
+    let stock = "sentence-transformers/all-MiniLM-L6-v2";
+    let mut command = sandbox.command(&["setup", "claude", "--yes", "--model", stock]);
+    let mut moving = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(moving.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(notes.next().unwrap().starts_with("Waiting"));
+    drop(lock);
+    assert!(notes.all(|note| !note.contains("hint")) && moving.wait().unwrap().success());
+    sandbox.json(&["refresh"]);
+    let info = sandbox.json(&["info"]);
+    assert_eq!([&info["model"]["name"], &info["embed"]], [stock, "skill"]);
+    assert_eq!(setup(&sandbox, "ja_JP", &["--model", stock]), "", "nothing is indexed again");
+}
+
+#[test]
+fn an_index_of_other_roots_is_replaced_only_by_consent_and_a_named_one_never() {
+    let (sandbox, file) = (Sandbox::with_claude(), "data/skilldb/skills.db");
+    sandbox.install("team/chess", "Play chess.").json(&["index", "team", "--db", file]);
+    sandbox.json(&["setup", "claude", "--yes", "--db", file]);
+    sandbox.run(&["setup", "claude"]).fails_with(&["is built anew", "--yes"]);
+    sandbox.run(&["setup", "claude", "--yes", "--db", file, "--multilingual"]).fails_with(&["used as it is"]);
+    assert_eq!(sandbox.ids(), ["chess"]);
+    sandbox.json(&["setup", "claude", "--yes"]);
+    assert_eq!(sandbox.ids(), ["claude/bikes", "claude/bread", "claude/roses"]);
 }
 
 #[test]

@@ -67,18 +67,15 @@ impl HookEvent {
         })
     }
 
-    /// The client that sent it. Cursor also runs Claude Code's hooks, so its mark outweighs what was `declared`.
+    /// The client that sent it. Cursor and Copilot also run Claude Code's hooks, so their marks outweigh what was
+    /// `declared`.
     pub fn client(&self, declared: Option<Client>) -> Option<Client> {
         Some(match self.hook_event_name.as_str() {
             _ if self.is_cursors() => Client::Cursor,
+            _ if self.is_copilots() => Client::Copilot,
             _ if declared.is_some() => return declared,
-            _ if self.transformed_prompt.is_string() || self.copilot_session_id.is_string() => {
-                Client::Copilot
-            }
             Some("BeforeAgent" | "AfterTool" | "PreCompress") => Client::Gemini,
             _ if self.turn_id.is_string() => Client::Codex,
-            // Copilot sends a plugin's hook Claude Code's fields, and this one more.
-            Some("UserPromptSubmit") if !self.timestamp.is_null() => Client::Copilot,
             _ if self.transcript_path.is_string() => Client::Claude,
             _ => return None,
         })
@@ -101,6 +98,8 @@ impl HookEvent {
     pub fn reply(&self, context: &str) -> Value {
         if let Some(prompt) = self.transformed_prompt.as_str() {
             json!({"modifiedTransformedPrompt": format!("{prompt}\n\n{context}")})
+        } else if self.is_copilots() {
+            json!({"additionalContext": context})
         } else if self.is_cursors() {
             json!({"continue": true, "additional_context": context})
         } else {
@@ -111,6 +110,18 @@ impl HookEvent {
 
     fn is_cursors(&self) -> bool {
         self.hook_event_name == "beforeSubmitPrompt" || self.cursor_version.is_string()
+    }
+
+    /// To a hook in Claude Code's format, Copilot sends that one's fields, with a time in place of the transcript.
+    fn is_copilots(&self) -> bool {
+        let is_claude_style =
+            matches!(self.hook_event_name.as_str(), Some("UserPromptSubmit" | "PostToolUse"));
+        let has_own_fields = self.transformed_prompt.is_string() || self.copilot_session_id.is_string();
+        has_own_fields
+            || (is_claude_style
+                && !self.timestamp.is_null()
+                && self.transcript_path.is_null()
+                && self.turn_id.is_null())
     }
 
     /// The hook is set to hear only of the tool that loads a skill. Copilot may send its arguments as text.

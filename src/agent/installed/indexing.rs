@@ -7,16 +7,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::ledger::{Ledger, Recipe, Stamp, Watch, project_stamp};
+use super::ledger::{Ledger, Stamp, Watches, project_stamp};
+use super::recipe::Recipe;
 use crate::agent::invocation::Invocation;
 use crate::agent::state::{self, now, state_path};
 use crate::error::{Failure, Remedy, Result};
-use crate::indexer::{BuildOptions, Namesakes, OnBroken, Report};
+use crate::indexer::{BuildOptions, Namesakes, Report};
 use crate::model::ModelOptions;
-use crate::progress::Listener;
+use crate::progress::{Listener, Progress};
 use crate::reader::Reader;
 use crate::skill::discover::installed::{Census, Homes, Place, PlaceKind, Workplace};
-use crate::skill::discover::{Root, SavedRoot, WalkOptions, walk};
+use crate::skill::discover::{Root, WalkOptions, walk};
 use crate::skill::lies_in;
 use crate::skill::load::POLICY_FILE;
 use crate::store::EmbedLevel;
@@ -81,7 +82,7 @@ impl<'a> InstalledIndex<'a> {
     /// options' own roots.
     pub fn build(&self, options: BuildOptions, folder: &Path, listener: Listener) -> Result<Report> {
         let lock = self.lock()?;
-        lock.lock().map_err(Failure::io(self.path))?;
+        self.wait_for(&lock, listener)?;
         let homes = Homes::from_environment()?;
         let run = InstalledRun {
             homes,
@@ -95,28 +96,25 @@ impl<'a> InstalledIndex<'a> {
         Ok(report.unwrap_or_default())
     }
 
-    /// Makes sure that there is an index, as quickly as can be. A refresh should follow.
+    /// Makes sure that there is an index with this model, as quickly as can be. A refresh should follow.
     pub fn begin(&self, model: ModelOptions, folder: &Path, listener: Listener) -> Result<Refreshed> {
+        // A run for cards alone would lose the vectors of an index that is there, as another model does anyway.
+        let keeps_vectors = Reader::open(self.path)
+            .is_ok_and(|index| !model.is_named || model.is_met_by(&index.settings().model));
         let lock = self.lock()?;
-        if lock.try_lock().is_err() {
+        if !keeps_vectors {
+            self.wait_for(&lock, listener)?;
+        } else if lock.try_lock().is_err() {
             return Ok(Refreshed::Busy);
         }
-        let mut earlier = self.ledger();
-        if let Some(ledger) = earlier.as_mut().filter(|_| model.is_named) {
-            ledger.built = None;
-        }
-        let mut options = match &earlier {
-            Some(ledger) => ledger.recipe.options(),
-            None => BuildOptions { embed: EmbedLevel::Skill, ..unattended() },
+        let earlier = self.ledger();
+        let recipe = match &earlier {
+            Some(ledger) => ledger.recipe.clone(),
+            None => Recipe::plain(model.precision)?,
         };
-        options.model = model;
-        if let Some(ledger) = &earlier {
-            options.model.precision = ledger.recipe.precision;
-        }
-        // An index that is there has vectors which a run for cards alone would lose.
-        let goal = if self.path.exists() { Goal::Update } else { Goal::CardsFirst };
-        let recipe =
-            earlier.as_ref().map_or_else(|| Recipe::of(&options), |ledger| Ok(ledger.recipe.clone()))?;
+        let mut options = recipe.options();
+        options.model = ModelOptions { precision: options.model.precision, ..model };
+        let goal = if keeps_vectors { Goal::Update } else { Goal::CardsFirst };
         let run = InstalledRun { homes: Homes::from_environment()?, recipe, options, earlier, goal };
         Ok(self
             .run(run, folder, listener)?
@@ -128,7 +126,7 @@ impl<'a> InstalledIndex<'a> {
     pub fn refresh(&self, folder: &Path, in_background: bool, listener: Listener) -> Result<Refreshed> {
         let mut lock = self.lock()?;
         if !in_background {
-            lock.lock().map_err(Failure::io(self.path))?;
+            self.wait_for(&lock, listener)?;
         } else if lock.try_lock().is_err() {
             return Ok(Refreshed::Busy);
         }
@@ -188,6 +186,14 @@ impl<'a> InstalledIndex<'a> {
         state::open_lock(&Ledger::file(self.path, "lock")?)
     }
 
+    fn wait_for(&self, lock: &File, listener: Listener) -> Result<()> {
+        if lock.try_lock().is_ok() {
+            return Ok(());
+        }
+        listener(Progress::Wait);
+        lock.lock().map_err(Failure::io(self.path))
+    }
+
     /// A damaged index or ledger is as good as none to a run that writes both anew.
     fn ledger(&self) -> Option<Ledger> {
         Reader::open(self.path).and_then(|index| Ledger::of(&index)).ok().flatten()
@@ -198,18 +204,17 @@ impl<'a> InstalledIndex<'a> {
         let InstalledRun { homes, recipe, mut options, mut earlier, goal } = run;
         let projects = remembered_projects(earlier.as_ref(), folder, &homes);
         let folders: Vec<PathBuf> = projects.iter().map(|(folder, _)| folder.clone()).collect();
-        let census = Census::take(&homes, &folders, earlier.as_ref().map_or(&[], |ledger| &ledger.places))?;
+        let known = earlier.as_ref().map_or(&[][..], |ledger| &ledger.places);
+        let look = || stamped_census(&homes, &folders, known, &options.roots);
+        // What to stamp is known only after a census, and a change in between would go unseen. Equal stamps
+        // before and after a second census show that there was none.
+        let (_, before) = look()?;
+        let (census, watches) = look()?;
+        let checked = if watches == before { now() } else { 0 };
         if goal == Goal::Rebuild {
             census.refuse_none(&homes)?;
         }
-        let Census { mut places, roots, watched, warnings } = census;
-        for folder in options.roots.iter().filter_map(Root::local_folder) {
-            let mut place = Place::new("", folder, PlaceKind::Named, &[]);
-            place.list_skills()?;
-            places.push(place);
-        }
-        let user_watch = Watch::of_paths(watched);
-        let place_watches = places.iter().map(Watch::of_place).collect();
+        let Census { mut places, roots, warnings, .. } = census;
         options.roots.extend(roots);
         if options.roots.is_empty() {
             options.roots.push(empty_root()?);
@@ -239,57 +244,27 @@ impl<'a> InstalledIndex<'a> {
         unplaced.retain(|id| !placed.contains(id) && place_of(id, &places).is_none());
         let labels = index.settings().labels.clone();
         let built = (goal != Goal::CardsFirst).then_some(stamp);
-        let ledger = Ledger {
-            homes,
-            recipe,
-            labels,
-            places,
-            place_watches,
-            user_watch,
-            projects,
-            unplaced,
-            built,
-            checked: now(),
-        };
+        let ledger = Ledger { homes, recipe, labels, places, watches, projects, unplaced, built, checked };
         ledger.save(self.path)?;
         Ok(report)
     }
 }
 
-impl Recipe {
-    fn of(options: &BuildOptions) -> Result<Self> {
-        Ok(Self {
-            roots: options.roots.iter().map(SavedRoot::of).collect::<Result<_>>()?,
-            docs: options.docs.iter().map(SavedRoot::of).collect::<Result<_>>()?,
-            excludes: options.excludes.clone(),
-            embed: options.embed,
-            bundle: options.bundle,
-            precision: options.model.precision,
-        })
+/// A census that has a place for each of the user's `named` folders too, and their stamps.
+fn stamped_census(
+    homes: &Homes,
+    folders: &[PathBuf],
+    known: &[Place],
+    named: &[Root],
+) -> Result<(Census, Watches)> {
+    let mut census = Census::take(homes, folders, known)?;
+    for folder in named.iter().filter_map(Root::local_folder) {
+        let mut place = Place::new("", folder, PlaceKind::Named, &[]);
+        place.list_skills()?;
+        census.places.push(place);
     }
-
-    /// The index keeps its own model, so none is named.
-    fn options(&self) -> BuildOptions {
-        let mut options = BuildOptions {
-            roots: self.roots.iter().filter_map(SavedRoot::restored).collect(),
-            docs: self.docs.iter().filter_map(SavedRoot::restored).collect(),
-            excludes: self.excludes.clone(),
-            embed: self.embed,
-            bundle: self.bundle,
-            ..unattended()
-        };
-        options.model.precision = self.precision;
-        // A repository that is out of reach must not hold up the installed skills.
-        if options.roots.iter().chain(&options.docs).any(|root| root.local_folder().is_none()) {
-            options.on_broken = OnBroken::Keep;
-        }
-        options
-    }
-}
-
-/// With nobody to ask, the index follows the disk: what is gone or cannot be read is left out.
-fn unattended() -> BuildOptions {
-    BuildOptions { allow_shrink: true, keep_going: true, wait: true, ..BuildOptions::new([]) }
+    let watches = Watches::of(&census);
+    Ok((census, watches))
 }
 
 /// The agent's folder that an id lies in.
@@ -339,6 +314,7 @@ fn identify(places: &mut [Place], options: &BuildOptions) -> Result<u64> {
     let found =
         walk(&roots, WalkOptions { docs, excludes, bundle, allow_empty: true, ..WalkOptions::default() })?;
     let mut stamp = Stamp::default();
+    options.examples_from.iter().for_each(|path| _ = stamp.add(path));
     let mut ids: HashMap<PathBuf, &String> = HashMap::new();
     for skill in found.documents.iter().chain(&found.skills) {
         stamp.add_text(&skill.id);

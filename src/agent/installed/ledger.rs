@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::recipe::Recipe;
 use crate::agent::state::{self, digest, state_path};
 use crate::error::{Failure, Remedy, Result};
-use crate::model::Precision;
 use crate::reader::Reader;
-use crate::skill::discover::SavedRoot;
-use crate::skill::discover::installed::{Client, Homes, Place, Workplace};
-use crate::store::EmbedLevel;
+use crate::skill::discover::installed::{Census, Client, Homes, Place, Workplace};
 
 #[derive(Serialize, Deserialize)]
 pub struct Ledger {
@@ -20,32 +18,26 @@ pub struct Ledger {
     /// The labels of the index's roots. An index with any other has been built by something else since.
     pub labels: Vec<String>,
     pub places: Vec<Place>,
-    /// For each place, its folders that are no skills, with a stamp of them and of its `SKILL.md` files.
-    pub place_watches: Vec<Watch>,
-    /// The user's settings and manifests, and the folders of skills that may yet appear.
-    pub user_watch: Watch,
+    pub watches: Watches,
     /// The folders that an agent has worked in, the latest last, each with its [`project_stamp`].
     pub projects: Vec<(PathBuf, u64)>,
     /// The ids that lie in no place, such as a Git root's.
     pub unplaced: Vec<String>,
     /// A stamp of every file that the index was built from, or none while it has only cards.
     pub built: Option<u64>,
-    /// When all of those were last looked at.
+    /// When all of those were last looked at, or 0 if some changed meanwhile.
     pub checked: u64,
 }
 
-/// What the user asked of the index beside the installed skills, which each refresh repeats.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Recipe {
-    pub roots: Vec<SavedRoot>,
-    pub docs: Vec<SavedRoot>,
-    pub excludes: Vec<String>,
-    pub embed: EmbedLevel,
-    pub bundle: bool,
-    pub precision: Precision,
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Watches {
+    /// The user's settings and manifests, and the folders of skills that may yet appear.
+    pub user: Watch,
+    /// For each place, its folders that are no skills, with a stamp of them and of its `SKILL.md` files.
+    pub places: Vec<Watch>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Watch {
     pub paths: Vec<PathBuf>,
     pub stamp: u64,
@@ -77,12 +69,15 @@ impl Ledger {
     }
 }
 
-impl Watch {
-    pub fn of_paths(paths: Vec<PathBuf>) -> Self {
-        Self { stamp: Stamp::of(&paths).value(), paths }
+impl Watches {
+    pub fn of(census: &Census) -> Self {
+        let user = Watch { stamp: Stamp::of(&census.watched).value(), paths: census.watched.clone() };
+        Self { user, places: census.places.iter().map(Watch::of_place).collect() }
     }
+}
 
-    pub fn of_place(place: &Place) -> Self {
+impl Watch {
+    fn of_place(place: &Place) -> Self {
         let mut watch = Self { paths: place.groups(), stamp: 0 };
         watch.stamp = watch.sweep(place).0;
         watch

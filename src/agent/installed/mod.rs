@@ -4,6 +4,7 @@
 
 mod indexing;
 mod ledger;
+mod recipe;
 mod view;
 
 pub use self::indexing::{InstalledIndex, KnownPlaces, Refreshed};

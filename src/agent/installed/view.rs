@@ -10,7 +10,7 @@ use crate::agent::invocation::Invocation;
 use crate::agent::state::now;
 use crate::error::Result;
 use crate::reader::Reader;
-use crate::skill::discover::installed::{Client, Loadable, PlaceKind, Workplace, loadable};
+use crate::skill::discover::installed::{Census, Client, Loadable, PlaceKind, Workplace, loadable};
 
 /// Each call looks only at folders, settings and `SKILL.md` files. After this many seconds a refresh looks at all.
 const RECHECK_SECONDS: u64 = 900;
@@ -51,17 +51,21 @@ impl AgentView {
         let is_known =
             |here: &Workplace| ledger.projects.contains(&(here.folder.clone(), project_stamp(here, homes)));
         let can_be_known = |here: &&Workplace| here.folder.to_str().is_some() && here.folder.is_dir();
-        let mut is_stale = ledger.built.is_none()
+        let has_new_settings = ledger.watches.user.has_changed();
+        let mut is_stale = has_new_settings
+            || ledger.built.is_none()
             || now().abs_diff(ledger.checked) > RECHECK_SECONDS
-            || ledger.user_watch.has_changed()
             || !workplace.as_ref().filter(can_be_known).is_none_or(is_known);
-        for (place, watch) in ledger.places.iter_mut().zip(&ledger.place_watches) {
+        for (place, watch) in ledger.places.iter_mut().zip(&ledger.watches.places) {
             if place.counts(client, workplace.as_ref()) {
                 let (stamp, exists) = watch.sweep(place);
                 is_stale |= stamp != watch.stamp;
                 let mut exists = exists.into_iter();
                 place.skills.retain(|_| exists.next() == Some(true));
             }
+        }
+        if has_new_settings {
+            Census::empty_withdrawn(&mut ledger.places, homes);
         }
 
         let mut entries = HashMap::new();

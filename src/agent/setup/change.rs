@@ -28,7 +28,7 @@ pub struct FileRecord {
     blank: Option<String>,
 }
 
-pub struct FileChange {
+pub struct SettingsChange {
     pub file: PathBuf,
     pub edits: Edits,
     /// Why the file is left alone, if it is. `edits` then holds what the user would have to do.
@@ -49,7 +49,7 @@ impl FileRecord {
     }
 }
 
-impl FileChange {
+impl SettingsChange {
     /// Reads the file, and works out what it would hold with `wanted` as its settings of these purposes.
     pub fn plan(file: &Path, record: FileRecord, purposes: &[Purpose], wanted: Vec<Setting>) -> Self {
         Self::try_plan(file, record.clone(), purposes, &wanted).unwrap_or_else(|fault| {

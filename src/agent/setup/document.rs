@@ -11,12 +11,12 @@ use crate::skill::discover::installed::Client;
 /// The error says what is wrong with the file.
 pub type EditResult<T> = Result<T, String>;
 /// A key with its value or, with no key, an item of a list.
-pub type Member = (Option<String>, Value);
+pub type NewMember = (Option<String>, Value);
 
 /// A path leads from the top to an object or a list, by keys and by numbers of items.
 pub trait SettingsText {
     fn value(&self) -> Value;
-    fn append(&mut self, path: &[String], added: &[Member]) -> EditResult<()>;
+    fn append(&mut self, path: &[String], added: &[NewMember]) -> EditResult<()>;
     fn replace(&mut self, path: &[String], key: &str, value: &Value) -> EditResult<()>;
     /// `is_removed` is given each key, or each item's number.
     fn remove(&mut self, path: &[String], is_removed: &dyn Fn(&str) -> bool) -> EditResult<()>;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::document::{EditResult, Member, SettingsText, at};
+use super::document::{EditResult, NewMember, SettingsText, at};
 use super::status::our_commands;
 use super::wanted::{Purpose, Setting};
 
@@ -67,7 +67,7 @@ impl Additions {
         }
         let holder = if is_whole { holder } else { &Value::Null };
         let mut written: BTreeMap<&Option<String>, (&Setting, Option<Value>)> = BTreeMap::new();
-        let mut members: Vec<Member> = Vec::new();
+        let mut members: Vec<NewMember> = Vec::new();
         for setting in group {
             let Setting { key, value, .. } = setting;
             match key.as_ref().map(|key| (key, holder.get(key))) {
@@ -179,7 +179,7 @@ fn is_switch(setting: &Setting, old: &Value) -> bool {
 }
 
 /// The members, inside new containers with these keys.
-fn nested(keys: &[String], members: Vec<Member>) -> Vec<Member> {
+fn nested(keys: &[String], members: Vec<NewMember>) -> Vec<NewMember> {
     keys.iter().rev().fold(members, |members, key| {
         let container = match members[0].0 {
             Some(_) => members.into_iter().map(|(key, value)| (key.unwrap_or_default(), value)).collect(),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::document::{EditResult, Member, SettingsText};
+use super::document::{EditResult, NewMember, SettingsText};
 use crate::skill::discover::installed::json_dialect;
 
 pub struct JsonText {
@@ -128,7 +128,7 @@ impl SettingsText for JsonText {
         parsed.ok().and_then(|parsed| parsed.value).map(Value::from).unwrap_or_default()
     }
 
-    fn append(&mut self, path: &[String], added: &[Member]) -> EditResult<()> {
+    fn append(&mut self, path: &[String], added: &[NewMember]) -> EditResult<()> {
         let Container { span, members } = self.container(path)?;
         let close = span.end - 1;
         // The new members go after any comment, which belongs to the member before it.
@@ -144,7 +144,7 @@ impl SettingsText for JsonText {
         };
         let is_spread = has_own_lines || opens_up;
         let gap = if is_spread { format!("{line_end}{indent}") } else { " ".into() };
-        let written = |(key, value): &Member| {
+        let written = |(key, value): &NewMember| {
             let key = key.as_ref().map(|key| format!("{}: ", Value::from(key.as_str()))).unwrap_or_default();
             let value = if is_spread { pretty(value, step).replace('\n', &gap) } else { value.to_string() };
             format!("{gap}{key}{value}")

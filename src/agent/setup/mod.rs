@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::change::FileChange;
 use self::change::FileRecord;
+pub use self::change::SettingsChange;
 pub use self::status::{HookSource, find_hook};
 pub use self::wanted::{Purpose, Setting, as_object, hook_settings, hooks_file, prompt_event};
 use super::installed::{InstalledIndex, KnownPlaces};
@@ -59,7 +59,7 @@ pub struct Setup {
 /// What a run does for one client.
 pub struct ClientPlan {
     pub client: Client,
-    pub changes: Vec<FileChange>,
+    pub changes: Vec<SettingsChange>,
     /// What the user must do or know.
     pub notes: Vec<String>,
     /// What its own listing of the skills costs, where that is known.
@@ -141,7 +141,7 @@ impl Setup {
                 .push("It has no setting that hides its listing and leaves the skills loadable.".into());
         }
         plan.changes = record.changes(client, &ALL_PURPOSES, wanted);
-        let is_refused = |change: &FileChange| {
+        let is_refused = |change: &SettingsChange| {
             let mut refused =
                 change.edits.left.iter().chain(change.edits.added.iter().filter(|_| change.fault.is_some()));
             // Claude Code has a setting for each skill, and the user's own choice for a few refuses nothing.
@@ -226,7 +226,7 @@ impl SetupRecord {
     }
 
     /// A change for each of the client's files that has a setting of these purposes, or should have.
-    fn changes(&self, client: Client, purposes: &[Purpose], wanted: Vec<Setting>) -> Vec<FileChange> {
+    fn changes(&self, client: Client, purposes: &[Purpose], wanted: Vec<Setting>) -> Vec<SettingsChange> {
         let mut by_file: BTreeMap<PathBuf, Vec<Setting>> = BTreeMap::new();
         for (file, record) in self.files.iter().filter(|(_, record)| record.client == client) {
             if record.additions.settings.iter().any(|(setting, _)| purposes.contains(&setting.purpose)) {
@@ -239,11 +239,11 @@ impl SetupRecord {
         let record = |file: &Path| self.files.get(file).cloned().unwrap_or_else(|| FileRecord::new(client));
         by_file
             .into_iter()
-            .map(|(file, wanted)| FileChange::plan(&file, record(&file), purposes, wanted))
+            .map(|(file, wanted)| SettingsChange::plan(&file, record(&file), purposes, wanted))
             .collect()
     }
 
-    fn write(&mut self, change: &mut FileChange) {
+    fn write(&mut self, change: &mut SettingsChange) {
         change.write();
         if change.fault.is_some() {
             return;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::document::{EditResult, Member, SettingsText};
+use super::document::{EditResult, NewMember, SettingsText};
 
 pub struct TomlText {
     document: DocumentMut,
@@ -44,7 +44,7 @@ impl SettingsText for TomlText {
         toml::from_str(&self.document.to_string()).unwrap_or_default()
     }
 
-    fn append(&mut self, path: &[String], added: &[Member]) -> EditResult<()> {
+    fn append(&mut self, path: &[String], added: &[NewMember]) -> EditResult<()> {
         let table = self.table(path)?;
         for (key, value) in added {
             table.insert(key.as_deref().ok_or("a list cannot be added to")?, item(value));

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::model::ModelFlags;
+use super::model_hints::hint_at_models;
 use super::output::{Output, counted, note};
 use super::progress::Meter;
 use super::{Database, Outcome};
@@ -48,20 +49,13 @@ pub struct SetupCommand {
 impl SetupCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let (index, folder) = (database.for_installed()?, std::env::current_dir()?);
+        let is_foreign = !self.undo && index.exists() && !InstalledIndex::at(&index).exists();
         // A file that was named and built from other roots, such as a team's, is used as it is.
-        let is_library = !self.undo
-            && database.named().is_some()
-            && index.exists()
-            && !InstalledIndex::at(&index).exists();
+        let is_library = is_foreign && database.named().is_some();
         if is_library {
-            Reader::open(&index)?;
-            if self.hide_listing {
-                bail!(
-                    "{}: it does not follow the installed skills, so it cannot stand in for their listing",
-                    index.display()
-                );
-            }
+            self.check_library(&index)?;
         }
+        let replaces_index = is_foreign && !is_library;
         let action = match (self.undo, self.hide_listing) {
             (false, hide_listing) => SetupAction::Add { hide_listing },
             (true, false) => SetupAction::Undo,
@@ -75,13 +69,22 @@ impl SetupCommand {
         if !out.json {
             report::print_plans(&plans, out)?;
         }
-        let pending =
-            plans.iter().flat_map(|plan| &plan.changes).filter(|change| change.is_pending()).count();
+        if replaces_index {
+            out.flush()?;
+            note(format_args!(
+                "warning: {} is built anew, from the installed skills alone. If it holds other roots that you want, \
+                 first run `skilldb index --installed LABEL=ROOT`",
+                index.display()
+            ));
+        }
+        let pending = usize::from(replaces_index)
+            + plans.iter().flat_map(|plan| &plan.changes).filter(|change| change.is_pending()).count();
         let goes_on = !self.dry_run && (pending == 0 || self.yes || confirm(pending, out)?);
         if goes_on {
             // The index comes first, so that no agent is left with a hook that has nothing to read.
             let keeps_index = !self.undo && !is_library;
             if keeps_index {
+                out.flush()?;
                 self.begin_index(&index, &folder)?;
             }
             let shown = std::mem::replace(&mut plans, setup.apply()?);
@@ -104,13 +107,26 @@ impl SetupCommand {
         Ok(if has_fault { Outcome::Findings } else { Outcome::Done })
     }
 
+    fn check_library(&self, index: &Path) -> Result<()> {
+        Reader::open(index)?;
+        let path = index.display();
+        if self.hide_listing {
+            bail!("{path}: it does not follow the installed skills, so it cannot stand in for their listing");
+        }
+        if self.model.named().is_some() {
+            bail!("{path}: it is used as it is; choose its model where it is built, with `skilldb index`");
+        }
+        Ok(())
+    }
+
     fn begin_index(&self, index: &Path, folder: &Path) -> Result<()> {
-        let model = self.model.options(None);
+        let (model, is_new) = (self.model.options(None), !index.exists());
         let begun = Meter::watching(|listener| InstalledIndex::at(index).begin(model, folder, listener))?;
         if let Refreshed::Rebuilt(report) = begun {
             report.skipped.iter().for_each(|skipped| note(format_args!("skipped: {skipped}")));
             let skills = counted(report.skills, "skill");
             note(format_args!("Indexed {skills} into {} in {:.1} s.", index.display(), report.seconds));
+            hint_at_models(&report, index, is_new);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::agent::setup::{ClientPlan, FileChange, Setting, as_object};
+use crate::agent::setup::{ClientPlan, Setting, SettingsChange, as_object};
 use crate::cli::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 
 pub fn print_plans(plans: &[ClientPlan], out: &mut Output) -> io::Result<()> {
@@ -29,14 +29,14 @@ pub fn print_plans(plans: &[ClientPlan], out: &mut Output) -> io::Result<()> {
 
 /// Prints the files that were to be written and could not be.
 pub fn print_new_faults(shown: &[ClientPlan], done: &[ClientPlan], out: &mut Output) -> io::Result<()> {
-    fn faulty(plans: &[ClientPlan]) -> impl Iterator<Item = &FileChange> {
+    fn faulty(plans: &[ClientPlan]) -> impl Iterator<Item = &SettingsChange> {
         plans.iter().flat_map(|plan| &plan.changes).filter(|change| change.fault.is_some())
     }
     let mut new = faulty(done).filter(|change| faulty(shown).all(|known| known.file != change.file));
     new.try_for_each(|change| print_change(change, out))
 }
 
-fn print_change(change: &FileChange, out: &mut Output) -> io::Result<()> {
+fn print_change(change: &SettingsChange, out: &mut Output) -> io::Result<()> {
     let (file, edits) = (change.file.display(), &change.edits);
     if let Some(fault) = &change.fault {
         out.line(&[
@@ -84,7 +84,7 @@ fn names(group: &[Setting]) -> String {
 }
 
 pub fn as_json(plans: &[ClientPlan], index: &Path, has_written: bool) -> Value {
-    let file = |change: &FileChange| {
+    let file = |change: &SettingsChange| {
         json!({
             "path": change.file.to_string_lossy(),
             "changed": change.is_pending() && change.fault.is_none(),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::places::user_places;
 use super::plugins::plugin_places;
 use super::settings::{Trail, subfolders};
-use super::switches::{Standing, Switches};
+use super::switches::{SkillAccess, Switches};
 use super::{Client, Homes, InstalledSkill, Place, PlaceKind, Workplace};
 use crate::error::{Failure, Remedy, Result};
 use crate::skill::discover::roots::AgentRules;
@@ -56,6 +56,20 @@ impl Census {
         make_labels_distinct(&mut places, earlier);
         let roots = roots_of(&places, homes, &workplaces);
         Ok(Self { places, roots, watched: trail.paths, warnings: trail.problems })
+    }
+
+    /// Empties the places that the user's settings no longer lead to. A plugin's files stay in its client's cache
+    /// when it is uninstalled or updated.
+    pub fn empty_withdrawn(places: &mut [Place], homes: &Homes) {
+        let trail = &mut Trail::default();
+        let current = [user_places(homes, trail), plugin_places(homes, trail)].concat();
+        let is_current = |place: &Place| {
+            let is_same = |other: &Place| {
+                (&other.path, &other.readers, &other.project) == (&place.path, &place.readers, &place.project)
+            };
+            matches!(place.kind, PlaceKind::Project | PlaceKind::Named) || current.iter().any(is_same)
+        };
+        places.iter_mut().filter(|place| !is_current(place)).for_each(|place| place.skills.clear());
     }
 
     pub fn refuse_none(&self, homes: &Homes) -> Result<()> {
@@ -177,7 +191,7 @@ fn roots_of(places: &[Place], homes: &Homes, workplaces: &[Workplace]) -> Vec<Ro
                 let switches = switches
                     .entry((number, judge))
                     .or_insert_with(|| Switches::read(judge, homes, workplace));
-                let on = undecided.extract_if(.., |skill| switches.standing(place, skill) != Standing::Off);
+                let on = undecided.extract_if(.., |skill| switches.access(place, skill) != SkillAccess::Off);
                 wanted.extend(on.map(InstalledSkill::below));
             }
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
-use super::switches::{Standing, Switches};
+use super::switches::{SkillAccess, Switches};
 use super::{Client, Homes, InstalledSkill, Place, PlaceKind, Workplace};
 
 /// A skill that an agent could use.
@@ -41,12 +41,12 @@ pub fn loadable<'a>(
         }
         let owner = judges.first().copied();
         for (skill_number, skill) in place.skills.iter().enumerate() {
-            let standings = judges.iter().map(|judge| switches[judge].standing(place, skill));
-            let standing = standings.max().unwrap_or(Standing::On);
+            let verdicts = judges.iter().map(|judge| switches[judge].access(place, skill));
+            let access = verdicts.max().unwrap_or(SkillAccess::On);
             let name =
                 owner.filter(|&owner| place.finds(owner, skill)).map(|owner| place.name_in(owner, skill));
             let is_too_deep = client == Some(Client::Gemini) && owner.is_some() && name.is_none();
-            if standing == Standing::Off || is_too_deep {
+            if access == SkillAccess::Off || is_too_deep {
                 continue;
             }
             // Codex keeps skills of one name side by side.
@@ -59,7 +59,7 @@ pub fn loadable<'a>(
                 place,
                 skill,
                 name: name.filter(|_| owner.is_some_and(|owner| switches[&owner].has_own_loader())),
-                model_invocable: skill.model_invocable && standing == Standing::On,
+                model_invocable: skill.model_invocable && access == SkillAccess::On,
             });
         }
     }

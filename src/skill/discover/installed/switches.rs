@@ -10,7 +10,7 @@ use super::{Client, Homes, InstalledSkill, Place, PlaceKind, Workplace};
 
 /// Who may start a skill, from the most to the fewest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum SkillAccess {
     On,
     UserOnly,
     Off,
@@ -54,13 +54,13 @@ impl Switches {
         }
     }
 
-    pub fn standing(&self, place: &Place, skill: &InstalledSkill) -> Standing {
+    pub fn access(&self, place: &Place, skill: &InstalledSkill) -> SkillAccess {
         let is_plugin = matches!(place.kind, PlaceKind::Plugin { .. });
         let is_on = match self.client {
             _ if !self.is_plugin_on(place) => false,
             Client::Claude if is_plugin => true,
             Client::Claude => match self.settings["skillOverrides"][skill.folder_name()].as_str() {
-                Some("user-invocable-only") => return Standing::UserOnly,
+                Some("user-invocable-only") => return SkillAccess::UserOnly,
                 state => state != Some("off"),
             },
             Client::Codex => self.is_on_in_codex(place, skill),
@@ -74,7 +74,7 @@ impl Switches {
                 .is_some_and(|rule| rule.1),
             Client::Cursor => true,
         };
-        if is_on { Standing::On } else { Standing::Off }
+        if is_on { SkillAccess::On } else { SkillAccess::Off }
     }
 
     fn is_plugin_on(&self, place: &Place) -> bool {

@@ -1,8 +1,9 @@
-//! Telling a user about `--multilingual`, when their library or their locale calls for it.
+//! Telling a user of a model that would suit them better than their index's.
 
 use std::path::Path;
 
 use super::output::note;
+use crate::indexer::Report;
 use crate::model::DEFAULT_MODEL;
 use crate::reader::Reader;
 use crate::text::is_foreign;
@@ -10,8 +11,20 @@ use crate::text::is_foreign;
 /// One skill in this many must be in another language.
 const FOREIGN_ONE_IN: usize = 10;
 
-/// Call this only for a new index, so that the hint comes once.
-pub fn hint_at_multilingual(index: &Path) {
+/// Prints the hints for a run. That of `--multilingual` is only for a new index, so that it comes once.
+pub fn hint_at_models(report: &Report, index: &Path, is_new: bool) {
+    if let Some(kept) = &report.kept_model {
+        note(format_args!(
+            "hint: the index keeps its model, {kept}. `--model skills-v1` moves it to the default, which \
+             understands requests better, and embeds everything once more; `--model {kept}` ends this hint"
+        ));
+    }
+    if is_new {
+        hint_at_multilingual(index);
+    }
+}
+
+fn hint_at_multilingual(index: &Path) {
     let Ok(reader) = Reader::open(index) else { return };
     if reader.settings().model.name != DEFAULT_MODEL {
         return;
