@@ -94,9 +94,7 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
         )?;
     }
 
-    let mut model = ModelOptions::default();
-    model.device = Device::Cpu;
-    model.threads = options.threads;
+    let model = ModelOptions { device: Device::Cpu, threads: options.threads, ..ModelOptions::default() };
     let embedder = files[0].index.embedder(&model)?;
     let earlier: Vec<_> = files.iter().map(|file| &*file.index.store).collect();
     let pipeline = Pipeline {

@@ -29,7 +29,7 @@ pub struct CopyTraits {
 
 /// Why a skill's place suggests that it is a variant. Of several copies, the one that comes first here leads.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum CopyStanding {
     Plain,
     /// In a folder such as `.cursor`, or in a package.
     Mirrored,
@@ -44,21 +44,22 @@ impl CopyTraits {
     }
 
     /// Its standing, and the folder in which its original would lie.
-    fn place(&self) -> (Standing, &str) {
+    fn place(&self) -> (CopyStanding, &str) {
         let parts: Vec<&str> = self.id.split('/').collect();
         let above =
             |at: usize| self.id[..parts[..at].iter().map(|part| part.len() + 1).sum()].trim_end_matches('/');
         for (at, part) in parts[..parts.len() - 1].iter().enumerate() {
             let is_listed = at > 0 && TRANSLATION_FOLDERS.contains(&parts[at - 1]);
             if let Some(language) = language_of(part).filter(|code| is_listed || LANGUAGES.contains(code)) {
-                let standing = if language == "en" { Standing::English } else { Standing::Translated };
+                let standing =
+                    if language == "en" { CopyStanding::English } else { CopyStanding::Translated };
                 return (standing, above(at - usize::from(is_listed)));
             }
             if part.starts_with('.') || archive_stem(part).is_some() {
-                return (Standing::Mirrored, above(at - usize::from(at > 0 && parts[at - 1] == "dist")));
+                return (CopyStanding::Mirrored, above(at - usize::from(at > 0 && parts[at - 1] == "dist")));
             }
         }
-        (Standing::Plain, "")
+        (CopyStanding::Plain, "")
     }
 
     /// Whether at least half of the words in the two descriptions are in both.
@@ -80,7 +81,7 @@ fn language_of(folder: &str) -> Option<&str> {
 ///
 /// That is the one with the most files among those that are not translated, and then the plainest and the first.
 pub fn originals(skills: &[CopyTraits]) -> Vec<u32> {
-    let places: Vec<(Standing, &str)> = skills.iter().map(CopyTraits::place).collect();
+    let places: Vec<(CopyStanding, &str)> = skills.iter().map(CopyTraits::place).collect();
     let mut groups = petgraph::unionfind::UnionFind::new(skills.len());
     let mut first_with_key = HashMap::new();
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -97,7 +98,7 @@ pub fn originals(skills: &[CopyTraits]) -> Vec<u32> {
     }
     let rank = |number: usize| {
         let standing = places[number].0;
-        (standing == Standing::Translated, Reverse(skills[number].files), standing, number)
+        (standing == CopyStanding::Translated, Reverse(skills[number].files), standing, number)
     };
     let groups = groups.into_labeling();
     let mut leaders = groups.clone();
@@ -112,7 +113,7 @@ fn varied_from(
     number: usize,
     namesakes: &[usize],
     skills: &[CopyTraits],
-    places: &[(Standing, &str)],
+    places: &[(CopyStanding, &str)],
 ) -> Option<usize> {
     let own = &skills[number];
     let find = |id: &str| namesakes.binary_search_by(|&other| skills[other].id.as_str().cmp(id));
@@ -124,9 +125,9 @@ fn varied_from(
         (places[other].0, other) < (standing, number)
             && (home.is_empty() || lies_in(&skills[other].id, home))
             && match standing {
-                Standing::Plain => false,
-                Standing::Mirrored => own.reads_like(&skills[other]),
-                Standing::English | Standing::Translated => true,
+                CopyStanding::Plain => false,
+                CopyStanding::Mirrored => own.reads_like(&skills[other]),
+                CopyStanding::English | CopyStanding::Translated => true,
             }
     };
     let shared_ending = |other: usize| {

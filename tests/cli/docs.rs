@@ -118,8 +118,11 @@ fn every_link_leads_to_a_file_and_heading() {
         for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
             let target = path.with_file_name(&found[1]);
             let has_heading = |anchor: regex::Match| {
-                let text =
-                    fs::read_to_string(&target).unwrap().to_lowercase().replace('`', "").replace(' ', "-");
+                let text = fs::read_to_string(&target)
+                    .unwrap()
+                    .to_lowercase()
+                    .replace(['`', '.'], "")
+                    .replace(' ', "-");
                 text.contains(&format!("#-{}\n", anchor.as_str()))
             };
             assert!(

@@ -70,7 +70,7 @@ fn a_wrong_shape_or_size_gets_an_error_and_nothing_in_it_is_run() {
         "DELETE FROM card_vectors_vector_chunks00",
         "DROP TABLE postings; CREATE VIEW postings AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i AS segment FROM n",
         "DROP TABLE meta; CREATE TABLE meta (key TEXT, value AS (hex(zeroblob(400000000 * (key = 'settings')))))",
-        "ALTER TABLE skills DROP COLUMN description; ALTER TABLE skills ADD COLUMN description AS (upper(id))",
+        "DROP VIEW documents; ALTER TABLE skills DROP COLUMN description; ALTER TABLE skills ADD COLUMN description AS (upper(id))",
         "DROP TABLE postings; CREATE VIRTUAL TABLE postings USING fts5(segment, term, list)",
     ] {
         tampered(&sandbox, &whole, change);
