@@ -30,6 +30,7 @@ fn advice(remedy: Remedy) -> &'static str {
         Remedy::ChooseIndex => "name another file with --db",
         Remedy::Upgrade => "upgrade skilldb",
         Remedy::AllowShrink => "if that is right, pass --allow-shrink",
+        Remedy::IndexDocuments => "`index --docs` takes plain Markdown, and --allow-shrink an emptied root",
         Remedy::KeepGoing => "fix that, or pass --keep-going to index without it",
         Remedy::KeepLastGood => "fix that, or index with `--on-broken keep` to carry its last good version",
         Remedy::Wait => "try again when that has finished, or pass --wait",

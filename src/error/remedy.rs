@@ -16,6 +16,8 @@ pub enum Remedy {
     Upgrade,
     /// Publish although skills would be lost.
     AllowShrink,
+    /// Name the root as one of documents, or publish although it has no skills.
+    IndexDocuments,
     /// Index without the files that cannot be read.
     KeepGoing,
     /// Keep the last good version of what is broken or out of reach.
@@ -61,6 +63,7 @@ impl Remedy {
             Self::ChooseIndex => "name another file",
             Self::Upgrade => "upgrade skilldb",
             Self::AllowShrink => "if that is right, set `allow_shrink`",
+            Self::IndexDocuments => "`docs` takes plain Markdown, and `allow_shrink` an emptied root",
             Self::KeepGoing => "fix that, or set `keep_going` to index without it",
             Self::KeepLastGood => "fix that, or set `on_broken` to keep its last good version",
             Self::Wait => "try again when that has finished, or set `wait`",

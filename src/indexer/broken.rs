@@ -96,6 +96,13 @@ impl<'a> LastGood<'a> {
         Ok(kept)
     }
 
+    /// Fails if an entry lay where the walk could not see, as in an archive that can no longer be opened.
+    pub fn refuse_losses(&self, target: &Path, found: &Found) -> Result<()> {
+        let Some(lost) = self.in_gaps(found)?.into_iter().next() else { return Ok(()) };
+        let reason = format!("not published: {} can no longer be read", lost.id());
+        Err(Failure::input(target, reason).of_kind(FailureKind::Refused))
+    }
+
     fn kept(&self, id: String, number: u32, source: u32) -> Result<StoredSkill<'a>> {
         let old = self.index.store.placement(number)?;
         let revision = || self.sources.get(old.source as usize).map(|source| source.revision.clone());

@@ -120,6 +120,9 @@ fn build_with(
         options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
     // A shard's own file may be older than the last merge.
     let keeper = previous.index.iter().chain(&others).min_by_key(|index| index.settings().shard.is_some());
+    if let Some(keeper) = keeper.filter(|_| on_broken == OnBroken::Fail) {
+        LastGood::new(keeper)?.refuse_losses(target, &found)?;
+    }
     let last_good = keeper.filter(|_| on_broken == OnBroken::Keep).map(LastGood::new).transpose()?;
     last_good.iter().for_each(|last_good| last_good.restore_revisions(&mut found.sources));
     let mut inputs = inputs(&found, bundle, last_good.as_ref())?;

@@ -11,7 +11,7 @@ use super::exported::{ExportRecord, ExportedFile};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::files::{Content, Destination};
 use crate::skill::{BundledFile, Kind, folder_of};
-use crate::store::{BundleEntry, StoredFile, Summary};
+use crate::store::{Array, BundleEntry, SkillRows, StoredFile, Summary};
 
 /// Where to write skills, and how.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ use crate::store::{BundleEntry, StoredFile, Summary};
 pub struct ExportOptions {
     /// Each skill goes into the folder below this one that its id names.
     pub folder: PathBuf,
-    /// Whether to use only the last part of each id, as agents expect.
+    /// Whether to use only the last part of each id, as agents expect. A skill's copies then give way to it.
     pub flat: bool,
     /// Whether to replace files that are already there.
     pub overwrite: bool,
@@ -67,6 +67,9 @@ impl Reader {
         let mut numbers = skills.iter().map(|skill| self.find(skill.as_ref())).collect::<Result<Vec<_>>>()?;
         numbers.sort_unstable();
         numbers.dedup();
+        if options.flat {
+            numbers = self.without_copies_in_the_way(&numbers)?;
+        }
         let mut plan = Vec::new();
         for number in numbers {
             plan.extend(self.plan(number, options)?);
@@ -97,6 +100,23 @@ impl Reader {
         });
         // What was written before a failure is recorded too.
         done.and(record.save(options.prune)).map(|()| report)
+    }
+
+    /// Leaves out each copy that would go to the same flat folder as its original. The numbers are in order.
+    fn without_copies_in_the_way(&self, numbers: &[u32]) -> Result<Vec<u32>> {
+        let rows: Vec<SkillRows> = self.store.array(Array::SkillRows)?;
+        let folder = |number| self.store.summary(number).map(|skill| folder_of(&skill.id).to_owned());
+        let mut kept = Vec::new();
+        for &number in numbers {
+            let original = rows.get(number as usize).map_or(number, |rows| rows.original);
+            if original == number
+                || numbers.binary_search(&original).is_err()
+                || folder(original)? != folder(number)?
+            {
+                kept.push(number);
+            }
+        }
+        Ok(kept)
     }
 
     /// Removes the recorded files that the index no longer has, and the folders that this leaves empty.

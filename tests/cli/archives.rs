@@ -93,3 +93,25 @@ fn what_escapes_links_or_expands_too_far_is_refused_before_anything_is_written()
         assert!(sandbox.files_below("cache").is_empty() && !sandbox.path("up.md").exists());
     }
 }
+
+#[test]
+fn an_archive_that_can_no_longer_be_opened_is_named_and_its_skills_are_not_lost() {
+    let sandbox = Sandbox::with_tiny_model();
+    let whole = zipped(&[("SKILL.md", &TEA.replace("tea", "mate"))]);
+    sandbox.write("lib/tea/SKILL.md", TEA).write("lib/mate.zip", &whole);
+    let report = sandbox.write("lib/tests/fixtures/torn.skill", "PK").index();
+    assert_eq!(strings(&report["left_out"], "path"), ["lib/tests/fixtures/torn.skill"]);
+    assert!(strings(&report["skipped"], "path").is_empty());
+
+    let pointer =
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n", "ab".repeat(32));
+    sandbox.write("lib/data.zip", pointer);
+    let report = sandbox.json(&["index", "lib", "--on-broken", "fail"]);
+    assert!(strings(&report["warnings"], "reason")[0].contains("LFS pointer"));
+
+    sandbox.write("lib/mate.zip", &whole[..whole.len() / 2]);
+    sandbox.run(&["index", "lib", "--on-broken", "fail"]).fails_with(&["not published", "mate.zip/mate"]);
+    let report = sandbox.json(&["index", "lib", "--on-broken", "keep"]);
+    assert_eq!(strings(&report["warnings"], "path"), ["lib/data.zip", "lib/mate.zip"]);
+    assert_eq!(sandbox.sql("SELECT id FROM skills WHERE stale"), ["mate.zip/mate"]);
+}

@@ -131,7 +131,7 @@ fn export_overwrites_only_when_told_and_never_through_a_link() {
     sandbox
         .write("lib/a/tea/SKILL.md", TEA)
         .write("lib/a/tea/z/run.sh", "new")
-        .write("lib/b/tea/SKILL.md", TEA);
+        .write("lib/b/tea/SKILL.md", format!("{TEA}Add milk."));
     sandbox
         .write("mine/run.sh", "mine")
         .write("out/a/tea/z/run.sh", "old")

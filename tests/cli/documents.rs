@@ -35,6 +35,7 @@ fn a_title_comes_from_the_frontmatter_the_first_heading_or_the_name() {
     sandbox.json(&["export", "badges.mdx", "-o", "out"]);
     assert_eq!(sandbox.read("out/badges.mdx"), BADGES.as_bytes());
     sandbox.write("none/a.txt", "").run(&["index", "--docs", "none"]).fails_with(&["none", "no Markdown"]);
+    sandbox.run(&["index", "wiki"]).fails_with(&["no SKILL.md", "--docs"]);
 }
 
 #[test]

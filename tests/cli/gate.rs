@@ -1,4 +1,4 @@
-//! What a pull request's check relies on: `audit --fail-on`, baselines, links in prose, and `relink`.
+//! What a pull request's check relies on: `--fail-on`, baselines, links in prose, and `relink`.
 
 use crate::sandbox::{Sandbox, strings};
 
@@ -20,7 +20,12 @@ fn a_deleted_skill_a_clone_and_an_empty_description_each_fail_the_gate() {
         sandbox.skill("tea", "Brew loose leaves.", "", RELATED).skill("mate", "Fill a gourd.", "", "");
         let gate = |severity| sandbox.run(&["audit", "--root", "lib", "--fail-on", severity]);
         assert_eq!([gate("warning").code, gate("info").code], [0, 1]);
+        sandbox.json(&["index", "lib", "--db", "old.db"]);
         damage(&sandbox);
+        sandbox.index();
+        let diff = |old, what| sandbox.run(&["diff", old, "skills.db", "--fail-on", what]).code;
+        assert_eq!(["error", "warning", "regression"].map(|what| diff("old.db", what)), [0, 1, 1], "{rule}");
+        assert_eq!(diff("skills.db", "info"), 0);
         assert_eq!([gate("error").code, gate("warning").code], [0, 1]);
         assert!(gate("warning").out.contains(rule), "{rule}");
     }

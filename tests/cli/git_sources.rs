@@ -146,11 +146,15 @@ fn credentials_work_and_are_kept_out_of_the_file_the_log_and_the_cache() {
     let index =
         |root: &str| Run::of(sandbox.command(&["index", root, "--json"]).env("no_proxy", "127.0.0.1"), "");
     index(&plain).fails_with(&[&plain, "git failed"]);
+    index(&format!("{secret}/tree/main/tea")).fails_with(&[&format!("write {plain}#main:tea")]);
 
     let mut seen = Vec::new();
-    for (root, code) in
-        [(&secret, 0), (&format!("{secret}-gone"), 2), (&secret.replace("token", "to/ken"), 2)]
-    {
+    for (root, code) in [
+        (&secret, 0),
+        (&format!("{secret}-gone"), 2),
+        (&secret.replace("token", "to/ken"), 2),
+        (&secret.replace("http", "htp"), 2),
+    ] {
         let run = index(&format!("team={root}"));
         assert_eq!(run.code, code, "{}", run.err);
         seen.extend([run.out.into_bytes(), run.err.into_bytes()]);

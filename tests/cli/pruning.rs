@@ -44,6 +44,17 @@ fn removes_only_what_an_export_wrote_and_the_index_has_lost() {
     assert_eq!(report["removed"], json!(["moved/juice/SKILL.md", "moved/juice/notes/old.md"]));
 }
 
+#[test]
+fn a_flat_export_writes_a_mirrored_skill_once() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.write("lib/skills/tea/SKILL.md", TEA).write("lib/skills/tea/leaves.md", "Sencha.");
+    sandbox.write("lib/.cursor/skills/tea/SKILL.md", TEA).index();
+    let report = sandbox.json(&["export", "--all", "--flat", "--prune", "-o", "out"]);
+    assert_eq!(report["files"], json!(["out/tea/SKILL.md", "out/tea/leaves.md"]));
+    let report = sandbox.json(&["export", ".cursor/skills/tea", "--flat", "-o", "mirror"]);
+    assert_eq!(report["files"], json!(["mirror/tea/SKILL.md"]));
+}
+
 #[cfg(unix)]
 #[test]
 fn follows_no_link_and_no_path_out_of_the_folder() {

@@ -24,9 +24,14 @@ fn mirrors_translations_and_vendored_copies_are_one_result_under_the_id_with_the
     );
     sandbox.skill(".agents/skills/mate", "Fill a gourd.", "related-skills: tea", "Sip.").index();
     for request in ["green tea", "zarf", "绿茶"] {
-        let results = sandbox.json(&["query", request])["results"].take();
-        assert_eq!(strings(&results, "id"), ["skills/tea", ".agents/skills/mate"], "{request}");
-        assert_eq!(results[0]["copies"].as_array().unwrap().len(), 3);
+        // The tiny model's vectors mean nothing, so neither does the order.
+        let results = sandbox.json(&["query", request, "--explain"])["results"].take();
+        let ids = strings(&results, "id");
+        let tea = &results[ids.iter().position(|id| id == "skills/tea").unwrap()];
+        assert_eq!((ids.len(), tea["copies"].as_array().unwrap().len()), (2, 3), "{request}");
+        let mut signals = tea["signals"].as_array().unwrap().iter();
+        let is_of_words = |name: &serde_json::Value| name.as_str().unwrap().starts_with("words");
+        assert!(signals.any(|signal| is_of_words(&signal["name"]) && signal["value"] != 0.0), "{request}");
     }
     assert_eq!(sandbox.ranked(&["tea", "--under", "docs"]), ["docs/zh-CN/skills/tea"]);
     assert_eq!(sandbox.sql("SELECT target FROM links"), ["skills/tea"]);
@@ -109,4 +114,12 @@ fn residue_is_named_and_becomes_no_description_heading_or_chunk() {
     assert_eq!(sandbox.sql("SELECT DISTINCT heading FROM chunks"), ["", "Serve"]);
     assert!(sandbox.sql("SELECT 1 FROM chunks WHERE text LIKE '%QUJD%'").is_empty());
     assert_eq!(sandbox.run(&["show", "tea", "--file", "SKILL.md"]).out, tea);
+}
+
+#[test]
+fn a_link_to_a_folder_that_became_text_is_named() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.write("lib/skills/tea/SKILL.md", TEA).write("lib/.claude/skills", "../skills");
+    let report = sandbox.write("lib/CODEOWNERS", "skills/tea\n").index();
+    assert_eq!(strings(&report["warnings"], "path"), ["lib/.claude/skills"]);
 }

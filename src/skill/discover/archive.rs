@@ -24,9 +24,22 @@ pub struct Unpacked {
     pub sha256: String,
 }
 
+/// What became of an archive that a walk came upon.
+pub enum FoundArchive {
+    Skills(Unpacked),
+    /// It has nothing to do with skills.
+    Data,
+    /// It has skills, and cannot be used.
+    Refused(io::Error),
+    /// It cannot be read far enough to tell.
+    Unknown(io::Error),
+}
+
 /// What an archive holds, as far as its entries' headers say.
 struct Inspection {
     has_skill: bool,
+    /// Whether every header could be read.
+    is_whole: bool,
     /// Why it must not be unpacked.
     fault: Option<io::Error>,
 }
@@ -40,7 +53,7 @@ fn inspect(file: impl Read + Seek) -> Inspection {
         fault = fault.take().or_else(|| check(&entry).err());
         Ok(())
     });
-    Inspection { has_skill, fault: fault.or(read.err()) }
+    Inspection { has_skill, is_whole: read.is_ok(), fault: fault.or(read.err()) }
 }
 
 fn check(entry: &PackedEntry) -> io::Result<()> {
@@ -53,13 +66,18 @@ fn check(entry: &PackedEntry) -> io::Result<()> {
 }
 
 /// Unpacks an archive that a walk came upon, unless it has nothing to do with skills.
-pub fn unpack_if_skills(path: &Path) -> io::Result<Option<Unpacked>> {
+pub fn unpack_if_skills(path: &Path) -> FoundArchive {
     let is_package = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("skill"));
-    match inspect(BufReader::new(open_regular(path)?)) {
-        Inspection { has_skill: false, .. } if !is_package => Ok(None),
-        Inspection { fault: Some(fault), .. } => Err(fault),
-        Inspection { has_skill: false, .. } => Err(refused("there is no SKILL.md in it")),
-        Inspection { .. } => unpack(path).map(Some),
+    let Inspection { has_skill, is_whole, fault } = match open_regular(path) {
+        Ok(file) => inspect(BufReader::new(file)),
+        Err(cause) => return FoundArchive::Refused(cause),
+    };
+    match fault {
+        Some(fault) if has_skill || is_package => FoundArchive::Refused(fault),
+        Some(fault) if !is_whole => FoundArchive::Unknown(fault),
+        None if has_skill => unpack(path).map_or_else(FoundArchive::Refused, FoundArchive::Skills),
+        None if is_package => FoundArchive::Refused(refused("there is no SKILL.md in it")),
+        _ => FoundArchive::Data,
     }
 }
 

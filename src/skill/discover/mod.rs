@@ -11,6 +11,7 @@ mod clutter;
 mod collect;
 mod git;
 pub mod installed;
+mod links_as_text;
 mod names;
 mod plugins;
 mod remote;

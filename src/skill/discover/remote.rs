@@ -7,8 +7,12 @@ use regex::Regex;
 
 /// A URL, or the `user@host:path` of scp. Git's `helper::address` form could name a command, so it is neither.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:(?:git\+)?(?i:https?|ssh|git|file)://|\w[\w.-]*@[\w.-]+:)").expect("a valid pattern")
+    Regex::new(r"^(?:[A-Za-z][A-Za-z0-9+]+://|\w[\w.-]*@[\w.-]+:)").expect("a valid pattern")
 });
+/// Git would run a helper program for any other scheme. That of scp's form is empty.
+const SCHEMES: [&str; 6] = ["https", "http", "ssh", "git", "file", ""];
+/// The login of any URL, such as one that `insteadOf` put in place of the written one.
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/\s]*@").expect("a valid pattern"));
 
 /// A repository, and the part of it that is wanted.
 #[derive(Clone)]
@@ -52,10 +56,12 @@ impl Remote {
 
     /// Says what is wrong with it, if Git could take any part for an option, a pattern or a way out.
     pub fn check(&self) -> Result<(), &'static str> {
-        let UrlParts { login, place, .. } = self.parts();
+        let UrlParts { scheme, login, place, .. } = self.parts();
         let is_special = |c: char| c.is_control() || c.is_whitespace() || "~^?*[\\".contains(c);
         if place.is_empty() || place.starts_with('-') || self.url.contains(char::is_control) {
             Err("it is not the address of a repository")
+        } else if !SCHEMES.contains(&scheme.to_ascii_lowercase().as_str()) {
+            Err("a repository's URL starts with https://, http://, ssh://, git:// or file://")
         } else if login.contains(['/', '#', '?']) {
             Err("its user or password has a `/`, `#` or `?`; write those as %2F, %23 and %3F")
         } else if super::archive_stem(place).is_some() {
@@ -81,6 +87,23 @@ impl Remote {
         }
     }
 
+    /// The source as a later run can name it. The user of SSH is no secret, and the server needs it.
+    pub fn without_secrets(&self) -> String {
+        let UrlParts { scheme, login, place, .. } = self.parts();
+        let user = login.split(':').next().unwrap_or(login);
+        let is_kept = !user.is_empty() && (scheme.is_empty() || scheme.eq_ignore_ascii_case("ssh"));
+        let shown = self.to_string();
+        if is_kept { shown.replacen(place, &format!("{user}@{place}"), 1) } else { shown }
+    }
+
+    /// The source that was likely meant, if this looks like a folder's page on GitHub or GitLab.
+    pub fn behind_web_page(&self) -> Option<String> {
+        let url = self.public_url();
+        let (repository, rest) = url.split_once("/-/tree/").or_else(|| url.split_once("/tree/"))?;
+        let wanted = rest.trim_end_matches('/').replacen('/', ":", 1);
+        url.starts_with("http").then(|| format!("{repository}#{wanted}"))
+    }
+
     /// What an index records. Of a repository on this machine, that is only its name.
     pub fn origin(&self) -> String {
         if self.is_local() { self.names().pop().unwrap_or_default() } else { self.public_url() }
@@ -104,7 +127,7 @@ impl Remote {
                 message = message.replace(secret, "***");
             }
         }
-        message
+        LOGIN.replace_all(&message, "://").into_owned()
     }
 
     fn is_local(&self) -> bool {
@@ -139,5 +162,39 @@ impl fmt::Display for Remote {
 impl fmt::Debug for Remote {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remote(written: &str) -> Remote {
+        Remote::parse(written).unwrap()
+    }
+
+    #[test]
+    fn a_later_run_gets_the_ssh_user_and_no_token() {
+        for (written, kept) in [
+            ("git@host:team/repo.git#v1:skills", "git@host:team/repo.git#v1:skills"),
+            ("ssh://git:secret@host:22/repo", "ssh://git@host:22/repo"),
+            ("https://token@host/repo#main", "https://host/repo#main"),
+        ] {
+            assert_eq!(remote(written).without_secrets(), kept);
+        }
+    }
+
+    #[test]
+    fn a_login_that_git_was_given_elsewhere_is_redacted() {
+        let message = "could not read Password for 'https://token@host': prompts disabled";
+        assert_eq!(remote("git@host:repo").redacted(message), message.replace("token@", ""));
+    }
+
+    #[test]
+    fn a_folders_web_page_suggests_its_source() {
+        for page in ["https://host/a/b/tree/main/x/y/", "https://host/a/b/-/tree/main/x/y?ref_type=heads"] {
+            assert_eq!(remote(page).behind_web_page().unwrap(), "https://host/a/b#main:x/y");
+        }
+        assert_eq!(remote("https://host/a/tree").behind_web_page(), None);
     }
 }

@@ -126,7 +126,10 @@ fn unreached(root: &Root, holds: Kind) -> ResolvedRoot {
 fn reach(root: &Root, checkouts: &Checkouts, found: &mut ResolvedRoot) -> Result<()> {
     let path = &root.path;
     if let Some(remote) = &root.remote {
-        let unreachable = |reason| Failure::input(path, reason).with_remedy(Remedy::KeepLastGood);
+        let unreachable = |reason| match remote.behind_web_page() {
+            Some(meant) => Failure::input(path, format!("{reason}; if it is a web page, write {meant}")),
+            None => Failure::input(path, reason).with_remedy(Remedy::KeepLastGood),
+        };
         let Checkout { tree, commit } = checkouts[&key(remote)].clone().map_err(unreachable)?;
         let real = tree.join(&remote.folder).canonicalize().ok();
         found.real = real.filter(|real| real.is_dir() && real.starts_with(&tree)).ok_or_else(|| {

@@ -44,8 +44,8 @@ pub struct SavedRoot {
 
 impl SavedRoot {
     pub fn of(root: &Root) -> Result<Self> {
-        let path = match root.remote {
-            Some(_) => root.path.clone(),
+        let path = match &root.remote {
+            Some(remote) => remote.without_secrets().into(),
             None => std::path::absolute(&root.path).map_err(Failure::io(&root.path))?,
         };
         Ok(Self { path, label: root.label.clone(), included: root.included.clone() })

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use flate2::read::MultiGzDecoder;
 use tar::EntryType;
 
+use crate::skill::residue;
+
 /// What tar may spend on one entry's headers and padding, on average. It reads a long name into memory whole.
 const TAR_OVERHEAD_BYTES: u64 = 2048;
 
@@ -53,12 +55,13 @@ impl UnpackLimit {
 
 /// Visits each entry of a zip or a gzipped tar file. Its first bytes say which, since `.skill` does not.
 pub fn each_entry(mut file: impl Read + Seek, limit: UnpackLimit, visit: Visitor) -> io::Result<()> {
-    let mut magic = Vec::new();
-    file.by_ref().take(2).read_to_end(&mut magic)?;
+    let mut start = Vec::new();
+    file.by_ref().take(residue::MAX_STAND_IN_BYTES as u64).read_to_end(&mut start)?;
     file.rewind()?;
-    match &magic[..] {
-        b"PK" => each_in_zip(file, limit, visit),
-        b"\x1f\x8b" => each_in_tar(MultiGzDecoder::new(file), limit, visit),
+    match &start[..] {
+        [b'P', b'K', ..] => each_in_zip(file, limit, visit),
+        [0x1f, 0x8b, ..] => each_in_tar(MultiGzDecoder::new(file), limit, visit),
+        _ if str::from_utf8(&start).is_ok_and(residue::is_lfs_pointer) => Err(refused(residue::LFS_POINTER)),
         _ => Err(refused("it is neither a zip file nor a gzipped tar file")),
     }
 }

@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 use globset::GlobSet;
 use walkdir::WalkDir;
 
+use super::archive::{FoundArchive, Unpacked, unpack_if_skills};
 use super::bundle_filter::BundleFilter;
 use super::clutter::{is_environment, is_fixture, is_worktree};
 use super::collect::collect;
+use super::links_as_text::{stands_for_folder, stands_for_markdown};
 use super::names::{
     NEVER_ENTERED, TOOLS, archive_stem, compile, is_markdown, is_script, main_file, never_bundled,
 };
 use super::resolve::{ResolvedRoot, resolve};
-use super::{Clutter, Found, FoundFile, LeftOut, Root, WalkOptions, archive, cache};
+use super::{Clutter, Found, FoundFile, LeftOut, Root, WalkOptions, cache};
 use crate::error::{Failure, Remedy, Result};
-use crate::files::read_at_most;
 use crate::skill::{Kind, Problem, Problems, folder_of, join_path, residue};
 
 /// Folders below a root. Real libraries reach about 10.
@@ -34,6 +35,7 @@ pub fn walk(roots: &[Root], options: WalkOptions) -> Result<Found> {
         found: Walked::default(),
         seen: HashSet::new(),
         filled_roots: HashSet::new(),
+        roots_with_markdown: HashSet::new(),
         linked_folders: HashSet::new(),
         links: VecDeque::new(),
         archive: None,
@@ -99,6 +101,8 @@ struct Walker<'a> {
     seen: HashSet<PathBuf>,
     /// The roots that reach a skill or a document, even one that another root reached first.
     filled_roots: HashSet<usize>,
+    /// The roots of skills that have Markdown outside any skill.
+    roots_with_markdown: HashSet<usize>,
     /// The linked plain folders that each skill or root of documents has taken files from.
     linked_folders: HashSet<(RootedPath, PathBuf)>,
     /// The links that are still to be followed.
@@ -188,15 +192,24 @@ impl Walker<'_> {
         if self.archive.is_some() {
             return self.leave_out(place, "an archive that lies this deep in others is not read");
         }
-        match archive::unpack_if_skills(real) {
-            Ok(None) => {}
-            Ok(Some(archive::Unpacked { top, name, .. })) => {
+        match unpack_if_skills(real) {
+            FoundArchive::Data => {}
+            FoundArchive::Skills(Unpacked { top, name, .. }) => {
                 let name = if main_file(&top).is_some() { &name } else { "" };
                 self.archive = Some(top.clone());
                 self.scan(&RootedPath { root: place.root, below: join_path(&place.below, name) }, &top);
                 self.archive = None;
             }
-            Err(cause) => self.skip(place, cause),
+            // A test's input may well be broken on purpose.
+            _ if self.clutter(place, real, true) == Some(Clutter::Fixtures) => {
+                let path = self.problem(place, "").path;
+                self.found.problems.left_out.push(LeftOut { path, kind: Clutter::Fixtures });
+            }
+            FoundArchive::Refused(cause) => self.skip(place, cause),
+            FoundArchive::Unknown(cause) => {
+                self.leave_out(place, format!("not searched for skills: {cause}"));
+                self.found.gaps.push(place.clone());
+            }
         }
     }
 
@@ -316,8 +329,14 @@ impl Walker<'_> {
         if self.is_for_skills(place) && archive_stem(&place.below).is_some() && real.is_file() {
             self.open_archive(place, real);
         }
+        if stands_for_folder(real) {
+            return self.found.problems.warnings.push(self.problem(place, residue::LINK_AS_TEXT));
+        }
         let owner = self.owner(place);
         if self.is_for_skills(place) && owner.is_none() {
+            if is_markdown(&place.below) {
+                self.roots_with_markdown.insert(place.root);
+            }
             return;
         }
         let name = match &owner {
@@ -336,7 +355,7 @@ impl Walker<'_> {
         if !(is_wanted || (owner.is_some() && is_script(name, executable))) {
             return;
         }
-        if is_markdown(name) && is_link_as_text(real, size) {
+        if is_markdown(name) && stands_for_markdown(real, size) {
             return self.found.problems.warnings.push(self.problem(place, residue::LINK_AS_TEXT));
         }
         let path = self.roots[place.root].given.join(&place.below);
@@ -409,21 +428,16 @@ impl Walker<'_> {
         let mut numbered = self.roots.iter().enumerate();
         let empty =
             numbered.find(|(number, root)| !self.filled_roots.contains(number) && !may_be_empty(root));
-        let Some((_, root)) = empty.filter(|_| unreadable.is_empty()) else { return Ok(()) };
+        let Some((number, root)) = empty.filter(|_| unreadable.is_empty()) else { return Ok(()) };
         let first = warnings.iter().chain(skipped).map(Problem::to_string).next();
         let first = first.or_else(|| left_out.first().map(|folder| folder.path.clone()));
         let left_out = first.map(|first| format!(" (left out: {first})")).unwrap_or_default();
         let wanted = if root.source.holds == Kind::Skill { "SKILL.md" } else { "Markdown" };
         let reason = format!("there is no {wanted} below it{left_out}. Check the path");
-        Err(Failure::input(&root.given, reason).with_remedy(Remedy::AllowShrink))
+        let has_markdown = self.roots_with_markdown.contains(&number);
+        let remedy = if has_markdown { Remedy::IndexDocuments } else { Remedy::AllowShrink };
+        Err(Failure::input(&root.given, reason).with_remedy(remedy))
     }
-}
-
-fn is_link_as_text(file: &Path, size: u64) -> bool {
-    let most = residue::MAX_STAND_IN_BYTES as u64;
-    size < most
-        && read_at_most(file, most)
-            .is_ok_and(|bytes| str::from_utf8(&bytes).is_ok_and(residue::is_link_as_text))
 }
 
 #[cfg(unix)]
