@@ -18,8 +18,12 @@ from bench.encoding import encoder
 from bench.indexing import job, nightly
 from bench.inputs import inputs
 from bench.scale import scale
+from bench.sources import sources
 
-PARTS = {part.__name__: part for part in (encoder, job, nightly, query, freshness, serve, http, scale, inputs, documents)}
+PARTS = {
+    part.__name__: part
+    for part in (encoder, job, nightly, query, freshness, serve, http, scale, inputs, documents, sources)
+}
 
 
 def main() -> None:

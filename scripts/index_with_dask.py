@@ -1,9 +1,10 @@
 """Indexes a library in shards on a Dask cluster, and merges them.
 
-    index_with_dask.py --db skills.db --shards 32 [--scheduler ADDRESS] -- ROOT... [FLAG...]
+    index_with_dask.py --db skills.db --shards 32 [--scheduler ADDRESS] [-- ROOT... FLAG...]
 
-All after `--` goes to `skilldb index`. Without --scheduler it starts a cluster on this machine. For Slurm or
-Kubernetes, pass the address of a dask-jobqueue or dask-kubernetes cluster, or call `index_in_shards` with its client.
+All after `--` goes to `skilldb index`, which also reads skilldb.toml. Without --scheduler it starts a cluster on this
+machine. For Slurm or Kubernetes, pass the address of a dask-jobqueue or dask-kubernetes cluster, or call
+`index_in_shards` with its client.
 Every worker needs skilldb, and the current folder, the roots and the index's folder at the same paths.
 """
 
@@ -50,7 +51,7 @@ def main() -> int:
     parser.add_argument("--shards", type=int, required=True)
     parser.add_argument("--scheduler", metavar="ADDRESS")
     parser.add_argument("--skilldb", default="skilldb", metavar="PROGRAM")
-    parser.add_argument("flags", nargs="+", metavar="ROOT or FLAG")
+    parser.add_argument("flags", nargs="*", metavar="ROOT or FLAG")
     args = parser.parse_args()
     # skilldb uses every core, so a worker takes one shard at a time.
     local = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}

@@ -10,7 +10,6 @@ import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from operator import mul
 from pathlib import Path
 
 from bench import Bench
@@ -60,6 +59,11 @@ def copy_documents(corpus: Path, folder: Path) -> None:
         shutil.copy(path, copy)
 
 
+def test_questions() -> list[Json]:
+    questions = from_lines(Path(__file__).with_name("questions.jsonl").read_text())
+    return [question for question in questions if question["split"] == "test"]
+
+
 def peer_chunks(text: str) -> Iterator[str]:
     """Sections, cut between paragraphs."""
     for section in re.split(r"\n(?=#+ )", re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.DOTALL)):
@@ -75,20 +79,21 @@ def peer_chunks(text: str) -> Iterator[str]:
 
 def peer_passages(bench: Bench, folder: Path, questions: list[str]) -> list[list[tuple[str, str]]]:
     """The peer's vectors and FTS5's BM25, both over chunks, joined by reciprocal rank fusion."""
+    import numpy  # Other parts measure memory, and need this process to stay small.
+
     files = sorted(folder.rglob("*.md"))
     chunks = [(path.relative_to(folder).as_posix(), chunk) for path in files for chunk in peer_chunks(path.read_text())]
     kept = bench.work / "peer-document-vectors.jsonl"
     if not kept.exists():
         kept.write_text(run([bench.peer, "embed"], to_lines({"text": text} for _, text in chunks)).stdout)
-    vectors = [line["vector"] for line in from_lines(kept.read_text())]
+    vectors = numpy.array([line["vector"] for line in from_lines(kept.read_text())])
     asked = from_lines(run([bench.peer, "embed"], to_lines({"text": text} for text in questions)).stdout)
     words = sqlite3.connect(":memory:")
     words.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize=porter)")
     words.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", enumerate(text for _, text in chunks))
     answers = []
     for question, own in zip(questions, asked, strict=True):
-        cosines = [sum(map(mul, own["vector"], vector)) for vector in vectors]
-        by_meaning = sorted(range(len(chunks)), key=cosines.__getitem__, reverse=True)[:200]
+        by_meaning = numpy.argsort(-(vectors @ own["vector"]))[:200].tolist()
         terms = " OR ".join(f'"{word}"' for word in set(re.findall(r"\w\w+", question.lower())))
         by_words = [row[0] for row in words.execute("SELECT rowid FROM words(?) ORDER BY rank LIMIT 50", [terms])]
         fused: Counter[int] = Counter()
@@ -117,7 +122,7 @@ def documents(bench: Bench) -> None:
     copy_documents(bench.corpus, folder)
     roots = [f"{library}={bench.corpus / library}" for library in SKILL_LIBRARIES]
     run([SKILLDB, "index", *roots, "--docs", f"docs={folder}", "--embed", "skill", "--db", db])
-    questions = [line for line in from_lines(Path(__file__).with_name("questions.jsonl").read_text()) if line["split"] == "test"]
+    questions = test_questions()
     starts = [(folder / q["file"]).read_text().split("\n")[q["line"] - 1].strip()[:ANSWER_CHARS] for q in questions]
     methods = {
         "The peer's method, on the documents alone": peer_passages(bench, folder, [q["query"] for q in questions]),
