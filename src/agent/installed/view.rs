@@ -68,10 +68,9 @@ impl AgentView {
             Census::empty_withdrawn(&mut ledger.places, homes);
         }
 
-        let mut entries = HashMap::new();
-        for Loadable { at, skill, name, model_invocable, .. } in
-            loadable(&ledger.places, homes, client, workplace.as_ref())
-        {
+        let skills = loadable(&ledger.places, homes, client, workplace.as_ref());
+        let mut entries = HashMap::with_capacity(skills.len() + ledger.unplaced.len());
+        for Loadable { at, skill, name, model_invocable, .. } in skills {
             let entry = ViewEntry { at: Some(at), name: name.map(String::from), model_invocable };
             if let Some(id) = &skill.id {
                 entries.entry(id.clone()).or_insert(entry);

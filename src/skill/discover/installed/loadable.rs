@@ -31,8 +31,9 @@ pub fn loadable<'a>(
         places.iter().enumerate().filter(|(_, place)| place.counts(client, workplace)).collect();
     counted.sort_by_key(|(_, place)| place.precedence(client));
     let mut switches = BTreeMap::new();
-    let mut taken = HashSet::new();
-    let mut found = Vec::new();
+    let most = counted.iter().map(|(_, place)| place.skills.len()).sum();
+    let mut taken = HashSet::with_capacity(most);
+    let mut found = Vec::with_capacity(most);
     for (place_number, place) in counted {
         let mut judges = place.readers.clone();
         judges.retain(|&reader| client.is_none_or(|client| client == reader));
