@@ -100,8 +100,8 @@ def measure_listing(home: Home, libraries: list[Path], prompts: Path) -> None:
     bare = lengths()
     install(home, libraries)
     listed = lengths()
+    home.json("skilldb", "index", "--installed", "--embed", "cards", "--json")
     plans = home.json("skilldb", "setup", *bare, "--yes", "--hide-listing", "--json")["agents"]
-    home.json("skilldb", "refresh", "--json")
     hidden = lengths()
     sessions = defaultdict(list)
     for line in from_lines(prompts.read_text()):
