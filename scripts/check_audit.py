@@ -1,24 +1,20 @@
-"""Checks `audit`, `suggest` and `map` on real libraries, and prints the tables of their pages in docs/.
+"""Checks `audit` and `map` on real libraries, and prints the tables of their pages in docs/.
 
-    check_audit.py CORPUS PART... [--queries FILE] [--work FOLDER]
+    check_audit.py CORPUS PART... [--work FOLDER]
 
 `counts` compares findings with the figures known for one library. `validator` needs the `skills-ref` package.
-The other parts need the work folder of training/fit_ranker.py, for its indexes, and `writes` the labelled
-requests.
+The other parts need the work folder of training/fit_ranker.py, for its indexes.
 """
 
 import argparse
 import importlib
-import json
-import random
 import re
 import shutil
-import subprocess
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import SKILLDB, Json, from_lines, index, table, to_lines
+from harness import Json, index, report, table
 
 LIBRARY = "paulpas__agent-skill-router/skills"
 # Counted independently of skilldb, on frontmatter alone.
@@ -53,16 +49,6 @@ LINKED = [
     "petrkindlmann__qa-skills",
     "samber__cc-skills-golang",
 ]
-WRITTEN = ["iliaal__whetstone", "LambdaTest__agent-skills"]
-
-
-def report(*args: str | Path) -> Json:
-    """Exit status 1 means findings, or a draft that is not ready."""
-    done = subprocess.run([SKILLDB, "--json", *args], capture_output=True, text=True, check=False)
-    if done.returncode > 1:
-        raise SystemExit(done.stderr)
-    result: Json = json.loads(done.stdout)
-    return result
 
 
 def counts(args: argparse.Namespace) -> None:
@@ -121,49 +107,6 @@ def validator(args: argparse.Namespace) -> None:
     table(["verdict", "skills"], outcomes.most_common())
 
 
-def drafts(args: argparse.Namespace) -> None:
-    """Each sampled skill is drafted in an index of its own repository, as its maintainer would."""
-    whole = args.work / "skills-v1-skill-whole.db"
-    index(args.corpus, whole, "--embed", "skill")
-    ids = sorted(path.parent.relative_to(args.corpus).as_posix() for path in args.corpus.rglob("SKILL.md"))
-    sample = sorted(random.Random(1).sample([skill for skill in ids if "/" in skill], 100))
-    ready, routed, db, indexed = 0, Counter[tuple[bool, bool]](), args.work / "drafts.db", ""
-    for repository, skill in (sampled.split("/", 1) for sampled in sample):
-        if repository != indexed:
-            index(args.corpus / repository, shutil.copy(whole, db), "--embed", "skill", "--allow-shrink")
-            indexed = repository
-        draft = report("suggest", skill, "--db", db)
-        print(f"{'ready' if draft['ready'] else 'not ready'}: {skill}: {draft['frontmatter']}", flush=True)
-        ready += draft["ready"]
-        name = re.sub(r"[-_]", " ", draft["name"].lower())
-        for trigger in draft["triggers"]:
-            routed[name in trigger["text"].lower().replace("-", " "), trigger["routes_to"] == draft["skill"]] += 1
-    cells = [f"{routed[named, True]} of {routed[named, True] + routed[named, False]}" for named in (True, False)]
-    print()
-    table(["ready drafts", "triggers with the name that rank first", "other triggers that do"], [[ready, *cells]])
-
-
-def writes(args: argparse.Namespace) -> None:
-    rows = []
-    for repository in WRITTEN:
-        root, db, labels = args.work / "written", args.work / "written.db", args.work / "written.jsonl"
-        shutil.rmtree(root, ignore_errors=True)
-        shutil.copytree(args.corpus / repository, root / repository)
-        requests = from_lines(args.queries.read_text())
-        labels.write_text(
-            to_lines(r for r in requests if (r["relevant"] or r["not_relevant"])[0].startswith(f"{repository}/"))
-        )
-        index(root, shutil.copy(args.work / "skills-v1-skill-whole.db", db), "--embed", "skill", "--allow-shrink")
-        before = report("eval", labels, "--db", db)
-        skills = [path.parent.relative_to(root).as_posix() for path in sorted(root.rglob("SKILL.md"))]
-        written = sum(report("suggest", skill, "--db", db, "--root", root, "--write")["ready"] for skill in skills)
-        index(root, db, "--embed", "skill")
-        after = report("eval", labels, "--db", db)
-        changes = [f"{before[rate]:.3f} to {after[rate]:.3f}" for rate in ("hit_at_1", "mrr", "false_fire_rate")]
-        rows.append([repository, f"{written} of {len(skills)}", *changes])
-    table(["repository", "drafts written", "hit@1", "MRR", "false fires"], rows)
-
-
 def repairs(args: argparse.Namespace) -> None:
     root = args.work / "repaired"
     shutil.rmtree(root, ignore_errors=True)
@@ -203,14 +146,13 @@ def proposals(args: argparse.Namespace) -> None:
     table(["repository", "links", "concept words", "concept words and vectors"], rows)
 
 
-PARTS = {part.__name__: part for part in (counts, validator, drafts, writes, repairs, proposals)}
+PARTS = {part.__name__: part for part in (counts, validator, repairs, proposals)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("parts", nargs="+", metavar="PART", choices=list(PARTS))
-    parser.add_argument("--queries", type=Path)
     parser.add_argument("--work", type=Path)
     args = parser.parse_args()
     for name in args.parts:

@@ -21,6 +21,15 @@ def run(command: Sequence[str | Path], stdin: str = "") -> subprocess.CompletedP
     return done
 
 
+def report(*args: str | Path) -> Json:
+    """Exit status 1 means findings, or a draft that is not ready."""
+    done = subprocess.run([SKILLDB, "--json", *args], capture_output=True, text=True, check=False)
+    if done.returncode > 1:
+        raise SystemExit(done.stderr)
+    result: Json = json.loads(done.stdout)
+    return result
+
+
 def to_lines(values: Iterable[Json]) -> str:
     return "".join(json.dumps(value) + "\n" for value in values)
 

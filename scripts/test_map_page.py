@@ -19,6 +19,14 @@ from harness import PROJECT, SKILLDB, index, run
 
 AWKWARD = '</script><img src=x onerror="document.title=1"> {data} "quoted" & [x] | <!--'
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+EDGES_BEHIND_BOXES = """() => [...document.querySelectorAll(".edge")].filter((edge) => {
+    const ends = edge.dataset.skills.split(" ");
+    const others = [...document.querySelectorAll(".node")].filter((node) => !ends.includes(node.dataset.skills));
+    const boxes = others.map((node) => node.querySelector("rect").getBoundingClientRect());
+    return Array.from({ length: 50 }, (_, at) => edge.getPointAtLength((edge.getTotalLength() * at) / 49))
+        .map((point) => point.matrixTransform(edge.getScreenCTM()))
+        .some(({ x, y }) => boxes.some((box) => box.left < x && x < box.right && box.top < y && y < box.bottom));
+}).length"""
 
 
 def write_page(root: Path, folder: Path) -> str:
@@ -31,9 +39,13 @@ def write_page(root: Path, folder: Path) -> str:
 def check_keyboard_search_and_themes(page: Page, address: str, shots: Path) -> None:
     page.goto(address)
     expect(page.locator("h1")).to_have_text("18 skills in 3 clusters")
+    expect(page.locator(".picture .bubble")).to_have_count(3)
+    expect(page.locator(".picture .bubble circle:not(.ground)")).to_have_count(18)
+    expect(page.locator(".picture .bridge").first).to_be_attached()
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text("databases")
+    assert page.locator(".edge").count() > 5 and page.evaluate(EDGES_BEHIND_BOXES) == 0
     expect(page.locator(".node")).to_have_count(6)
     tops = [
         page.locator(".node", has_text=name).evaluate("n => n.getBoundingClientRect().y")

@@ -51,11 +51,6 @@ impl Checks {
     ) -> Result<Self> {
         let answer =
             index.search(&Query { limit: DEPTH, passages: 0, ..Query::new(ends(subject, WORD_BYTES)) })?;
-        let own = |id: &str, query: &str| LabelledRequest {
-            query: query.to_owned(),
-            relevant: vec![id.to_owned()],
-            ..LabelledRequest::default()
-        };
         for member in &survey.members {
             let examples = member.skill.examples.iter().chain(&member.settings.examples);
             requests.extend(examples.map(|text| own(member.id(), text)));
@@ -79,6 +74,15 @@ impl Checks {
         Ok(Self { requests: asked.collect::<Result<_>>()? })
     }
 
+    /// Also asks these requests, which should reach `skill`.
+    pub fn add(&mut self, index: &Reader, skill: &str, queries: &[String]) -> Result<()> {
+        self.retain(|known| !queries.iter().any(|query| query.eq_ignore_ascii_case(known)));
+        for request in queries.iter().map(|query| own(skill, query)) {
+            self.requests.push((routed(index, &request)?, request));
+        }
+        Ok(())
+    }
+
     pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
         self.requests.retain(|(_, request)| is_kept(&request.query));
     }
@@ -99,6 +103,14 @@ impl Checks {
             }
         }
         Ok((broken, mended))
+    }
+}
+
+fn own(skill: &str, query: &str) -> LabelledRequest {
+    LabelledRequest {
+        query: query.to_owned(),
+        relevant: vec![skill.to_owned()],
+        ..LabelledRequest::default()
     }
 }
 

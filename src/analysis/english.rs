@@ -89,6 +89,11 @@ pub fn may_be_noun(word: &str) -> bool {
     !is_modifier && !is_praise(word) && !ends_phrase(word)
 }
 
+/// Whether a word's ending makes it likelier to be an adjective than a noun.
+pub fn is_adjective(word: &str) -> bool {
+    word.len() > 5 && ["al", "ive", "ble", "ic"].iter().any(|ending| word.ends_with(ending))
+}
+
 /// Whether a token is one word or name, with nothing of code or markup in it.
 pub fn is_plain(token: &str) -> bool {
     token.starts_with(char::is_alphanumeric)

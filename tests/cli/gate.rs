@@ -10,7 +10,8 @@ fn text(sandbox: &Sandbox, id: &str) -> String {
 
 #[test]
 fn a_deleted_skill_a_clone_and_an_empty_description_each_fail_the_gate() {
-    let damages: [(&str, fn(&Sandbox)); 3] = [
+    type Damage = fn(&Sandbox);
+    let damages: [(&str, Damage); 3] = [
         ("related-dangling", |sandbox| std::fs::remove_dir_all(sandbox.path("lib/mate")).unwrap()),
         ("body-duplicate", |sandbox| _ = sandbox.skill("chai", "Brew loose leaves.", "", RELATED)),
         ("description-vague", |sandbox| _ = sandbox.skill("mate", "Helps with stuff.", "", "")),

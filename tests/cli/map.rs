@@ -122,6 +122,14 @@ fn a_flat_library_is_clustered_and_proposals_are_written_only_on_request() {
         ["assam matcha oolong", "brakes chains tyres", "payroll receipts refunds"]
     );
     assert_eq!((strings(&map["proposals"], "a").len(), &map["gaps"]), (9, &json!([])));
+    for cluster in map["clusters"].as_array().unwrap() {
+        let subject = match cluster["skills"][0]["id"].as_str().unwrap() {
+            "assam" => "tea",
+            "brakes" => "bicycle",
+            _ => "tax",
+        };
+        assert!(cluster["name"].as_str().unwrap().contains(subject), "{}", cluster["name"]);
+    }
     let name = map["clusters"][0]["name"].as_str().unwrap();
     assert_eq!(sandbox.json(&["map", name])["clusters"][0], map["clusters"][0]);
 
@@ -153,4 +161,21 @@ fn skill_text_stays_text_in_every_format() {
         sandbox.run(&["map", "--root", "lib", "-o", "page.html"]).out.is_empty()
             && sandbox.read("page.html").starts_with(b"<!doctype")
     );
+}
+
+#[test]
+fn layers_are_inferred_with_their_reason_and_failed_checks_say_what_to_do() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .skill("tea/kettle", "Install a kettle.", "", "")
+        .skill("tea/bitter", "Diagnose a bitter cup.", "metadata:\n  related-skills: kettle", "")
+        .skill("tea/blend", "Create or optimize a blend.", "", "")
+        .skill("tea/pour", "Diagnose a drip.", "metadata:\n  layer: tactical", "");
+    let cluster = &sandbox.json(&["map", "tea", "--root", "lib"])["clusters"][0];
+    assert_eq!(strings(&cluster["skills"], "layer"), ["advanced", "tactical", "foundational", "tactical"]);
+    assert_eq!(
+        [&cluster["skills"][0]["inferred_from"], &cluster["skills"][3]["inferred"]],
+        [&json!("its description says \"diagnose\""), &json!(false)]
+    );
+    assert_eq!(cluster["verdicts"][1]["next"], "Link back from kettle to bitter, or drop the first link.");
 }

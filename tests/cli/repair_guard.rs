@@ -304,7 +304,7 @@ fn apply_links_loses_nothing() {
 fn write_changes_only_the_triggers() {
     let mut generator = Generator::new(3);
     let description = "Brew loose tea in a Gaiwan. Use when warming a teapot or judging water temperature.";
-    let body = "\nA Gaiwan is a bowl. **Water temperature** matters.\nWarm the Gaiwan.\n";
+    let body = "\nA Gaiwan is a bowl. **Water temperature** matters.\nWarm the Gaiwan.\nA Gaiwan keeps its water temperature.\n";
     let mut changed = 0;
     for _ in 0..60 {
         let mut sample = generator.sample("tea", Some(description), None);

@@ -134,7 +134,8 @@ fn eval_reports_kinds_and_replays_conversations() {
     assert_eq!([&direct["hit_at_1"], &direct["right_at_1"]], [0.5, 1.0]);
     let replay = sandbox.json(&["eval", "labels.jsonl", "--hook"]);
     let expected = json!({"offers": 3, "wrong_per_100": 25.0, "precision": 2.0 / 3.0, "recall": 2.0 / 3.0,
-        "conversations": 2, "clean_conversations": 0.5, "repeats": 1});
+        "conversations": 2, "clean_conversations": 0.5, "repeats": 1,
+        "with_memory": {"offers": 2, "wrong_per_100": 25.0, "precision": 0.5, "recall": 1.0 / 3.0}});
     assert_eq!(replay["hook"], expected);
     assert_eq!(strings(&replay["wrong_offers"], "winner"), ["review"]);
 }

@@ -52,9 +52,12 @@ fn resolves_overlap_with_the_library() {
     );
     let draft = sandbox.json(&["suggest", "oolong", "--root", "lib"]);
     let overlap = &draft["overlaps"][0];
-    assert!(overlap["before"] == 0.5 && overlap["jaccard"] == 0.25 && overlap["exceeds"] == false, "{draft}");
+    assert!(
+        overlap["before"] == 4.0 / 7.0 && overlap["jaccard"] == 2.0 / 7.0 && overlap["exceeds"] == false,
+        "{draft}"
+    );
     assert_eq!(overlap["replacements"], json!([["kettle", null], ["teapot", null]]));
-    assert_eq!(draft["removed"], json!(["kettle", "teapot", "oxidation"]));
+    assert_eq!(draft["removed"], json!(["kettle", "teapot"]));
     assert_eq!(draft["links"], json!([{"skill": "sencha", "links_back": false}]));
 }
 
@@ -62,13 +65,13 @@ fn resolves_overlap_with_the_library() {
 fn mines_a_skill_and_writes_a_draft_that_passes_the_audit() {
     let sandbox = Sandbox::new();
     let description = "Brew loose tea in a Gaiwan. Use when warming a teapot or judging water temperature.";
-    let body = "# Overview\nA Gaiwan is a bowl. **Water temperature** matters. NEVER boil, never rush.\n## Overview\nWarm the Gaiwan. NEVER skip it, never.";
+    let body = "# Overview\nA Gaiwan is a bowl. **Water temperature** matters. NEVER boil, never rush.\n## Overview\nWarm the Gaiwan. NEVER skip it, never. A Gaiwan keeps its water temperature.";
     sandbox
         .skill("tea", description, "license: MIT # keep", body)
         .skill("taxes", "File a tax return.", "", "# Overview\nKeep receipts.")
         .index();
     let draft = sandbox.json(&["suggest", "tea"]);
-    let line = "triggers: tea, Gaiwan, water temperature, what is tea, best practices for tea";
+    let line = "triggers: Gaiwan, loose tea, water temperature, how do I brew loose tea, how do I judge water temperature";
     assert!(strings(&draft["triggers"], "routes_to").iter().all(|id| id == "tea"));
     assert_eq!(draft["frontmatter"], line);
 
@@ -85,4 +88,68 @@ fn mines_a_skill_and_writes_a_draft_that_passes_the_audit() {
     assert_eq!(sandbox.run(&["suggest", "taxes", "--write", "--root", "lib"]).code, 1);
     assert!(sandbox.read("lib/taxes/SKILL.md") == before);
     sandbox.run(&["suggest", "coffee"]).fails_with(&["no skill is called"]);
+}
+
+#[test]
+fn keeps_the_authors_phrases_in_any_wording_unless_the_house_style_is_asked_for() {
+    let sandbox = Sandbox::new();
+    let description = "Set prices, with a \"do not\" list. Use when someone says 'how much should I charge', 'PPC', \
+        'price tiers', 'freemium', 'annual plans' or 'why does nobody upgrade'.";
+    sandbox
+        .skill("pricing", description, "", "Charge for value.")
+        .skill("tea", "Brew leaves.", "", "")
+        .index();
+    let own = [
+        "PPC",
+        "price tiers",
+        "freemium",
+        "annual plans",
+        "how much should I charge",
+        "why does nobody upgrade",
+    ];
+    let draft = sandbox.json(&["suggest", "pricing", "--write", "--root", "lib", "--db", "skills.db"]);
+    assert_eq!(strings(&draft["triggers"], "text"), own);
+    sandbox.index();
+    assert_eq!(sandbox.json(&["show", "pricing"])["triggers"], json!(own));
+    assert_eq!(sandbox.run(&["audit", "pricing", "--fail-on", "warning"]).code, 0);
+
+    let strict = sandbox.report(&["suggest", "pricing", "--profile", "two-tier"]);
+    assert!(strings(&strict["rejected"], "text").contains(&own[4].to_owned()), "{strict}");
+}
+
+#[test]
+fn generated_triggers_and_occasions_are_not_taken_for_an_authors_words() {
+    let sandbox = Sandbox::new();
+    for name in ["assam", "ceylon", "chai", "mate", "matcha", "oolong", "puer", "sencha"] {
+        let triggers = format!("metadata:\n  triggers: {name}, orchestrate {name}, help with {name}");
+        sandbox.skill(name, &format!("Implements intelligent {name} with fallback chains."), &triggers, "");
+    }
+    let draft = sandbox.report(&["suggest", "chai", "--root", "lib"]);
+    assert_eq!(strings(&draft["triggers"], "text"), ["chai", "help with chai"]);
+    assert_eq!(draft["missing"], json!(["triggers: it has 2 of 5"]));
+
+    let description =
+        "'Repairs. Use for: cracked lids (glass, clay), descaling a kettle that has furred up.'";
+    let draft =
+        sandbox.skill("repairs", description, "", "").report(&["suggest", "repairs", "--root", "lib"]);
+    assert_eq!(strings(&draft["triggers"], "text"), ["cracked lids"]);
+}
+
+#[test]
+fn draws_on_test_requests_and_the_when_to_use_section() {
+    let sandbox = Sandbox::new();
+    let body = "## When to use\n- Descaling\n- Cleaning a kettle spout\n## Steps\nUse citric acid on the kettle spout.";
+    let tests =
+        json!({"evals": [{"prompt": "is citric acid safe?"}, {"prompt": "where do I get the citric acid"}]});
+    sandbox
+        .skill("kettle-care", "Look after it.", "", body)
+        .write("lib/kettle-care/evals/evals.json", tests.to_string());
+    sandbox.write(
+        "lib/kettle-care/evals/more.json",
+        json!([{"prompt": "can I do it with citric acid"}]).to_string(),
+    );
+    let texts = strings(&sandbox.report(&["suggest", "kettle-care", "--root", "lib"])["triggers"], "text");
+    for expected in ["citric acid", "kettle spout"] {
+        assert!(texts.contains(&expected.to_owned()), "{expected} in {texts:?}");
+    }
 }

@@ -8,7 +8,8 @@ use super::grouping::Affinities;
 use super::naming::Namer;
 use super::similarity::{NEIGHBOURS, Neighbour};
 use crate::analysis::english::is_among;
-use crate::analysis::survey::{MAX_LINKS, Survey};
+use crate::analysis::survey::{CardVectors, MAX_LINKS, Survey};
+use crate::error::Result;
 
 /// Fewer skills than this cannot fill the layers, so they make no cluster of their own.
 const MIN_SKILLS: usize = 3;
@@ -36,9 +37,13 @@ pub struct NamedCluster {
 }
 
 /// Puts each skill in exactly one cluster. The clusters come in order of name, and no two share one.
-pub fn clusters(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<NamedCluster> {
+pub fn clusters(
+    survey: &Survey,
+    cards: &CardVectors,
+    neighbours: &[Vec<Neighbour>],
+) -> Result<Vec<NamedCluster>> {
     let affinities = affinities(survey, neighbours);
-    let namer = Namer::new(survey, &affinities);
+    let namer = Namer::new(survey, &affinities, cards)?;
     let mut groups: Vec<(String, Vec<usize>)> = Vec::new();
     let mut rest = Vec::new();
     for (domain, skills) in survey.grouped(|member| Some(member.domain.clone())) {
@@ -52,7 +57,9 @@ pub fn clusters(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<NamedClus
     let limit = ((1.5 * (survey.members.len() as f32).sqrt()) as usize).clamp(MIN_SKILLS + 1, JOINED_SKILLS);
     let (full, small): (Vec<_>, Vec<_>) =
         affinities.groups(&rest, limit).into_iter().partition(|group| group.len() >= MIN_SKILLS);
-    groups.extend(full.into_iter().map(|skills| (namer.name(&skills), skills)));
+    for skills in full {
+        groups.push((namer.name(&skills)?, skills));
+    }
     let mut left_over = small.concat();
     left_over.sort_unstable();
     groups.extend(left_over.chunks(MAX_SKILLS).map(|skills| ("other".to_owned(), skills.to_vec())));
@@ -64,9 +71,9 @@ pub fn clusters(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Vec<NamedClus
     clusters.sort_by_cached_key(|cluster| cluster.name.to_lowercase());
     find_nearest(&mut clusters, &affinities);
     if clusters.len() > MAX_UNGROUPED {
-        assign_areas(survey, &mut clusters, &namer);
+        assign_areas(survey, &mut clusters, &namer)?;
     }
-    clusters
+    Ok(clusters)
 }
 
 fn affinities(survey: &Survey, neighbours: &[Vec<Neighbour>]) -> Affinities {
@@ -122,7 +129,7 @@ fn find_nearest(clusters: &mut [NamedCluster], affinities: &Affinities) {
     }
 }
 
-fn assign_areas(survey: &Survey, clusters: &mut [NamedCluster], namer: &Namer) {
+fn assign_areas(survey: &Survey, clusters: &mut [NamedCluster], namer: &Namer) -> Result<()> {
     let mut affinities = Affinities::new(clusters.len());
     for (place, cluster) in clusters.iter().enumerate() {
         affinities.add_ranked(place, &cluster.nearest, NEAR_CLUSTERS);
@@ -137,10 +144,11 @@ fn assign_areas(survey: &Survey, clusters: &mut [NamedCluster], namer: &Namer) {
         let mut skills: Vec<usize> =
             area.iter().flat_map(|&place| clusters[place].skills.iter().copied()).collect();
         skills.sort_unstable();
-        let name = names.claim(main_domain(survey, &skills).unwrap_or_else(|| namer.name(&skills)));
+        let name = names.claim(main_domain(survey, &skills).map_or_else(|| namer.name(&skills), Ok)?);
         area.iter().for_each(|&place| clusters[place].area = Some(name.clone()));
     }
     small.concat().into_iter().for_each(|place| clusters[place].area = Some("other".to_owned()));
+    Ok(())
 }
 
 /// The domain that is much the same set of skills, if there is one.

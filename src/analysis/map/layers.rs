@@ -12,6 +12,9 @@ const FOUNDATIONAL: &str = "fundamental,foundation,basics,introduc,getting start
 /// The starts of those by which it says that it is for when things go wrong, or must get better.
 const ADVANCED: &str = "troubleshoot,debug,diagnos,incident,postmortem,root cause,recover,rollback,failover,outage,\
     flaky,triage,chaos,advanced,optimiz,optimis,tuning,profiling,harden,audit,migrat,at scale,forensic";
+/// A description that has one of these too covers the everyday work on its subject, so it is not advanced.
+const EVERYDAY: [&str; 8] =
+    [" creat", " build", " writ", " plan", " implement", " design", " generat", " manag"];
 /// A skill that this many name, and half as many again as name its neighbours, is one that they build on.
 const LEAST_INCOMING: usize = 3;
 
@@ -47,8 +50,12 @@ fn layer(survey: &Survey, member: &Member) -> (Layer, Option<String>) {
     } else {
         let purpose = split_description(&member.skill.description).favouring;
         let opening = sentences(&purpose).next().unwrap_or_default();
+        let is_everyday = EVERYDAY.iter().any(|start| spaced_words(opening).contains(start));
         by_words(member.folder(), "its name")
-            .or_else(|| by_words(opening, "its description"))
+            .or_else(|| {
+                by_words(opening, "its description")
+                    .filter(|(layer, _)| !is_everyday || *layer != Layer::Advanced)
+            })
             .or_else(|| by_links(survey, member.number))
     };
     let (layer, reason) = inferred.unwrap_or((Layer::Tactical, "nothing suggests another".to_owned()));

@@ -6,6 +6,7 @@ mod layers;
 mod naming;
 mod overview;
 mod patterns;
+mod phrases;
 mod proposals;
 mod render;
 mod similarity;
@@ -53,7 +54,7 @@ impl Library {
         let cards = CardVectors::new(survey, self.index())?;
         let neighbours = neighbours(survey, &cards)?;
         let layers = Layers::new(survey);
-        let chosen = chosen_clusters(survey, &neighbours, options.cluster.as_deref())?;
+        let chosen = chosen_clusters(survey, &cards, &neighbours, options.cluster.as_deref())?;
         let members: Vec<&Member> =
             chosen.iter().flat_map(|cluster| &cluster.skills).map(|&skill| &survey.members[skill]).collect();
         let mut cluster_of = vec![None; survey.members.len()];
@@ -95,15 +96,16 @@ impl Library {
 /// Every cluster, or only the one that was asked for.
 fn chosen_clusters(
     survey: &Survey,
+    cards: &CardVectors,
     neighbours: &[Vec<Neighbour>],
     wanted: Option<&str>,
 ) -> Result<Vec<NamedCluster>> {
-    let Some(name) = wanted else { return Ok(clusters(survey, neighbours)) };
+    let Some(name) = wanted else { return clusters(survey, cards, neighbours) };
     let skills = match survey.cluster_or_skills(name) {
         Ok(skills) => skills,
         Err(unknown) => {
             let is_named = |cluster: &NamedCluster| cluster.name.to_lowercase() == name.to_lowercase();
-            clusters(survey, neighbours).into_iter().find(is_named).ok_or(unknown)?.skills
+            clusters(survey, cards, neighbours)?.into_iter().find(is_named).ok_or(unknown)?.skills
         }
     };
     Ok(vec![NamedCluster { name: name.to_owned(), area: None, skills, nearest: Vec::new() }])

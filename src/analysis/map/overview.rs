@@ -56,5 +56,12 @@ pub fn worst_rivals(
         is_fresh
     });
     let pairs = fresh.take(MAX_COMPARED).map(|(_, a, b)| compare(survey, cards, a, b));
-    pairs.filter(|pair| pair.kind != PairKind::Distinct).take(MAX_RIVALS).collect()
+    let (mut rivals, mut distinct): (Vec<Pair>, Vec<Pair>) =
+        pairs.partition(|pair| pair.kind != PairKind::Distinct);
+    // A well-kept library has no true rivals, but its maintainer still wants to know who shares triggers.
+    distinct.retain(|pair| pair.shared > 0);
+    distinct.iter_mut().for_each(|pair| pair.advice = "leave each shared trigger to one of them");
+    rivals.extend(distinct);
+    rivals.truncate(MAX_RIVALS);
+    rivals
 }

@@ -9,34 +9,53 @@ const MAX_WORDS: usize = 3;
 
 /// A verb in its plain form, with its object.
 pub struct Action {
-    pub verb: String,
+    verb: String,
+    article: Option<&'static str>,
     /// The object without its article.
     pub object: Vec<String>,
-    article: Option<String>,
 }
 
 impl Action {
-    pub fn text(&self) -> String {
-        let words = [&self.verb].into_iter().chain(&self.article).chain(&self.object);
-        words.map(String::as_str).collect::<Vec<_>>().join(" ")
+    /// The number of words that it has too many for a trigger.
+    pub fn excess(&self) -> usize {
+        let length = self.verb.split(' ').count() + usize::from(self.article.is_some()) + self.object.len();
+        length.saturating_sub(MAX_WORDS)
+    }
+
+    /// Takes words from the front of the object.
+    pub fn drop_first(&mut self, count: usize) {
+        self.object.drain(..count.min(self.object.len()));
+        if count > 0 && matches!(self.article, Some("a" | "an")) {
+            let has_vowel = |word: &String| word.to_lowercase().starts_with(['a', 'e', 'i', 'o']);
+            self.article = Some(if self.object.first().is_some_and(has_vowel) { "an" } else { "a" });
+        }
+    }
+
+    pub fn question(&self) -> String {
+        let words = ["how do I", &self.verb].into_iter().chain(self.article);
+        words.chain(self.object.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
     }
 }
 
 /// The actions in a text, in its own order.
 pub fn actions(text: &str) -> Vec<Action> {
     let mut found = Vec::new();
+    let is_list = text.contains('\n');
     for sentence in english::sentences(text) {
         let items = english::items(sentence);
         // The form that the verbs of the present list have, as in "when writing tests, fixing bugs or ...".
         let mut listed: Option<VerbForm> = None;
         for (place, item) in items.iter().enumerate() {
-            let opens = english::verb(item[0]).filter(|&(_, form)| {
-                if place == 0 { form != VerbForm::Gerund } else { listed == Some(form) }
-            });
+            let opens = english::verb(item[0]).filter(|&(_, form)| place == 0 || listed == Some(form));
+            // A gerund that opens a sentence may be a noun, as in "Testing patterns for React".
+            let opens = opens.filter(|&(_, form)| place > 0 || form != VerbForm::Gerund || is_list);
             let cued = (1..item.len()).find_map(|at| Some((at, cued_verb(&item[..at], item[at])?)));
             let Some((at, (verb, form))) = cued.or(opens.map(|verb| (0, verb))) else {
                 // Most plain verbs are nouns too, so only a list of gerunds goes on after something else.
-                listed = listed.filter(|&form| form == VerbForm::Gerund);
+                let is_cue = matches!(item[..], [.., last] if is_among(last, "when whenever for"));
+                let has_gerund = item.windows(2).any(|two| two[0] == "when" && two[1].ends_with("ing"));
+                let goes_on = is_cue || has_gerund || listed == Some(VerbForm::Gerund);
+                listed = goes_on.then_some(VerbForm::Gerund);
                 continue;
             };
             listed = Some(form);
@@ -71,13 +90,14 @@ fn action(verb: &str, tokens: &[&str], is_last: bool) -> Option<Action> {
         _ => (verb.to_owned(), tokens),
     };
     let (article, rest) = match rest {
-        [article @ ("a" | "an" | "the" | "my"), rest @ ..] => (Some(*article), rest),
-        ["your" | "their", rest @ ..] => (Some("my"), rest),
+        ["a", rest @ ..] => (Some("a"), rest),
+        ["an", rest @ ..] => (Some("an"), rest),
+        ["the", rest @ ..] => (Some("the"), rest),
+        ["my" | "your" | "their", rest @ ..] => (Some("my"), rest),
         _ => (None, rest),
     };
-    let (phrase, after) =
+    let (object, after) =
         rest.split_at(rest.iter().position(|word| english::ends_phrase(word)).unwrap_or(rest.len()));
-    let object = &phrase[phrase.iter().take_while(|word| english::is_praise(word)).count()..];
     let head = *object.last()?;
     let is_whole = match after.first() {
         // These carry the point, as in "convert images to text".
@@ -85,17 +105,14 @@ fn action(verb: &str, tokens: &[&str], is_last: bool) -> Option<Action> {
         // In "REST and GraphQL APIs" the first object has not ended yet.
         None => is_last || head.ends_with('s') || (object.len() > 1 && article.is_some()),
     };
-    let is_clean = object.iter().all(|word| english::is_plain(word)) && english::may_be_noun(head);
-    let length = verb.split(' ').count() + usize::from(article.is_some()) + object.len();
-    let article = article.map(|article| match article {
-        "a" | "an" if object.len() < phrase.len() => {
-            if object[0].to_lowercase().starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" }
-        }
-        other => other,
-    });
-    (is_whole && is_clean && length <= MAX_WORDS).then(|| Action {
+    // In "generate reports showing trends" the object ends before the second verb.
+    let has_verb =
+        object[..object.len() - 1].windows(2).any(|two| two[0].ends_with('s') && two[1].ends_with("ing"));
+    let is_clean =
+        object.iter().all(|word| english::is_plain(word)) && english::may_be_noun(head) && !has_verb;
+    (is_whole && is_clean).then(|| Action {
         verb,
+        article,
         object: object.iter().map(|&word| word.to_owned()).collect(),
-        article: article.map(str::to_owned),
     })
 }

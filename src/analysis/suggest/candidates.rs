@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::boilerplate::Boilerplate;
 use super::mining::{Mined, Miner};
 use super::{Draft, SuggestOptions};
 use crate::analysis::english;
@@ -16,11 +17,15 @@ use crate::text::{Tier, collapse, content_words, template_subject};
 
 /// The most mined candidates of one kind that are tried, since each costs a search.
 const MAX_TRIED: usize = 30;
+/// A skill comes close if it is among this many results.
+const NEAR: usize = 2;
 // These are the most of each kind that are kept, which leaves room for the others in a set of eight.
-const MAX_MINED_TERMS: usize = 5;
-const MAX_MINED_QUESTIONS: usize = 3;
+const MAX_MINED_TERMS: usize = 4;
+const MAX_MINED_QUESTIONS: usize = 2;
 const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
+/// An unquoted item of a list with more words than this describes an occasion, and nobody would type it.
+const MAX_LISTED_WORDS: usize = 6;
 
 /// How firmly a candidate holds its place in a draft.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,12 +94,11 @@ impl<'a> Candidates<'a> {
 
     /// Collects the candidates. `requests` are some that the skill should answer.
     pub fn gather(mut self, options: &SuggestOptions, requests: &[String]) -> Result<Self> {
-        let miner = self.member.map(|member| Miner::new(self.survey, member, requests));
         let name = self.draft.name.replace(['-', '_'], " ");
         for term in options.terms.iter().chain(self.audiences().iter().flat_map(|audience| &audience.terms)) {
             self.offer(term, "supplied", Claim::Written);
         }
-        let Some((member, miner)) = self.member.zip(miner) else {
+        let Some(member) = self.member else {
             self.offer(&name.to_lowercase(), "its name", Claim::Written);
             self.add_supplied_phrases(options, &name, true);
             return Ok(self);
@@ -102,16 +106,21 @@ impl<'a> Candidates<'a> {
         if options.name.is_some() {
             self.offer(&name.to_lowercase(), "its name", Claim::Written);
         }
-        self.add_existing(member, &miner)?;
+        let boilerplate = Boilerplate::new(self.survey);
+        let miner =
+            Miner::new(self.survey, member, requests, boilerplate.has(member, &member.skill.description));
+        self.add_existing(member, &miner, &boilerplate)?;
         self.add_supplied_phrases(options, &name, options.name.is_some());
 
-        let subject = miner.subject().map(|text| Mined { text, origin: "its name" });
-        let about = subject.as_ref().and_then(|subject| miner.question_about(&subject.text));
         let terms = miner.terms();
+        let pleas: Vec<Mined> = terms.iter().filter_map(|term| miner.plea_about(term)).collect();
+        let (central, others): (Vec<_>, Vec<_>) =
+            miner.questions().into_iter().partition(|one| one.is_central);
         self.mined = terms.iter().map(|mined| mined.text.clone()).collect();
-        self.add_mined(subject.into_iter().chain(terms), MAX_MINED_TERMS)?;
-        self.add_mined(miner.questions(), MAX_MINED_QUESTIONS)?;
-        self.add_mined(about.map(|text| Mined { text, origin: "its name" }), 1)?;
+        self.add_mined(terms, MAX_MINED_TERMS)?;
+        self.add_mined(central, MAX_MINED_QUESTIONS)?;
+        self.add_mined(pleas, 1)?;
+        self.add_mined(others, MAX_MINED_QUESTIONS)?;
         Ok(self)
     }
 
@@ -121,7 +130,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// Adds the triggers that the skill declares, and the phrases that its text quotes as triggers.
-    fn add_existing(&mut self, member: &Member, miner: &Miner) -> Result<()> {
+    fn add_existing(&mut self, member: &Member, miner: &Miner, boilerplate: &Boilerplate) -> Result<()> {
         let keeps_wording = self.survey.policy.profile == Profile::Auto;
         let declared: Vec<&str> = member.declared_triggers().map(|trigger| trigger.text.as_str()).collect();
         let (holding, bodies) = self.survey.bodies_with(&declared);
@@ -130,6 +139,7 @@ impl<'a> Candidates<'a> {
             let works = self.routes_here(text)?;
             let is_one_word = term.chars().all(char::is_alphabetic);
             let fault = match works {
+                _ if boilerplate.has(member, text) => Some("many skills put these words around their names"),
                 Some(true) => None,
                 _ if member.quotes(text) || member.is_called(&term.replace(' ', "-")) => None,
                 _ if self.survey.is_crowded(&term) => Some("crowded"),
@@ -152,6 +162,16 @@ impl<'a> Candidates<'a> {
             }
         }
         for quoted in member.quoted_phrases() {
+            let length = quoted.split(' ').count();
+            let is_clause = length > MAX_LISTED_WORDS
+                || (length > 3 && quoted.split(' ').next().is_some_and(|first| first.ends_with("ing")));
+            let opening = quoted.split(' ').take(2).collect::<Vec<_>>().join(" ");
+            let text = &member.skill.description;
+            let is_unquoted = text.match_indices(&opening).map(|(at, _)| text[..at].ends_with(' ')).min();
+            if is_clause && is_unquoted == Some(true) {
+                self.draft.reject(quoted, "it describes an occasion, and nobody would type it");
+                continue;
+            }
             // A list of triggers has no way to hold a comma, and the words are the same without it.
             let text = collapse(&quoted.replace(SEPARATORS, " "));
             let claim = Claim::of(self.routes_here(&text)?);
@@ -193,11 +213,19 @@ impl<'a> Candidates<'a> {
     }
 
     /// Adds up to `most` that say something new, and that the ranker does not send elsewhere.
-    fn add_mined(&mut self, mined: impl IntoIterator<Item = Mined>, most: usize) -> Result<()> {
-        let mut kept = 0;
-        for Mined { text, origin } in mined.into_iter().take(MAX_TRIED) {
-            if kept < most && self.is_new(&text) && self.routes_here(&text)? != Some(false) {
-                kept += usize::from(self.offer(&text, origin, Claim::Filler));
+    ///
+    /// One with a word of the skill's name need only come close, since declaring it is what would win it.
+    fn add_mined(&mut self, mined: Vec<Mined>, most: usize) -> Result<()> {
+        let (mut kept, mut asides) = (0, 0);
+        for Mined { text, origin, is_central } in mined.into_iter().take(MAX_TRIED) {
+            if kept < most
+                && (is_central || asides < most / 2)
+                && self.is_new(&text)
+                && self.comes_within(&text, if is_central { NEAR } else { 1 })? != Some(false)
+                && self.offer(&text, origin, Claim::Filler)
+            {
+                kept += 1;
+                asides += usize::from(!is_central);
             }
         }
         Ok(())
@@ -207,10 +235,13 @@ impl<'a> Candidates<'a> {
     fn is_new(&self, text: &str) -> bool {
         let term = text.to_lowercase();
         let among = if template_subject(&term).is_some() { &self.conversational } else { &self.technical };
-        let own_words = content_words(text);
+        let stems = |text: &str| -> Vec<String> {
+            content_words(text).iter().map(|word| word.trim_end_matches('s').to_owned()).collect()
+        };
+        let own_words = stems(text);
         // A phrase that only adds a word to another, or has another verb, fires on little more.
         let repeats = |candidate: &TriggerCandidate| {
-            let theirs = content_words(&candidate.text);
+            let theirs = stems(&candidate.text);
             let shared = theirs.iter().filter(|word| own_words.contains(word)).count();
             shared >= own_words.len().max(theirs.len()).min(2)
         };
@@ -220,8 +251,12 @@ impl<'a> Candidates<'a> {
 
     /// Whether the ranker sends this request to the skill. That is unknown unless an index has the skill.
     fn routes_here(&self, text: &str) -> Result<Option<bool>> {
+        self.comes_within(text, 1)
+    }
+
+    fn comes_within(&self, text: &str, depth: usize) -> Result<Option<bool>> {
         let Some((index, member)) = self.index.zip(self.member) else { return Ok(None) };
-        route(index, text, member.id(), 1).map(|(place, winner)| winner.map(|_| place.is_some()))
+        route(index, text, member.id(), depth).map(|(place, winner)| winner.map(|_| place.is_some()))
     }
 
     fn offer(&mut self, text: &str, origin: &'static str, claim: Claim) -> bool {

@@ -82,7 +82,7 @@ pub struct DraftTrigger {
     pub reasons: Vec<String>,
     /// Where it came from.
     pub origin: &'static str,
-    /// The skill that the ranker sends it to, where there is an index and the skill is in it.
+    /// The skill that the ranker sends it to, where an index has the skill. A ready draft counts as written.
     pub routes_to: Option<String>,
 }
 

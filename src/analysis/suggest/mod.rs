@@ -3,14 +3,16 @@
 //! Where input is lacking it says so, and does not pad.
 
 mod actions;
+mod boilerplate;
 mod candidates;
 mod draft;
 mod mining;
 mod selection;
+mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::candidates::{Candidates, Claim, TriggerCandidate};
+use self::candidates::{Candidates, TriggerCandidate};
 pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 use self::selection::{OverlapReducer, Selection, Swap};
 use crate::analysis::checks::Checks;
@@ -50,11 +52,18 @@ impl Library {
         {
             let variants = Variants::new(index, View::Whole)?;
             let mut checks = Checks::near(&self.survey, &variants.present, tests, &member.skill.description)?;
-            // A trigger that the draft drops on purpose may go elsewhere.
-            checks
-                .retain(|request| !draft.removed.iter().any(|removed| removed.eq_ignore_ascii_case(request)));
-            let (broken, mended) = checks.changed_by(&variants.with(&drafted)?)?;
-            if let Some(first) = broken.first().filter(|_| broken.len() > mended.len()) {
+            checks.add(&variants.present, member.id(), &draft.removed)?;
+            // A generic word is meant to stop leading here.
+            checks.retain(|request| !self.survey.policy.is_generic(&request.to_lowercase()));
+            let variant = variants.with(&drafted)?;
+            for trigger in &mut draft.triggers {
+                trigger.routes_to = destination(&variant, &trigger.text, member)?;
+            }
+            let (broken, mended) = checks.changed_by(&variant)?;
+            let is_removed =
+                |query: &str| draft.removed.iter().any(|removed| removed.eq_ignore_ascii_case(query));
+            let lost = broken.iter().find(|change| is_removed(&change.query));
+            if let Some(first) = lost.or(broken.first().filter(|_| broken.len() > mended.len())) {
                 let (request, winner) =
                     (clipped(&first.query, 80), first.now.as_deref().unwrap_or("nothing"));
                 draft.missing.push(format!(
@@ -112,14 +121,11 @@ fn suggest(
         vocabulary: &vocabulary,
         skills_with: &|term| survey.skills_with_trigger(term),
     };
-    draft.overlaps = resolve_overlaps(survey, member, &reducer, &mut selection);
+    draft.overlaps = resolve_overlaps(survey, member, &reducer, &mut selection, keeps_written);
 
     for TriggerCandidate { text, origin, calibration, .. } in &selection.chosen {
         let routes_to = match index.zip(member) {
-            Some((index, member)) => {
-                let (place, winner) = route(index, text, member.id(), 1)?;
-                if place.is_some() { draft.skill.clone() } else { winner }
-            }
+            Some((index, member)) => destination(index, text, member)?,
             None => None,
         };
         draft.triggers.push(DraftTrigger {
@@ -155,6 +161,12 @@ fn suggest(
     Ok(draft)
 }
 
+/// The skill that a trigger goes to. A copy of the member counts as the member.
+fn destination(index: &Reader, trigger: &str, member: &Member) -> Result<Option<String>> {
+    let (place, winner) = route(index, trigger, member.id(), 1)?;
+    Ok(if place.is_some() { Some(member.id().to_owned()) } else { winner })
+}
+
 impl Draft {
     fn texts(&self) -> Vec<String> {
         self.triggers.iter().map(|trigger| trigger.text.clone()).collect()
@@ -167,6 +179,7 @@ fn resolve_overlaps(
     member: Option<&Member>,
     reducer: &OverlapReducer,
     selection: &mut Selection,
+    refills: bool,
 ) -> Vec<DraftOverlap> {
     let limit = survey.policy.jaccard_limit;
     let first_terms = selection.terms();
@@ -182,6 +195,9 @@ fn resolve_overlaps(
             rivals = rivals_worst_last(survey, member, &selection.terms());
         }
         handled.insert(worst, swaps);
+    }
+    if refills {
+        selection.complete();
     }
     let linked = member.map(|member| survey.links.neighbours(member.number)).unwrap_or_default();
     for &other in &linked {
@@ -265,14 +281,15 @@ fn judge(
     } else {
         count(TriggerCandidate::is_template)
     };
-    // An author's own full set needs only to speak to both audiences.
-    let is_authors = keeps_written && count(|candidate| candidate.claim > Claim::Filler) >= MIN_TRIGGERS;
+    // Outside the house style a set needs only to speak to both audiences.
     let [least_technical, least_phrases] =
-        if is_authors { [1, 1] } else { [MIN_TECHNICAL, MIN_CONVERSATIONAL] };
+        if keeps_written { [1, 1] } else { [MIN_TECHNICAL, MIN_CONVERSATIONAL] };
+    let total = draft.triggers.len();
     let is_new = draft.skill.is_none();
     let lacks = [
         (is_new && draft.name.is_empty(), "a name".to_owned()),
         (is_new && options.actions.is_empty(), "an action: a verb and its object".to_owned()),
+        (keeps_written && total < MIN_TRIGGERS, format!("triggers: it has {total} of {MIN_TRIGGERS}")),
         (technical < least_technical, format!("technical terms: it has {technical} of {least_technical}")),
         (
             phrases < least_phrases,

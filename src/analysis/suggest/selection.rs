@@ -40,16 +40,19 @@ impl Selection {
             .into_iter()
             .chain(conversational)
             .partition(|candidate| candidate.claim > Claim::Filler);
-        let is_enough = chosen.len() >= MIN_TRIGGERS;
         let mut selection = Self { chosen, overflow: fillers };
-        selection.fill(Tier::Conversational, MIN_CONVERSATIONAL);
-        selection.fill(Tier::Technical, MIN_TECHNICAL);
-        if !is_enough {
-            selection.fill(Tier::Technical, MAX_TRIGGERS - selection.count(Tier::Conversational));
-            selection.fill(Tier::Conversational, MAX_TRIGGERS);
-        }
-        selection.chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
+        selection.complete();
         selection
+    }
+
+    /// Gives a short set the spare candidates that it needs. A full one gets only a first for an empty tier.
+    pub fn complete(&mut self) {
+        let is_full = self.chosen.len() >= MIN_TRIGGERS;
+        self.fill(Tier::Conversational, if is_full { 1 } else { MIN_CONVERSATIONAL });
+        self.fill(Tier::Technical, if is_full { 1 } else { MIN_TECHNICAL });
+        self.fill(Tier::Technical, MIN_TRIGGERS.saturating_sub(self.count(Tier::Conversational)));
+        self.fill(Tier::Conversational, MIN_TRIGGERS.saturating_sub(self.count(Tier::Technical)));
+        self.chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
     }
 
     /// Takes spare candidates of a tier until it has `wanted`. Past the size of a set, only an empty tier gets one.

@@ -4,8 +4,8 @@ use super::Survey;
 use crate::analysis::thresholds::Thresholds;
 use crate::error::Result;
 use crate::math::simd::cosine;
-use crate::math::{Vector, Workers, nearest_among, nearest_pairs};
-use crate::model::{CosineScale, ModelOptions};
+use crate::math::{Vector, Workers, nearest_among, nearest_pairs, quantise};
+use crate::model::{CosineScale, Embedder, ModelOptions, Role};
 use crate::reader::Reader;
 use crate::store::VectorTable;
 
@@ -52,6 +52,25 @@ impl<'a> CardVectors<'a> {
     /// The cosine on the scale that all models share, which `thresholds.rs` describes.
     pub fn calibrated_cosine(&self, a: usize, b: usize) -> Option<f32> {
         Some(self.scale?.calibrated(self.cosine(a, b)?))
+    }
+
+    /// The model that made the vectors, if there is an index.
+    pub fn embedder(&self) -> Result<Option<Embedder>> {
+        self.index.map(|index| index.embedder(&ModelOptions::default())).transpose()
+    }
+
+    /// For each text, its calibrated cosine with each skill's card, or 0 where the index lacks the skill.
+    pub fn likeness_to(
+        &self,
+        embedder: &Embedder,
+        texts: &[&str],
+        skills: &[usize],
+    ) -> Result<Vec<Vec<f32>>> {
+        let row = |vector: Vector| {
+            let likeness = |skill| Some(self.scale?.calibrated(cosine(&vector, self.vectors.get(skill)?)));
+            skills.iter().map(|skill| likeness(skill).unwrap_or(0.0)).collect()
+        };
+        Ok(embedder.embed(texts, Role::Query)?.iter().map(|text| row(quantise(&text.vector).0)).collect())
     }
 
     /// Each skill with each of its nearest others, nearest first.

@@ -16,6 +16,7 @@ use self::declared::ListItem;
 pub use self::document::document;
 pub use self::frontmatter::stranded;
 pub use self::lists::{SEPARATORS, has_doubtful_separator};
+pub use self::prose::occasions;
 pub use self::quoting::double_quoted;
 use self::yaml::Tree;
 pub use self::yaml::{Comment, MapEntry, Node, Value, is_typed};

@@ -22,6 +22,11 @@ static LISTED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?is)(?:\b(?:trigger(?:s|ed)?(?: on| by| include| with)?(?: phrases| keywords| words| terms)?|use for)|触发词)\s*[:：]\s*(.+?)(?:\.\s|\.$|。|$)",
     )
 });
+/// The words after which quotes hold what people say.
+static CUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:when(?:ever)?|trigger(?:s|ed)?|says?|asks?|mentions?)\b|触发|当用户")
+});
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s*\([^()]*\)"));
 static OCCASIONS_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)^\W*(?:when to (?:use|activate|apply)|use (?:this skill )?when|trigger(?:s| phrases)\W*$)")
 });
@@ -35,11 +40,22 @@ static HAND_OFF: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The quoted phrases and "Triggers on:" lists in a description.
 pub fn triggers(description: &str) -> Vec<String> {
-    let mut phrases: Vec<&str> =
-        QUOTED.captures_iter(description).filter_map(|found| first_group(&found)).collect();
+    // Quotes around a whole description are a slip in its YAML.
+    let inside = description.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let description = inside
+        .filter(|inside| !inside.contains('"') && inside.matches(' ').count() > 3)
+        .unwrap_or(description);
+    let quotes: Vec<regex::Captures> = QUOTED.captures_iter(description).collect();
+    // Quotes in the sentences before the first cue only name things, if others follow it.
+    let cued =
+        CUE.find(description).and_then(|cue| description[..cue.start()].rfind(['.', '。'])).unwrap_or(0);
+    let is_cued = |found: &regex::Captures| found.get_match().end() > cued;
+    let first = quotes.iter().position(is_cued).unwrap_or(0);
+    let mut phrases: Vec<String> =
+        quotes[first..].iter().filter_map(first_group).map(str::to_owned).collect();
     for list in LISTED.captures_iter(description).filter_map(|found| first_group(&found)) {
         if !QUOTED.is_match(list) {
-            phrases.extend(list.split([',', ';', '，', '、']));
+            phrases.extend(ASIDE.replace_all(list, "").split([',', ';', '，', '、']).map(str::to_owned));
         }
     }
     let tidy = |phrase: &str| {
@@ -50,11 +66,11 @@ pub fn triggers(description: &str) -> Vec<String> {
     let is_phrase = |phrase: &String| {
         phrase.contains(char::is_alphanumeric) && phrase.split(' ').count() <= MAX_TRIGGER_WORDS
     };
-    phrases.into_iter().map(tidy).filter(is_phrase).collect()
+    phrases.iter().map(|phrase| tidy(phrase)).filter(is_phrase).collect()
 }
 
-/// The phrases that are quoted under a heading such as "When to use", outside code blocks and comments.
-pub fn quoted_occasions(document: &Document) -> Vec<String> {
+/// The text under headings such as "When to use", outside code blocks and comments, with an item on each line.
+pub fn occasions(document: &Document) -> String {
     let mut text = String::new();
     for section in &document.sections {
         let Some(heading) = section.headings.last() else { continue };
@@ -74,7 +90,12 @@ pub fn quoted_occasions(document: &Document) -> Vec<String> {
             }
         }
     }
-    let mut phrases = triggers(&text);
+    text
+}
+
+/// The phrases that are quoted among a skill's occasions.
+pub fn quoted_occasions(document: &Document) -> Vec<String> {
+    let mut phrases = triggers(&occasions(document));
     // In the body, quotes also hold patterns with blanks to fill in.
     phrases.retain(|phrase| !phrase.contains(['[', '<', '{', '…']) && !phrase.contains("..."));
     phrases

@@ -8,7 +8,7 @@ const MAX_EDGES = 200;
 
 // Linked skills are laid out by dagre, which leads edges around boxes, with the lower layers at the bottom.
 function graphOf(cluster, edges) {
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "BT", nodesep: GAP, edgesep: 14, ranksep: 34, marginx: GAP, marginy: GAP });
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "BT", nodesep: GAP, edgesep: 14, ranksep: 44, marginx: GAP, marginy: GAP });
   const degree = (s) => edges.filter(({ ends }) => ends.includes(s)).length;
   const lowerFirst = (a, b) => LAYERS.indexOf(cluster.skills[a].layer) - LAYERS.indexOf(cluster.skills[b].layer) || degree(b) - degree(a) || a - b;
   for (const edge of edges) {
@@ -20,13 +20,20 @@ function graphOf(cluster, edges) {
   return graph;
 }
 
-// A curve that rounds the corners of dagre's route.
-function curve(points) {
-  const bends = points.slice(1, -1).map(({ x, y }, at) => {
-    const next = points[at + 2];
-    return at + 3 === points.length ? `Q${x},${y} ${next.x},${next.y}` : `Q${x},${y} ${(x + next.x) / 2},${(y + next.y) / 2}`;
+// Follows dagre's route, but moves sideways only between the rows, so that it passes behind no box.
+function curve(graph, { ends, points, isReversed }) {
+  const [lower, upper] = (isReversed ? ends.toReversed() : ends).map((s) => graph.node(s));
+  const half = NODE.height / 2;
+  // Dagre gives a point between each two rows, and one in each row that the edge crosses.
+  const crossings = points.slice(1, -1).filter((_, at) => at % 2 === 1);
+  const port = (node, towards, side) => ({ x: node.x + (NODE.width / 2 - 10) * Math.tanh((towards.x - node.x) / 320), y: node.y + side * half });
+  const route = [port(lower, crossings[0] ?? upper, -1), ...crossings.flatMap(({ x, y }) => [{ x, y: y + half }, { x, y: y - half }]), port(upper, crossings.at(-1) ?? lower, 1)];
+  if (isReversed) route.reverse();
+  const steps = route.slice(1).map(({ x, y }, at) => {
+    const middle = (route[at].y + y) / 2;
+    return `C${route[at].x},${middle} ${x},${middle} ${x},${y}`;
   });
-  return `M${points[0].x},${points[0].y} ${bends.join(" ")}`;
+  return `M${route[0].x},${route[0].y} ${steps.join(" ")}`;
 }
 
 function drawing(cluster, c) {
@@ -45,7 +52,7 @@ function drawing(cluster, c) {
     y: graphHeight + NODE.height / 2 + Math.floor(at / COLUMNS) * (NODE.height + GAP),
   }]));
   const edge = ({ relation: { from, to, reciprocal, kind }, ends, points, isReversed }) =>
-    svg("path", { class: reciprocal ? "edge" : "edge one-way", "data-skills": ends.join(" "), d: curve(isReversed ? points.toReversed() : points) },
+    svg("path", { class: reciprocal ? "edge" : "edge one-way", "data-skills": ends.join(" "), d: curve(graph, { ends, points, isReversed }) },
       svg("title", {}, `${short(from)} ${reciprocal ? "and" : "to"} ${short(to)}: ${kind}`));
   const node = (skill, s) => {
     const { x, y } = centres.get(s) ?? graph.node(s);

@@ -4,7 +4,7 @@ const DOT_SPACING = 7;
 const MAX_DOTS = 6000;
 // With more clusters than this, only their areas are named, and each opens a picture of its own.
 const MAX_LABELS = 60;
-const LABEL = { characters: 20, line: 15, halfWidth: 66 };
+const LABEL = { characters: 20, line: 15, characterWidth: 7.4 };
 const areas = [...Map.groupBy(map.clusters.keys(), (c) => map.clusters[c].area ?? "")].sort(([, a], [, b]) => b.length - a.length);
 const areaPlaces = new Map(areas.map(([name], a) => [name, a]));
 const tint = (c) => `--hue:${((map.clusters[c].area ? areaPlaces.get(map.clusters[c].area) : c) * 137.5 + 220) % 360}`;
@@ -44,7 +44,9 @@ function bubbles(clusters, isLabelled, flatness) {
     const radius = DOT_SPACING * Math.sqrt(map.clusters[c].skills.length) + 8;
     const lines = isLabelled ? wrapped(map.clusters[c].name) : [];
     const drop = (lines.length * LABEL.line) / 2;
-    return { c, radius, lines, drop, room: isLabelled ? Math.max(radius + drop, LABEL.halfWidth) + (clusters.length > 20 ? 8 : 26) : radius + 2 };
+    const halfWidth = (Math.max(0, ...lines.map((line) => line.length)) * LABEL.characterWidth) / 2;
+    const corner = Math.hypot(halfWidth, 0.8 * (radius + drop));
+    return { c, radius, lines, drop, room: isLabelled ? Math.max(radius + drop, corner) + (clusters.length > 20 ? 2 : 20) : radius + 2 };
   });
   arrange(nodes, pullsBetween(nodes, ({ c }) => [c]), flatness);
   nodes.forEach((node) => (node.y -= node.drop));
@@ -131,7 +133,7 @@ function overview() {
     places.size > 0 && picture([...map.clusters.keys()]),
     el("div", { class: "thirds" },
       column("What to do next", nextSteps(), "Nothing: every cluster passes its checks."),
-      column("Worst rivals", map.rivals.map(rivalItem), "No two skills claim the same requests."),
+      column("Worst rivals", map.rivals.map(rivalItem), "No two skills have much the same triggers, description or body."),
       column("Most linked clusters", map.cluster_links.slice(0, 6).map(linked), "No link leaves its cluster.")),
     section("Capabilities, by keyword simulation", map.capabilities.map(fires)),
     areas.map(([name, clusters], a) => [el("h2", {}, name ? el("a", { href: `#area/${a}` }, name) : "Clusters"), el("div", { class: "cards" }, clusters.map(card))]),

@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
     scope: Scope::All,
     summary: "A related skill or dependency matches several skills equally.",
     reason: "An agent cannot tell which is meant.",
-    bad: "# tea\nmetadata:\n  related-skills: brew\n# green/brew\n# black/brew",
-    good: "# tea\nmetadata:\n  related-skills: green/brew\n# green/brew\n# black/brew",
+    bad: "# tea\nmetadata:\n  related-skills: brew\n# green/brew\ndescription: Brew sencha.\n# black/brew\ndescription: Brew assam.",
+    good: "# tea\nmetadata:\n  related-skills: green/brew\n# green/brew\ndescription: Brew sencha.\n# black/brew\ndescription: Brew assam.",
     check: RuleCheck::Library(check),
 };
 

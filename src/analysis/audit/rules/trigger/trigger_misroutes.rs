@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
     scope: Scope::All,
     summary: "Asked as a request, a trigger goes to another skill.",
     reason: "Someone who types the very trigger gets a rival. It is asked just as `query` would ask it, and is \
-        a warning below third place, and otherwise info. One audit asks at most 4,000 triggers, those whose \
+        a warning below third place, and otherwise info. One audit asks at most 2,000 triggers, those whose \
         words other skills use most.",
     bad: "\
 # tea
@@ -59,7 +59,7 @@ An espresso takes 25 seconds.",
 const NEAR: usize = 3;
 
 /// Each search takes time in proportion to the library, so their number must not grow with it.
-const MAX_TRIED: usize = 4000;
+const MAX_TRIED: usize = 2000;
 
 /// The triggers worth asking. Other rules say more about one that is shared, vetoed or an echo.
 fn candidates(survey: &Survey) -> Vec<(&Member, &Trigger)> {
