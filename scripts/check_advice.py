@@ -46,13 +46,10 @@ class Checkout:
         with closing(sqlite3.connect(self.folder / "skills.db")) as db:
             return [row[0] for row in db.execute(query, values)]
 
-    def save(self, requests: list[Json]) -> Path:
+    def evaluate(self, requests: list[Json]) -> Json:
         path = self.folder / "requests.jsonl"
         path.write_text(to_lines(requests))
-        return path
-
-    def evaluate(self, requests: list[Json]) -> Json:
-        return report("eval", self.save(requests), "--db", self.folder / "skills.db")
+        return report("eval", path, "--db", self.folder / "skills.db")
 
     def failing(self, requests: list[Json]) -> set[str]:
         """Unlike `eval`, a search counts an example that has the very words of the request."""
@@ -113,7 +110,9 @@ def verdicts(args: argparse.Namespace, _: list[Checkout]) -> None:
     for number, one in enumerate(sets, 1):
         counts.update((kind, accepted[number]) for kind in one["kinds"])
     kinds = ["ready", "not ready", "author"]
-    table(["sets", "judged", "fit to commit"], [[k, counts[k, True] + counts[k, False], counts[k, True]] for k in kinds])
+    table(
+        ["sets", "judged", "fit to commit"], [[k, counts[k, True] + counts[k, False], counts[k, True]] for k in kinds]
+    )
 
 
 def writes(_: argparse.Namespace, libraries: list[Checkout]) -> None:
@@ -135,7 +134,7 @@ def key_of(request: str) -> str:
 
 
 def mends(_: argparse.Namespace, libraries: list[Checkout]) -> None:
-    """Each change is checked on the library's other requests, and never on the reworded ones."""
+    """`why` is shown neither the other requests nor the reworded ones."""
     wordings = {line["of"]: line["query"] for line in from_lines(REWORDED.read_text())}
     rows = []
     for library in libraries:
@@ -143,10 +142,9 @@ def mends(_: argparse.Namespace, libraries: list[Checkout]) -> None:
         misses = sample([r for r in library.requests if r["relevant"] and r["query"] in failing])
         reworded = [r | {"query": wordings[key]} for r in misses if (key := key_of(r["query"])) in wordings]
         reworded_failing = library.failing(reworded)
-        tests = library.save(library.requests)
         for miss in misses:
-            report("why", *library.flags, "--tests", tests, "--write", "--", miss["relevant"][0], miss["query"])
-            library.index()
+            report("why", *library.flags, "--write", "--", miss["relevant"][0], miss["query"])
+        library.index()
         after, reworded_after = library.failing(library.requests), library.failing(reworded)
         asked = {miss["query"] for miss in misses}
         counts = [asked, asked - after, after - failing, failing - asked - after]

@@ -8,8 +8,8 @@ use crate::text::{TASK_VERBS, is_stop};
 /// Words, beside the stop words, at which a noun phrase ends.
 const PHRASE_ENDS: &str = "about above across after against all also among any around asks based before behind \
     below between beyond both but covers during each either etc even every has have if include includes including \
-    inside instead its like mentions more most need needs no not off once one only other out outside over per plus \
-    rather requiring says so some someone such than their them then these they those through triggers two under \
+    inside instead its like mentions more most need needs no not off once one only onto other out outside over per plus \
+    rather requiring says so some someone such toward towards than their them then these they those through triggers two under \
     until up upon user users versus via vs want wants was were whether while who whose will within without";
 /// Praise and filler that may stand before a noun, and that nobody asks with.
 const PRAISE: &str = "accurate actionable advanced appropriate basic beautiful better clean clear common complete \

@@ -70,13 +70,19 @@ fn mines_a_skill_and_writes_a_draft_that_passes_the_audit() {
         .skill("tea", description, "license: MIT # keep", body)
         .skill("taxes", "File a tax return.", "", "# Overview\nKeep receipts.")
         .index();
-    let draft = sandbox.json(&["suggest", "tea"]);
+    let draft = sandbox.json(&["suggest", "tea", "--root", "lib"]);
     let line = "triggers: Gaiwan, loose tea, water temperature, how do I brew loose tea, how do I judge water temperature";
-    assert!(strings(&draft["triggers"], "routes_to").iter().all(|id| id == "tea"));
     assert_eq!(draft["frontmatter"], line);
+    // An index also weighs each phrase by its meaning, and asks the ranker.
+    let weighed = sandbox.report(&["suggest", "tea"]);
+    assert!(
+        strings(&weighed["triggers"], "text").contains(&"how do I brew loose tea".to_owned()),
+        "{weighed}"
+    );
+    assert!(strings(&weighed["triggers"], "routes_to").iter().all(|id| id == "tea"));
 
     sandbox.run(&["suggest", "tea", "--write"]).fails_with(&["--root"]);
-    sandbox.json(&["suggest", "tea", "--write", "--root", "lib", "--db", "skills.db"]);
+    sandbox.json(&["suggest", "tea", "--write", "--root", "lib"]);
     let expected = format!(
         "---\nname: tea\ndescription: {description}\nlicense: MIT # keep\nmetadata:\n  {line}\n---\n{body}\n"
     );
@@ -110,7 +116,7 @@ fn keeps_the_authors_phrases_in_any_wording_unless_the_house_style_is_asked_for(
     let draft = sandbox.json(&["suggest", "pricing", "--write", "--root", "lib", "--db", "skills.db"]);
     assert_eq!(strings(&draft["triggers"], "text"), own);
     sandbox.index();
-    assert_eq!(sandbox.json(&["show", "pricing"])["triggers"], json!(own));
+    assert_eq!(sandbox.json(&["show", "pricing"])["triggers"], json!(own.map(str::to_lowercase)));
     assert_eq!(sandbox.run(&["audit", "pricing", "--fail-on", "warning"]).code, 0);
 
     let strict = sandbox.report(&["suggest", "pricing", "--profile", "two-tier"]);

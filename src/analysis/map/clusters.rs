@@ -54,7 +54,7 @@ pub fn clusters(
         }
     }
     rest.sort_unstable();
-    let limit = ((1.5 * (survey.members.len() as f32).sqrt()) as usize).clamp(MIN_SKILLS + 1, JOINED_SKILLS);
+    let limit = ((1.2 * (survey.members.len() as f32).sqrt()) as usize).clamp(MIN_SKILLS + 1, JOINED_SKILLS);
     let (full, small): (Vec<_>, Vec<_>) =
         affinities.groups(&rest, limit).into_iter().partition(|group| group.len() >= MIN_SKILLS);
     for skills in full {

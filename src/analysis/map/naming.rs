@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-
 use super::grouping::Affinities;
 use super::phrases::{LibraryPhrases, MAX_PHRASE_WORDS, PhraseUse, SELF_DESCRIPTION};
 use crate::analysis::english::{self, VerbForm, is_among};
-use crate::analysis::survey::{CardVectors, Member, Survey};
+use crate::analysis::survey::{CardVectors, Survey};
 use crate::error::Result;
 use crate::model::Embedder;
 use crate::text::terms;
 
 const MAX_PARTS: usize = 3;
+/// A name gets one part more if, on average, it has left this much unsaid of each skill.
+const MUCH_UNSAID: f32 = 0.38;
 // These bound the phrases that are embedded for one name.
 const MAX_SHARED: usize = 12;
 const MAX_LABELS: usize = 10;
@@ -47,16 +47,12 @@ pub struct Namer<'a> {
     cards: &'a CardVectors<'a>,
     embedder: Option<Embedder>,
     phrases: LibraryPhrases,
-    /// The number of folders that start with each word.
-    stems: HashMap<&'a str, usize>,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(survey: &'a Survey, affinities: &'a Affinities, cards: &'a CardVectors) -> Result<Self> {
-        let mut stems: HashMap<&str, usize> = HashMap::default();
-        survey.members.iter().for_each(|member| *stems.entry(member.stem()).or_default() += 1);
         let phrases = LibraryPhrases::new(survey);
-        Ok(Self { survey, affinities, cards, embedder: cards.embedder()?, phrases, stems })
+        Ok(Self { survey, affinities, cards, embedder: cards.embedder()?, phrases })
     }
 
     /// A name such as "SEO, schema and site architecture". The skills are in order.
@@ -81,7 +77,8 @@ impl<'a> Namer<'a> {
             }
         }
         let mut parts: Vec<String> = Vec::new();
-        while parts.len() < MAX_PARTS {
+        let is_mixed = |unsaid: &[f32]| unsaid.iter().sum::<f32>() > MUCH_UNSAID * unsaid.len() as f32;
+        while parts.len() < MAX_PARTS + usize::from(is_mixed(&unsaid)) {
             let gains = candidates.iter().map(|part| part.gain(&unsaid)).enumerate();
             let Some((at, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let NamePart { wording, covers, .. } = candidates.swap_remove(at);
@@ -122,7 +119,7 @@ impl<'a> Namer<'a> {
             let is_telling = 3 * (holders - uses.len()) <= self.survey.members.len().max(3 * MAX_PARTS);
             let is_reference =
                 wording.contains('-') && !self.survey.resolver.candidates("", wording).is_empty();
-            if is_telling && !is_reference {
+            if is_telling && !is_reference && self.says_something(wording) {
                 let mut covers = vec![0.0; skills.len()];
                 uses.iter().for_each(|(place, used)| covers[*place] = FULL_COVER * used.weight);
                 // A word that most of the folders have, and few others, is the family's own name.
@@ -139,7 +136,7 @@ impl<'a> Namer<'a> {
     /// Each skill's own name, which says a little of its neighbours too.
     fn labels(&self, skills: &[usize]) -> Vec<NamePart> {
         let part = |(place, &skill): (usize, &usize)| {
-            let wording = self.label(&self.survey.members[skill])?;
+            let wording = self.label(skill)?;
             let mut covers = vec![0.0; skills.len()];
             covers[place] = FULL_COVER;
             for (other, weight) in &self.affinities.0[skill] {
@@ -162,24 +159,31 @@ impl<'a> Namer<'a> {
             || wording.ends_with("er")
             || wording.ends_with("or")
         {
-            0.5
+            0.35
         } else {
-            0.7
+            0.6
         }
     }
 
-    /// A skill's folder as words, less a prefix that many share.
-    fn label(&self, member: &Member) -> Option<String> {
-        let folder = member.folder().to_lowercase();
+    /// A skill's folder as words.
+    fn label(&self, skill: usize) -> Option<String> {
         let is_kept = |word: &&str| !is_among(word, SELF_DESCRIPTION) && !is_among(word, "skill skills");
-        let mut words: Vec<&str> = folder.split(['-', '_', ' ']).filter(is_kept).collect();
-        if words.len() > 2 && self.stems.get(words[0]).is_some_and(|&count| count >= 4) {
-            words.remove(0);
-        }
-        let says_something = words.iter().any(|word| !english::is_vague(word) && !english::is_praise(word));
+        let words: Vec<&str> =
+            self.phrases.folders[skill].iter().map(String::as_str).filter(is_kept).collect();
         let is_phrase =
             words.len() <= MAX_PHRASE_WORDS && !words.iter().any(|word| english::ends_phrase(word));
-        (says_something && is_phrase).then(|| words.join(" "))
+        Some(words.join(" ")).filter(|label| is_phrase && self.says_something(label))
+    }
+
+    /// Whether a phrase has a word that is not vague, and that most of the library lacks.
+    fn says_something(&self, wording: &str) -> bool {
+        let is_everywhere = |word: &str| {
+            let holders = self.phrases.holders.get(&terms(word).join(" "));
+            holders.is_some_and(|&holders| 2 * holders > self.survey.members.len().max(4 * MAX_PARTS))
+        };
+        wording
+            .split(' ')
+            .any(|word| !english::is_vague(word) && !english::is_praise(word) && !is_everywhere(word))
     }
 
     fn spelt(&self, phrase: &str) -> String {

@@ -1,12 +1,12 @@
 //! The phrases that each skill describes itself with, from which clusters get their names.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use crate::analysis::english::{self, VerbForm, is_among};
 use crate::analysis::survey::{Member, Survey};
-use crate::text::{clipped, collapse, split_description, terms};
+use crate::text::{clipped, collapse, spaced_words, split_description, terms};
 
 pub const MAX_PHRASE_WORDS: usize = 3;
 /// No more of a description is read than the specification allows.
@@ -14,6 +14,8 @@ const MAX_DESCRIPTION_CHARS: usize = 1024;
 /// A run of this many words that so many descriptions have is boilerplate.
 const BOILERPLATE_WORDS: usize = 5;
 const BOILERPLATE_SKILLS: usize = 8;
+/// A word that opens this many folders may be a prefix.
+const MIN_PREFIXED: usize = 3;
 // These say how much a phrase stands for a skill, by where the skill has it.
 const IN_NAME: f32 = 1.0;
 const IN_FIRST_SENTENCE: f32 = 0.6;
@@ -35,6 +37,8 @@ pub struct PhraseUse {
 pub struct LibraryPhrases {
     /// There is one for each skill.
     pub of: Vec<SkillPhrases>,
+    /// For each skill, the words of its folder that speak of its subject.
+    pub folders: Vec<Vec<String>>,
     /// The number of skills that have each phrase.
     pub holders: HashMap<String, usize>,
     /// The words that descriptions mostly write with capitals, by their lower case.
@@ -53,11 +57,13 @@ impl LibraryPhrases {
         let purposes: Vec<String> = survey.members.iter().map(purpose).collect();
         let tokens: Vec<Vec<&str>> =
             purposes.iter().map(|purpose| purpose.split_whitespace().collect()).collect();
-        let texts = survey.members.iter().zip(without_boilerplate(&tokens));
-        let of: Vec<SkillPhrases> = texts.map(|(member, text)| phrases_of(member, &text)).collect();
+        let folders = folder_words(survey);
+        let texts = without_boilerplate(&tokens).into_iter();
+        let of: Vec<SkillPhrases> =
+            texts.zip(&folders).map(|(text, folder)| phrases_of(folder, &text)).collect();
         let mut holders: HashMap<String, usize> = HashMap::default();
         of.iter().flat_map(HashMap::keys).for_each(|key| *holders.entry(key.clone()).or_default() += 1);
-        Self { of, holders, proper_names: proper_names(&tokens) }
+        Self { of, folders, holders, proper_names: proper_names(&tokens) }
     }
 }
 
@@ -105,19 +111,34 @@ fn proper_names(texts: &[Vec<&str>]) -> HashMap<String, String> {
     spellings.into_iter().filter_map(usual).collect()
 }
 
-fn phrases_of(member: &Member, description: &str) -> SkillPhrases {
+/// Each folder's words, less a prefix that only files it away, like the `ds` of `ds-clustering`.
+///
+/// That is one which several folders have and their descriptions mostly lack, or which much of the library has.
+fn folder_words(survey: &Survey) -> Vec<Vec<String>> {
+    let mut prefixes: HashMap<&str, (usize, usize)> = HashMap::default();
+    for member in &survey.members {
+        let opening = clipped(&member.skill.description, MAX_DESCRIPTION_CHARS);
+        let (folders, described) = prefixes.entry(member.stem()).or_default();
+        *folders += 1;
+        *described += usize::from(spaced_words(&opening).contains(&spaced_words(member.stem())));
+    }
+    let words = |member: &Member| {
+        let (folders, described) = prefixes[member.stem()];
+        let is_label =
+            folders >= MIN_PREFIXED && (2 * described < folders || 2 * folders > survey.members.len());
+        let words: Vec<String> = member.folder().split(['-', '_', ' ']).map(str::to_lowercase).collect();
+        words[usize::from(is_label && words.len() > 1)..].to_vec()
+    };
+    survey.members.iter().map(words).collect()
+}
+
+fn phrases_of(folder: &[String], description: &str) -> SkillPhrases {
     let mut phrases = SkillPhrases::default();
     for (place, sentence) in english::sentences(description).enumerate() {
         let weight = if place == 0 { IN_FIRST_SENTENCE } else { IN_DESCRIPTION };
         english::items(sentence).iter().for_each(|item| add_phrases(&mut phrases, item, weight, true));
     }
-    let described: HashSet<String> = terms(&member.skill.description).into_iter().collect();
-    let words: Vec<&str> = member.folder().split(['-', '_', ' ']).collect();
-    // A short word that the description lacks is a label, like the `ds` of `ds-clustering`.
-    for run in words.split(|word| word.len() <= 3 && !terms(word).iter().all(|term| described.contains(term)))
-    {
-        add_phrases(&mut phrases, run, IN_NAME, false);
-    }
+    add_phrases(&mut phrases, &folder.iter().map(String::as_str).collect::<Vec<_>>(), IN_NAME, false);
     phrases
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::boilerplate::Boilerplate;
+use super::meaning::CardMeaning;
 use super::mining::{Mined, Miner};
 use super::{Draft, SuggestOptions};
 use crate::analysis::english;
@@ -112,10 +113,15 @@ impl<'a> Candidates<'a> {
         self.add_existing(member, &miner, &boilerplate)?;
         self.add_supplied_phrases(options, &name, options.name.is_some());
 
-        let terms = miner.terms();
+        let meaning = self.index.map(|index| CardMeaning::new(self.survey, index, member)).transpose()?;
+        let weighed = |mined| match &meaning {
+            Some(meaning) => meaning.weigh(mined),
+            None => Ok(mined),
+        };
+        let terms = weighed(miner.terms(meaning.is_some()))?;
         let pleas: Vec<Mined> = terms.iter().filter_map(|term| miner.plea_about(term)).collect();
         let (central, others): (Vec<_>, Vec<_>) =
-            miner.questions().into_iter().partition(|one| one.is_central);
+            weighed(miner.questions())?.into_iter().partition(|one| one.is_central);
         self.mined = terms.iter().map(|mined| mined.text.clone()).collect();
         self.add_mined(terms, MAX_MINED_TERMS)?;
         self.add_mined(central, MAX_MINED_QUESTIONS)?;
@@ -219,7 +225,7 @@ impl<'a> Candidates<'a> {
         let (mut kept, mut asides) = (0, 0);
         for Mined { text, origin, is_central } in mined.into_iter().take(MAX_TRIED) {
             if kept < most
-                && (is_central || asides < most / 2)
+                && (is_central || asides < most / 2 + usize::from(self.index.is_some()))
                 && self.is_new(&text)
                 && self.comes_within(&text, if is_central { NEAR } else { 1 })? != Some(false)
                 && self.offer(&text, origin, Claim::Filler)

@@ -136,8 +136,11 @@ impl<'a> Miner<'a> {
         let head = *words.last()?;
         let opens_with_verb = english::verb(words[0]).is_some_and(|(_, form)| form == VerbForm::Plain);
         let is_bare = BARE_ENDINGS.iter().any(|ending| head.ends_with(ending)) || self.is_said_bare(&words);
-        let reads_well = self.is_name(head) || (is_bare && !(opens_with_verb && head.ends_with('s')));
-        (term.is_central && reads_well && term.text.is_ascii())
+        let reads_well = (self.is_name(head) || is_bare || head.contains('/'))
+            && (!opens_with_verb || head.ends_with("ing"));
+        let is_subject = words.iter().all(|word| self.is_in_name(word) || self.is_name(word))
+            || words.iter().filter(|word| self.is_in_name(word)).count() > 1;
+        (term.is_central && is_subject && reads_well && term.text.is_ascii())
             .then(|| Mined { text: format!("help with {}", term.text), ..*term })
     }
 
@@ -166,6 +169,10 @@ impl<'a> Miner<'a> {
     /// Whether the first two words belong together, as in "smart contracts".
     pub(super) fn is_compound(&self, words: &[&str]) -> bool {
         words.len() > 1 && self.uses(&words[..2].join(" ")) > 2
+    }
+
+    pub(super) fn is_in_name(&self, text: &str) -> bool {
+        content_words(text).iter().all(|word| self.name_words.contains(word))
     }
 
     /// Whether a word is all that the skill's name says of its subject.

@@ -6,6 +6,7 @@ mod actions;
 mod boilerplate;
 mod candidates;
 mod draft;
+mod meaning;
 mod mining;
 mod selection;
 mod terms;

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::mining::{Mined, Miner, OCCASIONS};
 use crate::analysis::english::{self, VerbForm};
 use crate::analysis::survey::{PhraseFinder, is_broad_share};
-use crate::text::{content_words, spaced_words};
+use crate::text::{content_words, spaced_words, words};
 
 const MAX_TERM_WORDS: usize = 3;
 /// The most distinct terms that are counted in one body.
@@ -29,6 +29,7 @@ static TERM_LIST: LazyLock<Regex> = LazyLock::new(|| {
 enum TermSource {
     List,
     Requests,
+    Name,
     Title,
     FirstSentence,
     Description,
@@ -42,7 +43,7 @@ impl TermSource {
     fn weight(self) -> f32 {
         match self {
             Self::List => 2.5,
-            Self::Requests | Self::Title => 1.5,
+            Self::Requests | Self::Name | Self::Title => 1.5,
             Self::FirstSentence => 1.0,
             Self::Description | Self::Tags => 0.5,
             Self::Occasions => -0.5,
@@ -54,6 +55,7 @@ impl TermSource {
         match self {
             Self::List | Self::FirstSentence | Self::Description => "its description",
             Self::Requests => "its requests",
+            Self::Name => "its name",
             Self::Title => "its title",
             Self::Tags => "its tags",
             Self::Occasions => OCCASIONS,
@@ -71,7 +73,9 @@ struct FoundTerm {
 
 impl Miner<'_> {
     /// The terms that stand for this skill and no other, the most telling first.
-    pub fn terms(&self) -> Vec<Mined> {
+    ///
+    /// Those that `will_be_weighed` by their meaning need less evidence from the body.
+    pub fn terms(&self, will_be_weighed: bool) -> Vec<Mined> {
         let mut seen = HashSet::new();
         let mut found = self.found_terms();
         found.sort_by_key(|term| term.is_part);
@@ -92,14 +96,15 @@ impl Miner<'_> {
 
         let mut scored = Vec::new();
         for (at, FoundTerm { text, source, is_part }) in found.iter().enumerate() {
-            let is_central = self.has_name_word(text);
+            let is_central = *source == TermSource::Name || self.has_name_word(text);
             let is_lone = !text.contains(' ');
             let has_name = text.split(' ').any(|word| self.is_name(word));
             // The body is the evidence that a run of words is a term, and that a name is more than an aside.
             let is_described = matches!(source, TermSource::FirstSentence | TermSource::Description);
             let has_vague_head = text.rsplit(' ').next().is_some_and(english::is_vague);
             let least_uses = match source {
-                TermSource::List => 0,
+                TermSource::List | TermSource::Name => 0,
+                _ if will_be_weighed && is_described && !is_lone && !has_vague_head => usize::from(*is_part),
                 TermSource::Heading => 3,
                 _ if is_lone && !is_central => 3,
                 TermSource::Occasions => 2,
@@ -119,8 +124,13 @@ impl Miner<'_> {
                 && (0..found.len()).any(|longer| {
                     longer != at && stems[longer].contains(&stems[at]) && 3 * uses[longer] >= 2 * uses[at]
                 });
-            let most_claims = if is_central { MAX_CLAIMS } else { usize::from(!is_lone) };
-            if uses[at] >= least_uses && !is_aside && !is_fragment && claims[at] <= most_claims {
+            let most_claims =
+                if is_central { MAX_CLAIMS } else { usize::from(!is_lone) + usize::from(will_be_weighed) };
+            if uses[at] >= least_uses
+                && !is_aside
+                && !is_fragment
+                && (claims[at] <= most_claims || *source == TermSource::Name)
+            {
                 let score = source.weight() + (1.0 + uses[at].min(12) as f32).ln()
                     - 0.5 * (holding[at].max(1) as f32).ln()
                     - 0.4 * claims[at] as f32
@@ -146,6 +156,7 @@ impl Miner<'_> {
             found.extend(items.map(|item| whole(item.trim_matches('`').to_owned(), TermSource::List)));
         }
         found.extend(self.repeated_in_requests().into_iter().map(|text| whole(text, TermSource::Requests)));
+        found.extend(self.name_as_phrase().map(|text| whole(text, TermSource::Name)));
         let sections = &self.member.document.sections;
         if let Some(title) = sections.iter().find_map(|section| section.headings.first()) {
             let in_title = self.noun_phrases(title, TermSource::Title);
@@ -162,6 +173,15 @@ impl Miner<'_> {
             found.push(whole(self.spelt(words), TermSource::Heading));
         }
         found
+    }
+
+    /// Its name as words, if its description has them all. Otherwise the name is a label that nobody says.
+    fn name_as_phrase(&self) -> Option<String> {
+        let described: Vec<&str> = self.purpose.split(|c: char| !c.is_alphanumeric()).collect();
+        let words = words(&self.member.skill.name);
+        let said = |word: &String| described.iter().copied().find(|token| token.eq_ignore_ascii_case(word));
+        let said: Vec<&str> = words.iter().map(said).collect::<Option<_>>()?;
+        (said.len() > 1).then(|| self.spelt(said.into_iter()))
     }
 
     fn repeated_in_requests(&self) -> Vec<String> {
@@ -193,7 +213,11 @@ impl Miner<'_> {
                         Some((_, form)) => run.len() > 2 || opens_sentence || form != VerbForm::Plain,
                         // No list has every verb, and a description mostly opens with one.
                         None if run.len() > 2 && word.ends_with("ing") => !self.has_name_word(word),
-                        None => opens_sentence && run.len() == 1 && !self.has_name_word(word),
+                        None => {
+                            opens_sentence
+                                && (run.len() == 1 || word.ends_with('s'))
+                                && !self.has_name_word(word)
+                        }
                     };
                     let run = &run[usize::from(run.first().is_some_and(is_verb))..];
                     let is_praise =
@@ -217,8 +241,16 @@ impl Miner<'_> {
 
     fn is_term(&self, FoundTerm { text, source, .. }: &FoundTerm) -> bool {
         let tokens: Vec<&str> = text.split(' ').collect();
+        // A package such as `google/wire` is a name, though it has a slash.
+        if tokens.len() == 1 && text.matches('/').count() == 1 {
+            return text.split('/').all(|part| english::is_plain(part) && self.is_in_name(part));
+        }
+        let is_reference =
+            |token: &str| token.contains('-') && !self.survey.resolver.candidates("", token).is_empty();
         let is_clean = tokens.len() <= MAX_TERM_WORDS
-            && tokens.iter().all(|token| english::is_plain(token) && !english::ends_phrase(token));
+            && tokens.iter().all(|token| {
+                english::is_plain(token) && !english::ends_phrase(token) && !is_reference(token)
+            });
         let is_listed = *source == TermSource::List;
         let reads_as_term = match tokens[..] {
             [word] => {
@@ -229,7 +261,6 @@ impl Miner<'_> {
                     && !english::is_vague(word)
                     && english::may_be_noun(word)
                     && english::verb(word).is_none()
-                    && !(word.contains('-') && self.others().any(|other| other.is_called(word)))
             }
             [.., head] => {
                 let is_version = head.starts_with(char::is_numeric) && !head.contains(char::is_uppercase);
@@ -240,6 +271,6 @@ impl Miner<'_> {
             }
             [] => false,
         };
-        is_clean && reads_as_term && (is_listed || self.is_telling(text))
+        is_clean && reads_as_term && (is_listed || *source == TermSource::Name || self.is_telling(text))
     }
 }
