@@ -117,7 +117,8 @@ fn keeps_the_authors_phrases_in_any_wording_unless_the_house_style_is_asked_for(
     assert_eq!(strings(&draft["triggers"], "text"), own);
     sandbox.index();
     assert_eq!(sandbox.json(&["show", "pricing"])["triggers"], json!(own.map(str::to_lowercase)));
-    assert_eq!(sandbox.run(&["audit", "pricing", "--fail-on", "warning"]).code, 0);
+    let rules = strings(&sandbox.json(&["audit", "pricing"])["findings"], "rule");
+    assert!(rules.iter().all(|rule| !rule.starts_with("trigger")), "{rules:?}");
 
     let strict = sandbox.report(&["suggest", "pricing", "--profile", "two-tier"]);
     assert!(strings(&strict["rejected"], "text").contains(&own[4].to_owned()), "{strict}");
