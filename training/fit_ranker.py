@@ -23,11 +23,13 @@ from regression import EXCLUDED, Flags, Floats, fit_listwise, fit_logistic, sigm
 # The scores are fitted on this many of each request's best skills.
 DEPTH = 20
 # Each trait of a request, with a typical value and spread. A signal's weight may vary with each.
-TRAITS = {"word_share": (0.4, 0.2), "request_length": (2.5, 0.6), "nearest_card": (1.0, 0.3)}
+TRAITS = {"word_share": (0.4, 0.2), "request_length": (2.5, 0.6), "nearest_card": (1.0, 0.3), "crowding": (7.0, 1.5)}
 TRAIT_RIDGE = 10.0
 # In the fit of scores, a request to the whole corpus counts this much, and a real prompt that much. Others count 1.
 WHOLE_CORPUS_SHARE = 4.0
 REAL_SHARE = 2.0
+# Everyday requests are put to the whole corpus too, or else its size would stand for its authors' style.
+CROWDED_SHARE = 0.3
 # A real prompt that has only acceptable skills still says which skills people welcome.
 ACCEPTABLE_SHARE = 1.5
 # Too few labelled requests have these signals to fit them. Authors expect their triggers to count, and someone who
@@ -136,7 +138,7 @@ class Judged:
     @staticmethod
     def of(sets: list[Asked], weights: Path) -> "Judged":
         pairs = answers(sets, 1, weights)
-        names = [name for name in values(pairs[0][1]["evidence"]) if name not in UNUSED]
+        names = [name for name in values(pairs[0][1]["evidence"]) if name not in {*UNUSED, "crowding"}]
         evidence = np.array(
             [[measured[name] for name in names] for measured in (values(a["evidence"]) for _, a in pairs)]
         )
@@ -286,6 +288,8 @@ def main() -> None:
         written_samples = samples(bench, written)
         if not args.offers_only:
             needy = [with_a_skill(asked) for asked in prompts + written]
+            everyday = [request | {"share": CROWDED_SHARE} for asked in written for request in asked.requests]
+            needy.append(with_a_skill(Asked(bench.whole(), everyday)))
             scores = fit_scores(answers(authors + needy, DEPTH, save(trial, fitted)))
             weights["score"] = scores[-1]
             fits = fit_fits(Judged.of(small_library_sets(bench) + written + written_samples, save(trial, fitted)))

@@ -30,6 +30,11 @@ def fit_listwise(
     features: Floats, offsets: Floats, relevant: Flags, shares: Floats, ridge: Floats, signs: Floats
 ) -> Floats:
     """Maximises the softmax probability of the relevant skills. Arrays are by request, and then by skill."""
+
+    def loss(weights: Floats) -> float:
+        found = (softmax(features @ weights + offsets) * relevant).sum(1)
+        return float(ridge @ weights**2 / 2 - shares @ np.log(found + 1e-30))
+
     weights = np.zeros(features.shape[2])
     for _ in range(9):
         scores = features @ weights + offsets
@@ -38,7 +43,9 @@ def fit_listwise(
         gradient = np.einsum("rs,rsf->f", (chances - wanted) * shares[:, None], features) + ridge * weights
         centred = features - np.einsum("rs,rsf->rf", chances, features)[:, None]
         spread = (centred * np.sqrt(chances * shares[:, None])[..., None]).reshape(-1, len(weights))
-        weights = newton_step(weights, gradient, spread.T @ spread + np.diag(ridge), signs)
+        stepped = newton_step(weights, gradient, spread.T @ spread + np.diag(ridge), signs)
+        # A whole step may overshoot, since the loss is not convex where several skills are relevant.
+        weights = min((stepped, (stepped + weights) / 2, (stepped + 3 * weights) / 4), key=loss)
     return weights
 
 

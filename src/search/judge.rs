@@ -56,6 +56,7 @@ features! {
         word_trust,
         request_length,
         nearest_card,
+        crowding,
     }
 }
 
@@ -136,5 +137,6 @@ fn evidence(best: &Scored, others: &[Scored], score_share: f32, matcher: &Matche
         word_trust: traits.word_trust,
         request_length: traits.request_length,
         nearest_card: traits.nearest_card,
+        crowding: traits.crowding,
     }
 }

@@ -22,6 +22,8 @@ const BODY_CHUNKS: usize = 3;
 /// Where the model cannot read, a skill's share of the request's words stands in for its meaning, times this.
 const MEANING_PER_WORD_SHARE: f32 = 2.5;
 const MOST_MEANING_FROM_WORDS: f32 = 1.2;
+/// Weights follow the number of skills only between the sizes of the libraries that they were fitted on.
+const FITTED_SIZES: [f32; 2] = [200.0, 4500.0];
 
 features! {
     /// How well a skill matches, beside the other skills. Word scores are divided by the best skill's.
@@ -84,6 +86,8 @@ features! {
         /// This is the logarithm of the number of terms.
         request_length,
         nearest_card,
+        /// This is the logarithm of the number of skills. The more there are, the more of them mean much the same.
+        crowding,
     }
 }
 
@@ -162,6 +166,7 @@ impl<'a> Matcher<'a> {
             constant: 1.0,
             word_share,
             word_trust: (word_share / TRUSTED_SHARE).min(1.0),
+            crowding: (stats.skills.len() as f32).clamp(FITTED_SIZES[0], FITTED_SIZES[1]).ln(),
             request_length: (lexical.terms().len() as f32).ln_1p(),
             nearest_card: highest(
                 allowed.iter().map(|&skill| meaning(dense.cards[skill], dense.legibility, &lexical, skill)),
