@@ -45,11 +45,13 @@ IN_FAVOUR = ("meaning", "words_", "whole", "same")
 # `fits` is measured in libraries of up to this size, on one in FOREIGN_STEP of other repositories' requests.
 SMALL_LIBRARY = 60
 FOREIGN_STEP = 3
-FALSE_FITS = 0.09
+FALSE_FITS = 0.085
+# Requests that were written to fit nothing lie close to skills, and count this much beside each other group.
+NONE_SHARE = 1.5
 # The limit is 5 in 100. The margin is for people whose prompts the fit has not seen.
 WRONG_OFFERS = 0.04
 # In the fit of offers, the written requests together count as this share of the real prompts.
-WRITTEN_SHARE = 0.08
+WRITTEN_SHARE = 0.06
 SAMPLE_SIZES = (12, 50)
 ABSENT_STEP = 8
 
@@ -148,6 +150,10 @@ class Judged:
     def field(self, name: str, default: object) -> np.typing.NDArray[np.generic]:
         return np.array([request.get(name, default) for request in self.requests])
 
+    def is_large(self) -> Flags:
+        """Whether each request's library is a whole one, and no sample."""
+        return np.asarray(self.evidence[:, self.names.index("library_size")] > np.log(max(SAMPLE_SIZES) * 2))
+
     def fit(self, is_yes: Flags, shares: Floats, without: tuple[str, ...] = ()) -> Floats:
         ridge = np.array([1e-3 if name == "constant" else 1e9 if name in without else 0.5 for name in self.names])
         return fit_logistic(self.evidence, is_yes, shares, ridge, signs_of(self.names))
@@ -161,12 +167,14 @@ def fit_fits(judged: Judged) -> list[Json]:
     is_yes = np.array([bool(request["relevant"] or request.get("acceptable")) for request in judged.requests])
     is_foreign = judged.field("is_foreign", False).astype(bool)
     is_written = judged.field("fold", -1) == -1
+    is_none = (judged.field("kind", "") == "none") & judged.is_large()
     decisions = []
     for fold in range(FOLDS + 1):
         kept = (judged.field("fold", -1) != fold) & (judged.field("library_fold", -1) != fold)
         shares = np.zeros(len(is_yes))
         for group in (is_yes & is_written, is_yes & ~is_written, ~is_yes & is_written, ~is_yes & ~is_written):
             shares[group & kept] = 1000 / (group & kept).sum()
+        shares[is_none] += NONE_SHARE * 1000 / is_none.sum()
         # Someone who searches wants a skill, however they put it.
         weights = judged.fit(is_yes, shares, without=("needs_a_skill", "needs_a_specialist", "is_question"))
         threshold = np.quantile(sigmoid(judged.evidence[is_foreign & kept] @ weights), 1 - FALSE_FITS)
@@ -186,8 +194,7 @@ def fit_offers(judged: Judged, without: tuple[str, ...]) -> Json:
         weights = judged.fit(judged.is_right, shares * (fold_of != fold), without)
         chances[fold_of == fold] = sigmoid(judged.evidence[fold_of == fold] @ weights)
     # Wrong offers are likeliest in the largest libraries.
-    is_large = judged.evidence[:, judged.names.index("library_size")] > np.log(max(SAMPLE_SIZES) * 2)
-    threshold = np.quantile(np.where(judged.is_right, 0.0, chances)[is_real & is_large], 1 - WRONG_OFFERS)
+    threshold = np.quantile(np.where(judged.is_right, 0.0, chances)[is_real & judged.is_large()], 1 - WRONG_OFFERS)
     return judged.decision(judged.fit(judged.is_right, shares, without), threshold)
 
 
