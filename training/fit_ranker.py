@@ -7,31 +7,33 @@ authors' repositories, fitted without that fold, for measure.py.
 
 import argparse
 import json
-import random
 import re
-import sqlite3
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from corpus import WRITTEN, Json, read_lines, real_prompts, relabelled
-from libraries import FOLDS, PROJECT, WRITTEN_LIBRARIES, Workbench, folds_by_size, repository_of, skilldb
+from corpus import Json
+from libraries import FOLDS, PROJECT, Workbench, folds_by_size, skilldb
 from regression import EXCLUDED, Flags, Floats, fit_listwise, fit_logistic, sigmoid
+from request_sets import (
+    SAMPLE_SIZES,
+    Asked,
+    authors_sets,
+    crowded_set,
+    keyword_sets,
+    prompt_sets,
+    samples,
+    small_library_sets,
+    with_a_skill,
+    written_sets,
+)
 
 # The scores are fitted on this many of each request's best skills.
 DEPTH = 20
 # Each trait of a request, with a typical value and spread. A signal's weight may vary with each.
 TRAITS = {"word_share": (0.4, 0.2), "request_length": (2.5, 0.6), "nearest_card": (1.0, 0.3), "crowding": (7.0, 1.5)}
 TRAIT_RIDGE = 10.0
-# In the fit of scores, a request to the whole corpus counts this much, and a real prompt that much. Others count 1.
-WHOLE_CORPUS_SHARE = 4.0
-REAL_SHARE = 2.0
-# Everyday requests are put to the whole corpus too, or else its size would stand for its authors' style.
-CROWDED_SHARE = 0.3
-# A real prompt that has only acceptable skills still says which skills people welcome.
-ACCEPTABLE_SHARE = 1.5
 # Too few labelled requests have these signals to fit them. Authors expect their triggers to count, and someone who
 # looks up a rare word expects the one skill that has it.
 # An example request must win outright, and carry its rewordings along.
@@ -42,26 +44,22 @@ CHUNK_MEANINGS = ("meaning_of_main_chunk", "meaning_of_body")
 AGAINST = {"refused", "ruled_out", "name_ruled_out", "other_technology", "unasked_technology", "missing_technology"}
 IN_FAVOUR = ("meaning", "words_", "whole", "same")
 
-# `fits` is measured in libraries of up to this size, on one in FOREIGN_STEP of other repositories' requests.
-SMALL_LIBRARY = 60
-FOREIGN_STEP = 3
 FALSE_FITS = 0.085
 # Requests that were written to fit nothing lie close to skills, and count this much beside each other group.
 NONE_SHARE = 1.5
+KEYWORD_EVIDENCE = {
+    "constant",
+    "request_length",
+    "words_on_card",
+    "words_covered",
+    "word_share",
+    "library_size",
+    "refused",
+}
 # The limit is 5 in 100. The margin is for people whose prompts the fit has not seen.
 WRONG_OFFERS = 0.04
 # In the fit of offers, the written requests together count as this share of the real prompts.
 WRITTEN_SHARE = 0.06
-SAMPLE_SIZES = (12, 50)
-ABSENT_STEP = 8
-
-
-@dataclass
-class Asked:
-    """Requests for one index."""
-
-    db: Path
-    requests: list[Json]
 
 
 def answers(sets: list[Asked], depth: int, weights: Path) -> list[tuple[Json, Json]]:
@@ -158,16 +156,30 @@ class Judged:
         ridge = np.array([1e-3 if name == "constant" else 1e9 if name in without else 0.5 for name in self.names])
         return fit_logistic(self.evidence, is_yes, shares, ridge, signs_of(self.names))
 
-    def decision(self, weights: Floats, threshold: float) -> Json:
-        return {"log_odds": [rounded(self.names, weights)], "threshold": round(float(threshold), 3)}
+    def decision(self, ways: list[Floats], threshold: float) -> Json:
+        return {"log_odds": [rounded(self.names, way) for way in ways], "threshold": round(float(threshold), 3)}
 
 
-def fit_fits(judged: Judged) -> list[Json]:
+def fit_keywords(keywords: Judged, requests: Judged) -> Floats:
+    """A few keywords are little evidence beside a whole request, so they get their own way to `fits`.
+
+    Whole requests count as a no here, which keeps this way to short searches.
+    """
+    is_yes = np.array([bool(request["relevant"]) for request in keywords.requests])
+    whole = requests.evidence[requests.field("fold", -1) == -1]
+    shares = np.concatenate([np.where(is_yes, 1000 / is_yes.sum(), 1000 / (~is_yes).sum()), np.ones(len(whole))])
+    both = replace(keywords, evidence=np.vstack([keywords.evidence, whole]))
+    without = tuple(name for name in keywords.names if name not in KEYWORD_EVIDENCE)
+    return both.fit(np.concatenate([is_yes, np.zeros(len(whole), dtype=bool)]), shares, without)
+
+
+def fit_fits(judged: Judged, keywords: Judged) -> list[Json]:
     """A decision for each fold, and a last one for everything. Half of all searches are taken to have a skill."""
     is_yes = np.array([bool(request["relevant"] or request.get("acceptable")) for request in judged.requests])
     is_foreign = judged.field("is_foreign", False).astype(bool)
     is_written = judged.field("fold", -1) == -1
     is_none = (judged.field("kind", "") == "none") & judged.is_large()
+    by_keywords = fit_keywords(keywords, judged)
     decisions = []
     for fold in range(FOLDS + 1):
         kept = (judged.field("fold", -1) != fold) & (judged.field("library_fold", -1) != fold)
@@ -177,8 +189,9 @@ def fit_fits(judged: Judged) -> list[Json]:
         shares[is_none] += NONE_SHARE * 1000 / is_none.sum()
         # Someone who searches wants a skill, however they put it.
         weights = judged.fit(is_yes, shares, without=("needs_a_skill", "needs_a_specialist", "is_question"))
-        threshold = np.quantile(sigmoid(judged.evidence[is_foreign & kept] @ weights), 1 - FALSE_FITS)
-        decisions.append(judged.decision(weights, threshold))
+        foreign = judged.evidence[is_foreign & kept]
+        threshold = np.quantile(sigmoid(np.logaddexp(foreign @ weights, foreign @ by_keywords)), 1 - FALSE_FITS)
+        decisions.append(judged.decision([weights, by_keywords], threshold))
     return decisions
 
 
@@ -195,72 +208,7 @@ def fit_offers(judged: Judged, without: tuple[str, ...]) -> Json:
         chances[fold_of == fold] = sigmoid(judged.evidence[fold_of == fold] @ weights)
     # Wrong offers are likeliest in the largest libraries.
     threshold = np.quantile(np.where(judged.is_right, 0.0, chances)[is_real & judged.is_large()], 1 - WRONG_OFFERS)
-    return judged.decision(judged.fit(judged.is_right, shares, without), threshold)
-
-
-def written_sets(bench: Workbench) -> list[Asked]:
-    return [
-        Asked(bench.written_library(name), read_lines(WRITTEN / f"libraries/{name}.jsonl"))
-        for name in WRITTEN_LIBRARIES
-    ]
-
-
-def prompt_sets(bench: Workbench) -> list[Asked]:
-    prompts = [prompt | {"share": REAL_SHARE} for prompt in real_prompts(bench.data, "ranker")]
-    return [
-        Asked(bench.evaluation_library(), prompts),
-        Asked(bench.written_library("general"), relabelled(prompts, "general")),
-    ]
-
-
-def with_a_skill(asked: Asked) -> Asked:
-    """The requests that say which skill should come first."""
-    requests = [request for request in asked.requests if request["relevant"]]
-    for request in asked.requests:
-        if "source" in request and request["acceptable"] and not request["relevant"]:
-            requests.append(request | {"relevant": request["acceptable"], "share": ACCEPTABLE_SHARE})
-    return Asked(asked.db, requests)
-
-
-def samples(bench: Workbench, sets: list[Asked]) -> list[Asked]:
-    """Smaller libraries drawn from these, so that a decision learns what a library's size means.
-
-    A request whose skills were not drawn needs silence. One in ABSENT_STEP of the written ones is kept.
-    """
-    smaller = []
-    for asked, size in product(sets, SAMPLE_SIZES):
-        name = f"{asked.db.stem.split('-')[-1]}{size}"
-        ids = [id for (id,) in sqlite3.connect(asked.db).execute("SELECT id FROM skills ORDER BY id")]
-        drawn = random.Random(name).sample(ids, size)
-        requests = []
-        for at, request in enumerate(asked.requests):
-            labels = {key: [id for id in request.get(key, []) if id in drawn] for key in ("relevant", "acceptable")}
-            if labels["relevant"] or "source" in request or at % ABSENT_STEP == 0:
-                requests.append(request | labels)
-        smaller.append(Asked(bench.part(name, drawn, asked.db), requests))
-    return smaller
-
-
-def authors_sets(bench: Workbench) -> list[Asked]:
-    requests = bench.authors_requests()
-    return [
-        Asked(bench.whole(), [request | {"share": WHOLE_CORPUS_SHARE} for request in requests]),
-        Asked(bench.whole(), [request | {"under": repository_of(request)} for request in requests]),
-    ]
-
-
-def small_library_sets(bench: Workbench) -> list[Asked]:
-    """Each small repository alone, with its own requests and, as ones that fit nothing, some of the others'."""
-    requests = bench.authors_requests()
-    sets = []
-    for repository, fold in sorted({(repository_of(request), request["fold"]) for request in requests}):
-        if len(list((bench.corpus / repository).rglob("SKILL.md"))) <= SMALL_LIBRARY:
-            own = [request for request in requests if repository_of(request) == repository]
-            others = [request for request in requests[::FOREIGN_STEP] if repository_of(request) != repository]
-            foreign = [request | {"relevant": [], "is_foreign": True} for request in others]
-            asked = [request | {"library_fold": fold} for request in own + foreign]
-            sets.append(Asked(bench.part(repository, [repository]), asked))
-    return sets
+    return judged.decision([judged.fit(judged.is_right, shares, without)], threshold)
 
 
 def with_reference_files(weights: Json) -> Json:
@@ -295,11 +243,11 @@ def main() -> None:
         written_samples = samples(bench, written)
         if not args.offers_only:
             needy = [with_a_skill(asked) for asked in prompts + written]
-            everyday = [request | {"share": CROWDED_SHARE} for asked in written for request in asked.requests]
-            needy.append(with_a_skill(Asked(bench.whole(), everyday)))
+            needy.append(crowded_set(bench, written))
             scores = fit_scores(answers(authors + needy, DEPTH, save(trial, fitted)))
             weights["score"] = scores[-1]
-            fits = fit_fits(Judged.of(small_library_sets(bench) + written + written_samples, save(trial, fitted)))
+            requests = Judged.of(small_library_sets(bench) + written + written_samples, save(trial, fitted))
+            fits = fit_fits(requests, Judged.of(keyword_sets(bench, written), trial))
             weights["fits"] = fits[-1]
             for fold in range(FOLDS):
                 unseen = weights | {"score": scores[fold], "fits": fits[fold]}

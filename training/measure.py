@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from corpus import Json, read_lines, real_prompts
-from fit_ranker import small_library_sets
 from libraries import FOLDS, Workbench, repository_of, skilldb
+from request_sets import small_library_sets
 
 EAGERNESS = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
 HARD_KINDS = ["plain", "typo", "paste", "negated", "two"]

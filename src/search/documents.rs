@@ -236,7 +236,11 @@ pub fn mingle(answer: &mut Answer, documents: Vec<Hit>, limit: usize) {
     else {
         return;
     };
-    let top = constant + top_confidence.max(f32::MIN_POSITIVE).ln();
+    let mut top = constant + top_confidence.max(f32::MIN_POSITIVE).ln();
+    // A skill that fits stays first, so that adding documents never takes an agent's skill away.
+    if let Some(skill) = answer.results.first().filter(|_| answer.fits) {
+        top = top.min(skill.score - LEAST_CONFIDENCE);
+    }
     for mut hit in documents {
         let shift = top - top_score;
         hit.score += shift;
