@@ -85,9 +85,10 @@ function picture(clusters) {
   const links = map.cluster_links.filter(({ a, b }) => nodeOf.has(a) && nodeOf.has(b)).slice(0, 3 * nodes.length);
   const line = ({ a, b, links: count }) => svg("line", { class: "bridge", x1: nodeOf.get(a).x, y1: nodeOf.get(a).y, x2: nodeOf.get(b).x, y2: nodeOf.get(b).y, "stroke-width": Math.min(9, 0.5 + count / 2.5) },
     svg("title", {}, `${counted(count, "link")}: ${a} with ${b}`));
-  const size = (right - left) / 90;
+  const size = (right - left) / 110;
+  // An area's whole name would cover its neighbours.
   const caption = ({ name, a, x, y }) => svg("a", { class: "area", href: `#area/${a}`, transform: `translate(${x},${y})`, style: `font-size:${size}px;stroke-width:${size / 2.5}px` },
-    wrapped(name).map((text, at, lines) => svg("text", { y: (at + 0.8 - lines.length / 2) * size * 1.15 }, text)));
+    wrapped(name.split(/, | and /).slice(0, 2).join(", ")).map((text, at, lines) => svg("text", { y: (at + 0.8 - lines.length / 2) * size * 1.15 }, text)));
   return svg("svg", { class: "picture", viewBox: `${left} ${top} ${right - left} ${bottom - top}`, style: `max-height:${Math.min(860, 1.15 * (bottom - top))}px`, role: "group", "aria-label": "Clusters by meaning" },
     links.map(line), nodes.map(bubble), wholes.map(caption));
 }
