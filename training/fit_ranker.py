@@ -59,7 +59,7 @@ KEYWORD_EVIDENCE = {
 # The limit is 5 in 100. The margin is for people whose prompts the fit has not seen.
 WRONG_OFFERS = 0.04
 # In the fit of offers, the written requests together count as this share of the real prompts.
-WRITTEN_SHARE = 0.06
+WRITTEN_SHARE = 0.08
 
 
 def answers(sets: list[Asked], depth: int, weights: Path) -> list[tuple[Json, Json]]:
