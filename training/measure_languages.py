@@ -36,6 +36,7 @@ def column(bench: Workbench, train: Path) -> Json:
     prompts = read_lines(bench.data / "prompts.jsonl")
     foreign = evaluate(bench, db, [prompt for prompt in prompts if is_foreign(prompt["query"])], "--hook")["hook"]
     english = evaluate(bench, db, [prompt for prompt in prompts if not is_foreign(prompt["query"])], "--hook")["hook"]
+    offered = evaluate(bench, db, hard_requests(bench, ["foreign"]), "--hook")["hook"]
     return {
         "Hit@1: `foreign`": kinds["foreign"]["hit_at_1"],
         "`fits`: `foreign`": kinds["foreign"]["fire_rate"],
@@ -43,6 +44,7 @@ def column(bench: Workbench, train: Path) -> Json:
         **{f"Hit@1: `{kind}`": kinds[kind]["hit_at_1"] for kind in HARD_KINDS[:-1]},
         "Authors' requests in other languages: hit@1": own_libraries(bench, train),
         "Wrong offers per 100 prompts in other languages": foreign["wrong_per_100"],
+        "`foreign` requests that get a right offer": offered["recall"],
         "Wrong offers per 100 prompts in English": english["wrong_per_100"],
     }
 

@@ -11,6 +11,12 @@ use super::weights::{Weights, features};
 const THIN_BODY: f32 = 0.5;
 /// The best skill's card is compared with those of this many runners-up.
 const RUNNERS_UP: usize = 8;
+/// For offers, a library counts as having at least this many skills. A smaller one makes few wrong offers anyway,
+/// and would otherwise stay silent on most prompts that need it.
+const FEWEST_SKILLS_FOR_OFFERS: f32 = 100.0;
+/// The odds of an offer are multiplied by this for a prompt that the second encoder read. Its vectors are less exact
+/// and it gives no states for the classifier of intents, so wrong offers are otherwise several times as common.
+const SECOND_ENCODER_ODDS: f32 = 0.25;
 
 features! {
     /// What is known of the best skill, and of the request. Names that `Signals` has too mean the same there.
@@ -86,10 +92,17 @@ impl Judgement {
         Self {
             chance_of_fit,
             fits: chance_of_fit >= weights.fits.threshold,
-            chance_of_offer: weights.offer.chance(&evidence).max(vouched),
+            chance_of_offer: chance_of_offer(&evidence, matcher, weights).max(vouched),
             evidence: parts,
         }
     }
+}
+
+fn chance_of_offer(evidence: &Evidence, matcher: &Matcher, weights: &Weights) -> f32 {
+    let library_size = evidence.library_size.max(FEWEST_SKILLS_FOR_OFFERS.ln());
+    let chance = weights.offer.chance(&Evidence { library_size, ..*evidence });
+    let odds = if matcher.asides.intents.is_from_vector_alone { SECOND_ENCODER_ODDS } else { 1.0 };
+    odds * chance / (odds * chance + 1.0 - chance)
 }
 
 fn evidence(best: &Scored, others: &[Scored], score_share: f32, matcher: &Matcher) -> Evidence {

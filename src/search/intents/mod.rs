@@ -28,6 +28,7 @@ pub struct RequestIntents {
     likeliest: Vec<usize>,
     /// This is how far the model could read the ask.
     legibility: f32,
+    is_from_vector_alone: bool,
 }
 
 /// A request's intents, measured against a library. All is zero for a model that has no classifier.
@@ -39,6 +40,8 @@ pub struct IntentMatch {
     pub needs_a_specialist: f32,
     /// This is the chance of the likeliest everyday intent.
     pub chance: f32,
+    /// This is true of an ask in another language, which the second encoder read.
+    pub is_from_vector_alone: bool,
     compared: Vec<ComparedIntent>,
 }
 
@@ -60,7 +63,7 @@ impl RequestIntents {
         let chances = CLASSIFIER.classify(vector, states);
         let mut likeliest: Vec<usize> = (0..chances.intents.len()).collect();
         keep_first(&mut likeliest, COMPARED, |&a, &b| chances.intents[b].total_cmp(&chances.intents[a]));
-        Some(Self { chances, likeliest, legibility })
+        Some(Self { chances, likeliest, legibility, is_from_vector_alone: states[0].is_empty() })
     }
 
     /// The typical request of each of the likeliest intents.
@@ -86,6 +89,7 @@ impl RequestIntents {
             needs_a_skill: log_odds(1.0 - self.chances.talk) * self.legibility,
             needs_a_specialist: log_odds(self.chances.specialist) * self.legibility,
             chance: compared.first().map_or(0.0, |intent| intent.chance),
+            is_from_vector_alone: self.is_from_vector_alone,
             compared,
         }
     }
