@@ -29,7 +29,7 @@ def post(port: int, method: str, params: Json, **headers: str) -> tuple[int, Any
     usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     usual |= {"MCP-Protocol-Version": VERSION, "Mcp-Method": method}
     if method in ("tools/call", "resources/read"):
-        usual["Mcp-Name"] = params.get("name", params.get("uri", ""))
+        usual["Mcp-Name"] = str(params.get("name", params.get("uri", "")))
     connection = HTTPConnection("127.0.0.1", port)
     connection.request("POST", "/mcp", body, usual | headers)
     response = connection.getresponse()

@@ -30,7 +30,7 @@ def newton_step(
     step[free] = -np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
     before = loss(weights)
     for halvings in range(MOST_HALVINGS):
-        stepped = weights + step / 2**halvings
+        stepped: Floats = weights + step / 2**halvings
         stepped[signs * stepped < 0] = 0.0
         if loss(stepped) <= before:
             return stepped

@@ -108,7 +108,7 @@ def crowded_set(bench: Workbench, written: list[Asked]) -> Asked:
 def keyword_sets(bench: Workbench, written: list[Asked]) -> list[Asked]:
     """Searches by two or three keywords of a description. Another library's, and short talk, fit nothing."""
     dice = random.Random(0)
-    searches = []
+    searches: list[list[Json]] = []
     for asked in written:
         rows = sqlite3.connect(asked.db).execute("SELECT id, description FROM skills ORDER BY id")
         words = {id: set(re.findall(r"[a-z]{4,}", description[:160].lower())) for id, description in rows}

@@ -156,7 +156,8 @@ def train(examples: list[Example], encoded: list[Encoded], classes: list[str]) -
             (losses * shares[batch].repeat(2)).mean().backward()
             optimiser.step()
             schedule.step()
-    return heads.eval()
+    heads.eval()
+    return heads
 
 
 def main() -> None:
