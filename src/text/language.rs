@@ -28,9 +28,9 @@ const WORDS_READ: usize = 48;
 /// NLTK's Chinese list holds common content words too. Those of two characters or more lack all of these.
 const CHINESE_PARTICLES: &str =
     "的了么们个这那哪不是就以为之其何于而所且或如虽但若也还怎什些我你他她它吗吧呢";
-/// Requests are full of "please" and "help me", which lists that were made from other prose lack.
-const COURTESIES: &str = "ช่วย หน่อย ครับ ค่ะ คะ กรุณา 请 請 帮 幫 帮忙 幫忙 一下 ください 下さい お願い 해줘 해주세요 주세요 줘 \
-    пожалуйста";
+/// Requests are full of "please", "help me" and "this", which lists that were made from other prose lack.
+const REQUEST_WORDS: &str = "ช่วย หน่อย ครับ ค่ะ คะ กรุณา 请 請 帮 幫 帮忙 幫忙 一下 ください 下さい お願い 해줘 해주세요 주세요 줘 \
+    пожалуйста это эта";
 const OTHER_SCRIPT_LANGUAGES: [&str; 12] =
     ["ar", "bn", "el", "fa", "he", "hi", "ja", "ko", "ru", "ta", "th", "uk"];
 
@@ -99,7 +99,7 @@ static OTHER_SCRIPT_WORDS: LazyLock<HashSet<Cow<str>>> = LazyLock::new(|| {
         |word: &&&str| word.chars().nth(1).is_none() || word.contains(|c| CHINESE_PARTICLES.contains(c));
     let chinese = stop_words::get("zh").iter().filter(is_grammar);
     let listed = OTHER_SCRIPT_LANGUAGES.into_iter().flat_map(stop_words::get).chain(chinese).copied();
-    listed.chain(COURTESIES.split(' ')).map(unaccented).collect()
+    listed.chain(REQUEST_WORDS.split(' ')).map(unaccented).collect()
 });
 
 impl Language {

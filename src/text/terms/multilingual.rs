@@ -87,7 +87,11 @@ fn stems(word: &str, languages: &[Language]) -> Vec<String> {
         return Vec::new();
     }
     let stem = |language: &Language| {
-        Some(format!("{}:{}", language.code, unaccented(&Stemmer::create(language.stemmer?).stem(word))))
+        // Snowball keeps a short Portuguese noun in -ão apart from its plural.
+        let singular =
+            word.strip_suffix("ões").filter(|_| language.code == "pt").map(|start| format!("{start}ão"));
+        let stem = Stemmer::create(language.stemmer?).stem(singular.as_deref().unwrap_or(word));
+        Some(format!("{}:{}", language.code, unaccented(&stem)))
     };
     languages.iter().filter_map(stem).collect()
 }
