@@ -14,8 +14,8 @@ const RUNNERS_UP: usize = 8;
 /// For offers, a library counts as having at least this many skills. A smaller one makes few wrong offers anyway,
 /// and would otherwise stay silent on most prompts that need it.
 const FEWEST_SKILLS_FOR_OFFERS: f32 = 100.0;
-/// The odds of an offer are multiplied by this for a prompt that the second encoder read. Its vectors are less exact
-/// and it gives no states for the classifier of intents, so wrong offers are otherwise several times as common.
+/// The second encoder gives the classifier of intents no states, so it tells talk from everyday needs less well.
+/// Unless such a prompt needs a skill for its subject, the odds of an offer are multiplied by this.
 const SECOND_ENCODER_ODDS: f32 = 0.25;
 
 features! {
@@ -101,8 +101,12 @@ impl Judgement {
 fn chance_of_offer(evidence: &Evidence, matcher: &Matcher, weights: &Weights) -> f32 {
     let library_size = evidence.library_size.max(FEWEST_SKILLS_FOR_OFFERS.ln());
     let chance = weights.offer.chance(&Evidence { library_size, ..*evidence });
-    let odds = if matcher.asides.intents.is_from_vector_alone { SECOND_ENCODER_ODDS } else { 1.0 };
-    odds * chance / (odds * chance + 1.0 - chance)
+    if !matcher.asides.intents.is_from_vector_alone {
+        return chance;
+    }
+    let specialist = (1.0 + (-evidence.needs_a_specialist).exp()).recip();
+    let discounted = chance * (specialist + (1.0 - specialist) * SECOND_ENCODER_ODDS);
+    discounted / (discounted + 1.0 - chance)
 }
 
 fn evidence(best: &Scored, others: &[Scored], score_share: f32, matcher: &Matcher) -> Evidence {
