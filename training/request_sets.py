@@ -120,6 +120,6 @@ def keyword_sets(bench: Workbench, written: list[Asked]) -> list[Asked]:
     talk = [{"query": text, "relevant": []} for text in short]
     sets = []
     for at, asked in enumerate(written):
-        foreign = [request | {"relevant": []} for request in searches[at - 1]]
+        foreign: list[Json] = [request | {"relevant": []} for request in searches[at - 1]]
         sets.append(Asked(asked.db, searches[at] + foreign + talk[at :: len(written)]))
     return sets + samples(bench, sets)
