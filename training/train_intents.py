@@ -68,7 +68,7 @@ class Encoded:
     vector: Tensor
 
 
-class Heads(nn.Module):
+class Heads(nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.hidden = nn.Linear(WIDTH + 1, HIDDEN)
