@@ -1,5 +1,6 @@
 //! `skilldb overlap`
 
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 
@@ -59,7 +60,7 @@ impl OverlapCommand {
             (skill, _) => library.overlaps(skill.as_deref(), self.limit.get())?,
         };
         match &pairs[..] {
-            _ if out.json => out.value(&serde_json::json!({"pairs": pairs}))?,
+            _ if out.json => out.value(&BTreeMap::from([("pairs", &pairs)]))?,
             [] => out.say("No two skills overlap.")?,
             [pair] if self.b.is_some() => print_pair(pair, out)?,
             _ => print_list(&pairs, self.a.is_some(), out)?,
