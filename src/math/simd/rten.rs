@@ -3,6 +3,9 @@
 //! rten spreads its work over the current rayon pool. That is slower for matrices this small, so it runs in a
 //! pool of one thread.
 
+use std::cell::RefCell;
+use std::{mem, process};
+
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_tensor::NdTensorView;
@@ -11,7 +14,12 @@ use super::product::{CENTRE, Multiply};
 
 thread_local! {
     static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
-    static ONE_THREAD: Option<ThreadPool> = ThreadPoolBuilder::new().num_threads(1).build().ok();
+    static ONE_THREAD: RefCell<(u32, Option<ThreadPool>)> = RefCell::new(new_pool());
+}
+
+/// A pool of one thread, after the id of the process that has that thread.
+fn new_pool() -> (u32, Option<ThreadPool>) {
+    (process::id(), ThreadPoolBuilder::new().num_threads(1).build().ok())
 }
 
 pub fn pack(weights: &[i8], inputs: usize) -> Box<dyn Multiply> {
@@ -37,7 +45,11 @@ pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     if is_worker && rayon::current_num_threads() == 1 {
         return work();
     }
-    ONE_THREAD.with(|pool| match pool {
+    // A forked child has its parent's pool without the thread, so it can neither use that pool nor end it.
+    if ONE_THREAD.with_borrow(|(owner, _)| *owner != process::id()) {
+        mem::forget(ONE_THREAD.replace(new_pool()));
+    }
+    ONE_THREAD.with_borrow(|(_, pool)| match pool {
         None => work(),
         // A rayon worker that waits for another pool takes up its own pool's jobs meanwhile. Such a job may
         // need a lock that the waiting one holds, so a plain thread does the waiting.
