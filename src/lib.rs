@@ -75,7 +75,7 @@ pub use api::{Index, audit_folders, build, merge};
 pub use cli::run as run_command_line;
 pub use error::{Error, Failure, FailureKind, ReleasedResult as Result, Remedy, Subject};
 pub use indexer::{BuildOptions, CancelHandle, MergeOptions, Namesakes, OnBroken, Report};
-pub use model::{Device, ModelInfo, ModelOptions, Precision};
+pub use model::{Device, Embedding, ModelInfo, ModelOptions, Precision, Role};
 pub use progress::{Listener, Progress};
 pub use reader::{Details, Devices, ExportOptions, ExportReport, Info};
 pub use search::{Answer, Hit, Query, Reading, Signal};

@@ -91,7 +91,6 @@ impl Config {
     }
 
     /// The roots of documents in `flags`, else its own.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn docs(&self, flags: &[OsString]) -> Vec<Root> {
         self.parsed(flags, &self.docs)
     }
@@ -111,7 +110,6 @@ impl Config {
     }
 
     /// The test files and folders in `flags`, else its own.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn examples_from(&self, flags: &[PathBuf]) -> Vec<PathBuf> {
         if flags.is_empty() {
             self.examples_from.iter().map(|path| self.folder.join(path)).collect()
@@ -120,7 +118,6 @@ impl Config {
         }
     }
 
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
     pub fn model(&self) -> Option<String> {
         if self.multilingual {
             return Some(MULTILINGUAL_MODEL.to_owned());

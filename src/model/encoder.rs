@@ -12,6 +12,7 @@ use crate::text::is_foreign;
 
 /// What a text is for. Some models expect a different prefix for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// Text to be found.
     Passage,
@@ -21,6 +22,7 @@ pub enum Role {
 
 /// A text's vector.
 #[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
 pub struct Embedding {
     /// It is of unit length.
     pub vector: Vec<f32>,

@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use self::export::{ExportOptions, ExportReport};
 pub use self::locate::IndexLocation;
 use crate::error::{Failure, FailureKind, Remedy, Result};
-use crate::model::{Embedder, ModelOptions};
+use crate::model::{Embedder, Embedding, ModelOptions, Role};
 use crate::search::{Answer, Firing, Query, Ranker, probe};
 use crate::skill::{Kind, Lineage, Source, find_skill};
 use crate::store::{Array, Counts, Settings, Store, StoredFile, Summary, VectorOrigin};
@@ -242,6 +242,12 @@ impl Reader {
             .of_kind(FailureKind::NotFound));
         }
         Ok(format!("{}\n", text.trim_start_matches('\n')))
+    }
+
+    /// Embeds one text on the calling thread, with the model that searches use.
+    pub fn embed(&self, text: &str, role: Role) -> Result<Embedding> {
+        let encoder = self.ranker.encoder()?;
+        encoder.run(&encoder.tokenise(text, role, 1)?)
     }
 
     /// The model that the file carries, ready to embed text with. Of `options`, only device and threads count.

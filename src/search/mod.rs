@@ -141,7 +141,7 @@ impl Ranker {
         if query.kind == Some(Kind::Skill) || store.first_document.is_none() {
             return Ok(answer);
         }
-        let encoder = self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()))?;
+        let encoder = self.encoder()?;
         let embedding =
             encoder.run(&encoder.tokenise(&documents::text_to_embed(query), Role::Query, MAX_WINDOWS)?)?;
         let index = self.documents.get(|| DocumentIndex::load(store, self.stats()?))?;
@@ -174,7 +174,7 @@ impl Ranker {
         let texts = whole_texts.iter().map(|text| self.legibility.of(text)).collect::<Result<Vec<_>>>()?;
         if self.has_searched.swap(true, Ordering::Relaxed) {
             let vectors = self.vectors.get(|| ResidentVectors::load(store, self.stats()?))?;
-            let encoder = self.encoder.get(|| Encoder::int8(&store.settings.model, store.clone()))?;
+            let encoder = self.encoder()?;
             return self.rank(query, request, || self.compare(request, &texts, encoder, Some(vectors)));
         }
         // A first search reads the model on one thread while the other reads the text index.
@@ -267,6 +267,11 @@ impl Ranker {
         let scorer = Scorer { weights, profiles: &self.profiles, allowed: &allowed };
         let ranking = scorer.rank(whole, matchers.collect(), query.limit)?;
         Fetcher { store, stats, allowed: &allowed, query }.answer(request, &ranking)
+    }
+
+    /// The file's whole model, which is loaded once.
+    pub fn encoder(&self) -> Result<&Encoder> {
+        self.encoder.get(|| Encoder::int8(&self.store.settings.model, self.store.clone()))
     }
 
     fn stats(&self) -> Result<&CorpusStats> {

@@ -87,8 +87,10 @@ impl Root {
         self
     }
 
-    /// Reads `LABEL=PATH`, unless something really has that name. A relative path starts at `base`.
-    pub(crate) fn parse(written: &OsStr, base: &Path) -> Self {
+    /// Reads a root as the command line does: `LABEL=PATH` has a label, unless something really has that name.
+    ///
+    /// A leading `~` is the home folder, and a relative path starts at `base`.
+    pub fn parse(written: &OsStr, base: &Path) -> Self {
         let is_url = |path: &Path| path.to_str().and_then(Remote::parse).is_some();
         // No shell expands a tilde in a settings file, and not all do after `=`.
         let located = |path: &Path| match (path.strip_prefix("~"), std::env::home_dir()) {
