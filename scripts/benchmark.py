@@ -15,6 +15,7 @@ from bench.agents import freshness, http
 from bench.answering import query, serve
 from bench.documents import documents
 from bench.encoding import encoder
+from bench.from_python import python
 from bench.indexing import job, nightly
 from bench.inputs import inputs
 from bench.scale import scale
@@ -22,7 +23,7 @@ from bench.sources import sources
 
 PARTS = {
     part.__name__: part
-    for part in (encoder, job, nightly, query, freshness, serve, http, scale, inputs, documents, sources)
+    for part in (encoder, job, nightly, query, freshness, serve, http, scale, inputs, documents, sources, python)
 }
 
 

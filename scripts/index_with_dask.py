@@ -1,67 +1,15 @@
-"""Indexes a library in shards on a Dask cluster, and merges them.
+"""Runs the Dask driver from a checkout. It is `python -m skilldb.dask`, and needs only the binary, not the wheel."""
 
-    index_with_dask.py --db skills.db --shards 32 [--scheduler ADDRESS] [-- ROOT... FLAG...]
-
-All after `--` goes to `skilldb index`, which also reads skilldb.toml. Without --scheduler it starts a cluster on this
-machine. For Slurm or Kubernetes, pass the address of a dask-jobqueue or dask-kubernetes cluster, or call
-`index_in_shards` with its client.
-Every worker needs skilldb, and the current folder, the roots and the index's folder at the same paths.
-"""
-
-import argparse
-import os
-import shutil
-import subprocess
 import sys
-from collections.abc import Sequence
-from concurrent.futures import CancelledError
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from distributed import Client, KilledWorker, LocalCluster
-
-
-def index_in_shards(client: Client, skilldb: str, db: Path, shards: int, flags: Sequence[str]) -> int:
-    """Returns the merge's exit status. A run that fails keeps its shards, and the next one resumes from them."""
-
-    # A nested function is pickled by value, so the scheduler and the workers need not be able to import this file.
-    def run_shard(command: list[str], folder: str) -> None:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
-
-    folder = Path(f"{db.absolute()}.shards")
-    files = [str(folder / f"{number}-of-{shards}.db") for number in range(1, shards + 1)]
-    reuse = ["--reuse-from", str(db.absolute())] if db.exists() else []
-    # A dead worker's skilldb may still be running, so the one that takes over waits for it.
-    commands = [
-        [skilldb, "index", *flags, *reuse, "--wait", "--shard", f"{number}/{shards}", "--db", file]
-        for number, file in enumerate(files, 1)
-    ]
-    client.gather(client.map(run_shard, commands, folder=os.getcwd(), retries=1, pure=False))
-    guards = [flag for flag in flags if flag == "--allow-shrink"]
-    status = subprocess.run([skilldb, "merge", *files, *guards, "--db", db], check=False).returncode
-    if status == 0:
-        shutil.rmtree(folder)
-    return status
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--db", type=Path, default=Path("skills.db"))
-    parser.add_argument("--shards", type=int, required=True)
-    parser.add_argument("--scheduler", metavar="ADDRESS")
-    parser.add_argument("--skilldb", default="skilldb", metavar="PROGRAM")
-    parser.add_argument("flags", nargs="*", metavar="ROOT or FLAG")
-    args = parser.parse_args()
-    # skilldb uses every core, so a worker takes one shard at a time.
-    local = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    try:
-        with Client(args.scheduler or LocalCluster(**local)) as client:
-            return index_in_shards(client, args.skilldb, args.db, args.shards, args.flags)
-    except (RuntimeError, OSError, KilledWorker, CancelledError) as failure:
-        print(f"error: {failure}", file=sys.stderr)
-        return 2
-
+# The file is loaded alone, because importing its package would need the native module.
+spec = spec_from_file_location("skilldb_dask", Path(__file__).resolve().parent.parent / "python/skilldb/dask.py")
+assert spec and spec.loader
+driver = module_from_spec(spec)
+spec.loader.exec_module(driver)
+index_in_shards, main = driver.index_in_shards, driver.main
 
 if __name__ == "__main__":
     sys.exit(main())

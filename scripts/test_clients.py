@@ -1,4 +1,4 @@
-"""Tests what other programs use: the MCP server with the official client, the schema page's Python, and pre-commit."""
+"""Tests what other programs use: the MCP server with the official clients, the schema page's Python, and pre-commit."""
 
 import asyncio
 import json
@@ -61,6 +61,21 @@ def check_schema_page(folder: Path) -> None:
     print("schema page: ok")
 
 
+def check_typescript(folder: Path) -> None:
+    if not shutil.which("npm"):
+        print("The TypeScript example was not run: install Node.js 20 or later.", file=sys.stderr)
+        return
+    example = shutil.copytree(PROJECT / "examples/typescript", folder / "typescript")
+    index(PROJECT / "examples/skills", example / "skills.db", "--embed", "cards")
+    run(["npm", "--prefix", example, "install", "--no-audit", "--no-fund"])
+    run(["npm", "--prefix", example, "run", "check"])
+    environment = os.environ | {"PATH": f"{SKILLDB.parent}{os.pathsep}{os.environ['PATH']}"}
+    command = ["npm", "start", "--", "skills.db", "my pods keep crashing"]
+    printed = subprocess.check_output(command, cwd=example, env=environment, text=True)
+    assert "name: k8s-crash-loops" in printed, printed
+    print("typescript: ok")
+
+
 def check_pre_commit(folder: Path) -> None:
     environment = os.environ | {
         "PATH": f"{SKILLDB.parent}{os.pathsep}{os.environ['PATH']}",
@@ -92,6 +107,7 @@ def main() -> None:
         for mode in ("legacy", "auto"):
             asyncio.run(check_mcp(Path(folder), mode))
         check_schema_page(Path(folder))
+        check_typescript(Path(folder))
         check_pre_commit(Path(folder))
 
 

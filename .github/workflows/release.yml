@@ -48,8 +48,32 @@ jobs:
           name: ${{ matrix.name }}
           path: ${{ env.ARCHIVE }}.tar.gz
 
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v6
+      # Linux builds in a manylinux container, where pyproject.toml has Rust installed.
+      - if: runner.os != 'Linux'
+        run: rustup update stable && rustup default stable
+      - name: Build and test the wheel
+        run: pipx run cibuildwheel --output-dir dist
+      - name: Build the sdist
+        if: matrix.os == 'ubuntu-24.04'
+        run: pipx run build --sdist --outdir dist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist/*
+
   publish:
-    needs: build
+    needs: [build, wheels]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -57,7 +81,7 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.whl > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

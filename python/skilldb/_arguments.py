@@ -1,0 +1,24 @@
+"""Arguments that take one value or several."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
+Roots = Paths | Mapping[str, StrPath]
+Texts = str | Iterable[str]
+
+
+def text_list(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def path_list(paths: Paths) -> list[str]:
+    return [os.fsdecode(path) for path in ([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)]
+
+
+def root_list(roots: Roots) -> list[str]:
+    """The roots as the command line writes them."""
+    if isinstance(roots, Mapping):
+        return [f"{label}={os.fsdecode(path)}" for label, path in roots.items()]
+    return path_list(roots)
