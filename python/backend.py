@@ -26,8 +26,10 @@ def build_command() -> str:
     if not shutil.which("cargo"):
         raise SystemExit("Building skilldb needs Rust's `cargo` on the PATH. https://rustup.rs installs it.")
     command = ["cargo", "build", "--release", "--locked", "--bin=skilldb", "--message-format=json-render-diagnostics"]
-    messages = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
-    (binary,) = filter(None, (json.loads(message).get("executable") for message in messages))
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        raise SystemExit(done.returncode)
+    (binary,) = filter(None, (json.loads(message).get("executable") for message in done.stdout.splitlines()))
     return str(binary)
 
 

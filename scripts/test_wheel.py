@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import tarfile
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -38,15 +37,16 @@ def check_dask(programs: Path) -> None:
 
 
 def check_sdist(folder: Path) -> None:
-    """Building from it would compile the crate again, so check_installs.py does that."""
-    with tarfile.open(build_sdist(folder)) as archive:
-        archive.extractall(folder, filter="data")
+    """It has every file that a build reads. A whole build would take minutes, so check_installs.py does that."""
+    # The files get the present time, so that Cargo cannot take them for ones that it has checked.
+    run(["tar", "-xmzf", build_sdist(folder), "-C", folder])
     (unpacked,) = (path for path in folder.iterdir() if path.is_dir())
-    needed = ["src", "sql", "models", "python", "pyproject.toml", "Cargo.*", "LICENSE-*", ":!python/tests"]
+    needed = ["python/backend.py", "python/skilldb", "pyproject.toml", "LICENSE-*"]
     tracked = run(["git", "-C", PROJECT, "ls-files", *needed]).stdout.splitlines()
     missing = [name for name in tracked if not (unpacked / name).exists()]
     assert tracked and not missing, missing
-    run(["cargo", "tree", "--locked", "--workspace", "--manifest-path", unpacked / "Cargo.toml"])
+    with chdir(unpacked):
+        run(["cargo", "check", "--release", "--locked", "--workspace", "--target-dir", PROJECT / "target"])
 
 
 def main() -> None:
