@@ -18,7 +18,7 @@ from bench.answering import corpus_index
 from harness import PROJECT, from_lines, table, to_lines
 from wheels import build_wheel, install
 
-REQUESTS = 300
+REQUESTS = 200
 ROUNDS = 5
 # The second search is the one that loads the model for good. Neither side is timed on these.
 WARM_UP = ["one request", "and another"]
