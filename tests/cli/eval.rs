@@ -87,6 +87,7 @@ fn reports_each_skill_the_confused_pairs_needless_fires_and_what_it_passed_over(
         {"query": "promote a standby replica", "expected_skill": null},
         {"query": "bake a lemon cake", "expected_skill": "none"},
         {"note": "to do"},
+        {"query": " ", "expected_skill": "git-rebase"},
     ]);
     sandbox
         .write("evals/cases.json", cases.to_string())

@@ -119,7 +119,7 @@ fn is_among(key: &str, keys: &str) -> bool {
 }
 
 fn text(value: &Value) -> Option<&str> {
-    value.as_str()
+    value.as_str().filter(|text| !text.trim().is_empty())
 }
 
 fn verdict(value: &Value) -> Option<bool> {

@@ -84,7 +84,10 @@ impl TestSet {
                 }
             }
             if homeless > 0 && !is_folder {
-                let failure = Failure::input(&file.path, "it is in no indexed skill's folder");
+                let failure = Failure::input(
+                    &file.path,
+                    "it names no skill of the index, and is in no indexed skill's folder",
+                );
                 return Err(failure.with_remedy(Remedy::NameSkill));
             }
             for (count, reason) in
