@@ -28,6 +28,12 @@ EDGES_BEHIND_BOXES = """() => [...document.querySelectorAll(".edge")].filter((ed
         .some(({ x, y }) => boxes.some((box) => box.left < x && x < box.right && box.top < y && y < box.bottom));
 }).length"""
 
+COVERED_CAPTIONS = """() => {
+    const boxes = [...document.querySelectorAll(".picture .area")].map((caption) => caption.getBoundingClientRect());
+    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    return boxes.filter((a) => boxes.some((b) => a !== b && meet(a, b))).length;
+}"""
+
 
 def write_page(root: Path, folder: Path) -> str:
     db, page = folder / f"{root.name}.db", folder / f"{root.name}.html"
@@ -88,6 +94,7 @@ def time_page(page: Page, path: Path, shots: Path) -> None:
     page.goto(path.absolute().as_uri())
     loaded, slowest = time.perf_counter() - start, 0.0
     page.screenshot(path=shots / "overview.png")
+    assert page.evaluate(COVERED_CAPTIONS) == 0
     painted = """async (link) => {
         const start = performance.now();
         link.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));

@@ -45,9 +45,9 @@ pub fn csv(text: &str) -> String {
 /// JSON for a `script` element. With no `<` in it, the data cannot end its element.
 ///
 /// Control and direction characters are escaped too, so that the page is safe to print on a terminal.
-pub fn script_json(value: &serde_json::Value) -> String {
-    let mut escaped = String::new();
-    for c in value.to_string().chars() {
+pub fn script_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
         if c.is_control() || matches!(c, '<' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             escaped += &format!("\\u{:04x}", u32::from(c));
         } else {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::analysis::audit::{self, Finding, Severity};
 use crate::analysis::map::{ClusterMap, Map};
@@ -29,23 +29,40 @@ const SCRIPT: &str = concat!(
     include_str!("page.js"),
 );
 
+/// What the page's script reads. It is written straight out, since a tree of JSON values takes many times its size.
+#[derive(Serialize)]
+struct PageData<'a> {
+    map: &'a Map,
+    heat: Vec<HeatMap>,
+    findings: Vec<(&'a str, Vec<PageFinding<'a>>)>,
+}
+
+/// A cluster's overlaps in hundredths, which keeps the page small.
+#[derive(Serialize)]
+struct HeatMap {
+    jaccard: Vec<Vec<u8>>,
+    cosine: Option<Vec<Vec<i8>>>,
+}
+
+/// A finding's severity, rule and message.
+type PageFinding<'a> = (Severity, &'a str, String);
+
 impl Library {
     /// Writes a map of this library as one HTML page that needs no network.
     ///
     /// The page also shows each skill's errors and warnings, and each cluster's overlaps.
     pub fn map_page(&self, map: &Map) -> Result<String, Failure> {
-        let heat: Vec<Value> =
-            map.clusters.iter().map(|cluster| self.heat_map(cluster)).collect::<Result<_>>()?;
-        let findings = Vec::from_iter(by_skill(&audit::audit(&self.survey, None)?));
-        let data = json!({"map": map, "heat": heat, "findings": findings});
+        let heat = map.clusters.iter().map(|cluster| self.heat_map(cluster)).collect::<Result<_>>()?;
+        let findings = audit::audit(&self.survey, None)?;
+        let data = PageData { map, heat, findings: Vec::from_iter(by_skill(&findings)) };
+        let data = serde_json::to_string(&data).expect("every key is a string");
         Ok(include_str!("page.html")
             .replace("{style}", include_str!("page.css"))
             .replace("{script}", SCRIPT)
             .replace("{data}", &markup::script_json(&data)))
     }
 
-    /// The cluster's overlaps in hundredths, which keeps the page small.
-    fn heat_map(&self, cluster: &ClusterMap) -> Result<Value> {
+    fn heat_map(&self, cluster: &ClusterMap) -> Result<HeatMap> {
         let mut skills = Vec::new();
         for skill in cluster.skills.iter().take(MAX_HEAT_SKILLS) {
             skills.push(self.survey.member(&skill.id)?.number);
@@ -61,17 +78,17 @@ impl Library {
             .iter()
             .map(|row| row.iter().map(|cell| (cell.unwrap_or(0.0) * 100.0).round() as i8).collect())
             .collect();
-        Ok(json!({"jaccard": jaccard, "cosine": self.has_index().then_some(cosine)}))
+        Ok(HeatMap { jaccard, cosine: self.has_index().then_some(cosine) })
     }
 }
 
 /// Lists each error and warning under every skill that it involves.
-fn by_skill(findings: &[Finding]) -> BTreeMap<String, Vec<Value>> {
-    let mut listed: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+fn by_skill(findings: &[Finding]) -> BTreeMap<&str, Vec<PageFinding<'_>>> {
+    let mut listed: BTreeMap<&str, Vec<PageFinding>> = BTreeMap::new();
     for finding in findings.iter().filter(|finding| finding.severity > Severity::Info) {
         for (place, id) in finding.skills.iter().enumerate() {
-            let entry = json!([finding.severity, finding.rule, message_for(finding, place)]);
-            listed.entry(id.clone()).or_default().push(entry);
+            let entry = (finding.severity, finding.rule, message_for(finding, place));
+            listed.entry(id).or_default().push(entry);
         }
     }
     listed

@@ -5,6 +5,8 @@ const MAX_DOTS = 6000;
 // With more clusters than this, only their areas are named, and each opens a picture of its own.
 const MAX_LABELS = 60;
 const LABEL = { characters: 20, line: 15, characterWidth: 7.4 };
+// These are in units of a caption's font size.
+const CAPTION = { line: 1.15, characterWidth: 0.7, gap: 0.5 };
 const areas = [...Map.groupBy(map.clusters.keys(), (c) => map.clusters[c].area ?? "")].sort(([, a], [, b]) => b.length - a.length);
 const areaPlaces = new Map(areas.map(([name], a) => [name, a]));
 const tint = (c) => `--hue:${((map.clusters[c].area ? areaPlaces.get(map.clusters[c].area) : c) * 137.5 + 220) % 360}`;
@@ -76,6 +78,24 @@ function regions() {
   return wholes;
 }
 
+// Puts each area's caption at its centre, or as near to that as leaves those of larger areas uncovered.
+function captions(wholes, size) {
+  const placed = [];
+  for (const { name, a, x, y } of wholes) {
+    // An area's whole name would cover its neighbours.
+    const lines = wrapped(name.split(/, | and /).slice(0, 2).join(", "));
+    const width = size * (CAPTION.characterWidth * Math.max(...lines.map((line) => line.length)) + CAPTION.gap);
+    const box = { a, lines, x, y, width, height: size * (CAPTION.line * lines.length + CAPTION.gap) };
+    const covers = (other) => 2 * Math.abs(box.x - other.x) < box.width + other.width && 2 * Math.abs(box.y - other.y) < box.height + other.height;
+    for (let at = 0; placed.some(covers); at++) {
+      const step = spiral(at, size / 3);
+      Object.assign(box, { x: x + step.x, y: y + step.y });
+    }
+    placed.push(box);
+  }
+  return placed;
+}
+
 function picture(clusters) {
   const wholes = clusters.length > MAX_LABELS && clusters.length === map.clusters.length ? regions() : [];
   const nodes = wholes.length > 0 ? wholes.flatMap((whole) => whole.nodes) : bubbles(clusters, true, 3.5);
@@ -86,11 +106,10 @@ function picture(clusters) {
   const line = ({ a, b, links: count }) => svg("line", { class: "bridge", x1: nodeOf.get(a).x, y1: nodeOf.get(a).y, x2: nodeOf.get(b).x, y2: nodeOf.get(b).y, "stroke-width": Math.min(9, 0.5 + count / 2.5) },
     svg("title", {}, `${counted(count, "link")}: ${a} with ${b}`));
   const size = (right - left) / 110;
-  // An area's whole name would cover its neighbours.
-  const caption = ({ name, a, x, y }) => svg("a", { class: "area", href: `#area/${a}`, transform: `translate(${x},${y})`, style: `font-size:${size}px;stroke-width:${size / 2.5}px` },
-    wrapped(name.split(/, | and /).slice(0, 2).join(", ")).map((text, at, lines) => svg("text", { y: (at + 0.8 - lines.length / 2) * size * 1.15 }, text)));
+  const caption = ({ a, x, y, lines }) => svg("a", { class: "area", href: `#area/${a}`, transform: `translate(${x},${y})`, style: `font-size:${size}px;stroke-width:${size / 2.5}px` },
+    lines.map((text, at) => svg("text", { y: (at + 0.8 - lines.length / 2) * size * CAPTION.line }, text)));
   return svg("svg", { class: "picture", viewBox: `${left} ${top} ${right - left} ${bottom - top}`, style: `max-height:${Math.min(860, 1.15 * (bottom - top))}px`, role: "group", "aria-label": "Clusters by meaning" },
-    links.map(line), nodes.map(bubble), wholes.map(caption));
+    links.map(line), nodes.map(bubble), captions(wholes, size).map(caption));
 }
 
 function card(c) {
