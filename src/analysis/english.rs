@@ -56,6 +56,25 @@ pub fn verb(word: &str) -> Option<(&'static str, VerbForm)> {
     VERB_FORMS.get(&word.to_lowercase()).copied()
 }
 
+/// The verb that a word such as "generator" or "formatter" is made from.
+pub fn agent_verb(word: &str) -> Option<&'static str> {
+    let stem = word.strip_suffix("er").or_else(|| word.strip_suffix("or")).filter(|stem| stem.is_ascii())?;
+    let spellings = [stem, &format!("{stem}e"), &stem[..stem.len().saturating_sub(1)]];
+    spellings.into_iter().filter_map(verb).find(|(_, form)| *form == VerbForm::Plain).map(|(verb, _)| verb)
+}
+
+/// "a" or "an". Initials are read letter by letter.
+pub fn article_for(word: &str) -> &'static str {
+    let lower = word.to_lowercase();
+    let has_vowel = if word.contains(char::is_lowercase) {
+        lower.starts_with(['a', 'e', 'i', 'o', 'u'])
+            && !["us", "uni", "ut"].iter().any(|u| lower.starts_with(u))
+    } else {
+        lower.starts_with(['a', 'e', 'f', 'h', 'i', 'l', 'm', 'n', 'o', 'r', 's', 'x'])
+    };
+    if has_vowel { "an" } else { "a" }
+}
+
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| word.eq_ignore_ascii_case(listed))
 }

@@ -50,6 +50,7 @@ pub use self::request::{Reading, WORD_BYTES, ends};
 use self::score::Scorer;
 use self::signals::{Asides, Matcher};
 use self::stats::CorpusStats;
+pub use self::technologies::Technologies;
 use self::weights::Weights;
 use crate::error::{Failure, FailureKind, Result};
 use crate::model::{Encoder, Role};

@@ -53,7 +53,7 @@ fn resolves_overlap_with_the_library() {
     let draft = sandbox.json(&["suggest", "oolong", "--root", "lib"]);
     let overlap = &draft["overlaps"][0];
     assert!(
-        overlap["before"] == 4.0 / 7.0 && overlap["jaccard"] == 2.0 / 7.0 && overlap["exceeds"] == false,
+        overlap["before"] == 4.0 / 8.0 && overlap["jaccard"] == 2.0 / 8.0 && overlap["exceeds"] == false,
         "{draft}"
     );
     assert_eq!(overlap["replacements"], json!([["kettle", null], ["teapot", null]]));
@@ -71,14 +71,11 @@ fn mines_a_skill_and_writes_a_draft_that_passes_the_audit() {
         .skill("taxes", "File a tax return.", "", "# Overview\nKeep receipts.")
         .index();
     let draft = sandbox.json(&["suggest", "tea", "--root", "lib"]);
-    let line = "triggers: Gaiwan, loose tea, water temperature, how do I brew loose tea, how do I judge water temperature";
+    let line = "triggers: tea, Gaiwan, water temperature, how do I brew tea, help with tea";
     assert_eq!(draft["frontmatter"], line);
     // An index also weighs each phrase by its meaning, and asks the ranker.
     let weighed = sandbox.report(&["suggest", "tea"]);
-    assert!(
-        strings(&weighed["triggers"], "text").contains(&"how do I brew loose tea".to_owned()),
-        "{weighed}"
-    );
+    assert!(strings(&weighed["triggers"], "text").contains(&"how do I brew tea".to_owned()), "{weighed}");
     assert!(strings(&weighed["triggers"], "routes_to").iter().all(|id| id == "tea"));
 
     sandbox.run(&["suggest", "tea", "--write"]).fails_with(&["--root"]);
@@ -110,6 +107,7 @@ fn keeps_the_authors_phrases_in_any_wording_unless_the_house_style_is_asked_for(
         "price tiers",
         "freemium",
         "annual plans",
+        "pricing",
         "how much should I charge",
         "why does nobody upgrade",
     ];
@@ -121,7 +119,7 @@ fn keeps_the_authors_phrases_in_any_wording_unless_the_house_style_is_asked_for(
     assert!(rules.iter().all(|rule| !rule.starts_with("trigger")), "{rules:?}");
 
     let strict = sandbox.report(&["suggest", "pricing", "--profile", "two-tier"]);
-    assert!(strings(&strict["rejected"], "text").contains(&own[4].to_owned()), "{strict}");
+    assert!(strings(&strict["rejected"], "text").contains(&own[5].to_owned()), "{strict}");
 }
 
 #[test]
@@ -139,7 +137,7 @@ fn generated_triggers_and_occasions_are_not_taken_for_an_authors_words() {
         "'Repairs. Use for: cracked lids (glass, clay), descaling a kettle that has furred up.'";
     let draft =
         sandbox.skill("repairs", description, "", "").report(&["suggest", "repairs", "--root", "lib"]);
-    assert_eq!(strings(&draft["triggers"], "text"), ["cracked lids"]);
+    assert_eq!(strings(&draft["triggers"], "text"), ["cracked lids", "repairs", "help with repairs"]);
 }
 
 #[test]
@@ -159,4 +157,45 @@ fn draws_on_test_requests_and_the_when_to_use_section() {
     for expected in ["citric acid", "kettle spout"] {
         assert!(texts.contains(&expected.to_owned()), "{expected} in {texts:?}");
     }
+}
+
+#[test]
+fn ties_mined_phrases_to_the_subject_and_leaves_out_what_is_not_the_skills_own() {
+    let sandbox = Sandbox::new();
+    let description = "'Queue work in Laravel: failed jobs, retry limits and lock-free miracles. Use when someone says \
+        \"done\", \"restart worker X\" or \"my jobs are stuck in the queue\". To ask \"is the cache warm\", use cache-warming.'";
+    let body = "Laravel keeps failed jobs in a table. Set retry limits, or failed jobs pile up. Low retry limits are best.";
+    sandbox.skill("acme-laravel-queues", description, "", body).skill(
+        "cache-warming",
+        "Warm a cache.",
+        "",
+        "",
+    );
+    sandbox.skill("acme-tea", "Brew tea.", "", "").skill("acme-rye", "Bake rye.", "", "");
+    let draft = sandbox.json(&["suggest", "acme-laravel-queues", "--root", "lib"]);
+    assert_eq!(
+        strings(&draft["triggers"], "text"),
+        [
+            "Laravel queues",
+            "Laravel failed jobs",
+            "Laravel retry limits",
+            "my jobs are stuck in the queue",
+            "help with Laravel queues"
+        ]
+    );
+    assert_eq!(strings(&draft["rejected"], "text"), ["done", "restart worker X", "is the cache warm"]);
+}
+
+#[test]
+fn three_triggers_are_ready_only_outside_the_house_style() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("bug-reports", "Write bug reports.", "", "Keep bug reports short.");
+    let draft = sandbox.json(&["suggest", "bug-reports", "--root", "lib", "--write"]);
+    assert_eq!(
+        draft["frontmatter"],
+        "triggers: bug reports, how do I write bug reports, help with bug reports"
+    );
+    assert!(draft["approved"] == false && draft["notes"].to_string().contains("trigger-too-few"), "{draft}");
+    let again = sandbox.report(&["suggest", "bug-reports", "--root", "lib"]);
+    assert_eq!(again["missing"], json!(["triggers: it has 3 of 5"]));
 }

@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::analysis::english::{self, VerbForm, is_among};
+use crate::analysis::purpose::Purposes;
 use crate::analysis::survey::{Member, Survey};
-use crate::text::{clipped, collapse, spaced_words, split_description, terms};
+use crate::text::{clipped, spaced_words, terms};
 
 pub const MAX_PHRASE_WORDS: usize = 3;
 /// No more of a description is read than the specification allows.
 const MAX_DESCRIPTION_CHARS: usize = 1024;
-/// A run of this many words that so many descriptions have is boilerplate.
-const BOILERPLATE_WORDS: usize = 5;
-const BOILERPLATE_SKILLS: usize = 8;
 /// A word that opens this many folders may be a prefix.
 const MIN_PREFIXED: usize = 3;
 // These say how much a phrase stands for a skill, by where the skill has it.
@@ -47,43 +45,16 @@ pub struct LibraryPhrases {
 
 impl LibraryPhrases {
     pub fn new(survey: &Survey) -> Self {
-        let purpose = |member: &Member| {
-            let description = clipped(&collapse(&member.skill.description), MAX_DESCRIPTION_CHARS);
-            let purpose = split_description(&description).favouring;
-            // What follows these hands over to other skills.
-            let end = [". For ", "Related:"].iter().filter_map(|mark| purpose.find(mark)).min();
-            purpose[..end.unwrap_or(purpose.len())].to_owned()
-        };
-        let purposes: Vec<String> = survey.members.iter().map(purpose).collect();
+        let purposes = Purposes::new(survey).texts;
         let tokens: Vec<Vec<&str>> =
             purposes.iter().map(|purpose| purpose.split_whitespace().collect()).collect();
         let folders = folder_words(survey);
-        let texts = without_boilerplate(&tokens).into_iter();
         let of: Vec<SkillPhrases> =
-            texts.zip(&folders).map(|(text, folder)| phrases_of(folder, &text)).collect();
+            purposes.iter().zip(&folders).map(|(text, folder)| phrases_of(folder, text)).collect();
         let mut holders: HashMap<String, usize> = HashMap::default();
         of.iter().flat_map(HashMap::keys).for_each(|key| *holders.entry(key.clone()).or_default() += 1);
         Self { of, folders, holders, proper_names: proper_names(&tokens) }
     }
-}
-
-/// Each text with a comma in the place of each word of its boilerplate.
-fn without_boilerplate(texts: &[Vec<&str>]) -> Vec<String> {
-    let mut counts: HashMap<&[&str], usize> = HashMap::default();
-    texts
-        .iter()
-        .flat_map(|tokens| tokens.windows(BOILERPLATE_WORDS))
-        .for_each(|run| *counts.entry(run).or_default() += 1);
-    let cleaned = |tokens: &Vec<&str>| {
-        let mut kept = tokens.clone();
-        for (at, _) in
-            tokens.windows(BOILERPLATE_WORDS).enumerate().filter(|(_, run)| counts[run] >= BOILERPLATE_SKILLS)
-        {
-            kept[at..at + BOILERPLATE_WORDS].fill(",");
-        }
-        kept.join(" ")
-    };
-    texts.iter().map(cleaned).collect()
 }
 
 fn proper_names(texts: &[Vec<&str>]) -> HashMap<String, String> {

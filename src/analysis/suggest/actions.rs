@@ -3,6 +3,7 @@
 //! A phrase is left out wherever its reading is in doubt, since a missing trigger costs less than a garbled one.
 
 use crate::analysis::english::{self, VerbForm, is_among};
+use crate::analysis::lexicon;
 
 /// With `how do I` before them, this many words make the six that a trigger may have.
 const MAX_WORDS: usize = 3;
@@ -16,6 +17,26 @@ pub struct Action {
 }
 
 impl Action {
+    /// A verb with the object that a skill's name gives it, and the article that this needs.
+    pub fn on(verb: &str, object: &[String]) -> Option<Self> {
+        let head = object.last()?;
+        let is_counted = !lexicon::needs_no_article(head) && lexicon::commonness(head) > 0;
+        let article = is_counted.then(|| english::article_for(&object[0]));
+        let is_clean = !object.iter().any(|word| english::ends_phrase(word))
+            && (is_counted || lexicon::needs_no_article(head));
+        is_clean.then(|| Self { verb: verb.to_owned(), article, object: object.to_vec() })
+    }
+
+    pub fn has_article(&self) -> bool {
+        self.article.is_some()
+    }
+
+    /// Puts a name before the object.
+    pub fn qualify(&mut self, name: &str) {
+        self.object.splice(..0, name.split(' ').map(str::to_owned));
+        self.match_article();
+    }
+
     /// The number of words that it has too many for a trigger.
     pub fn excess(&self) -> usize {
         let length = self.verb.split(' ').count() + usize::from(self.article.is_some()) + self.object.len();
@@ -25,9 +46,12 @@ impl Action {
     /// Takes words from the front of the object.
     pub fn drop_first(&mut self, count: usize) {
         self.object.drain(..count.min(self.object.len()));
-        if count > 0 && matches!(self.article, Some("a" | "an")) {
-            let has_vowel = |word: &String| word.to_lowercase().starts_with(['a', 'e', 'i', 'o']);
-            self.article = Some(if self.object.first().is_some_and(has_vowel) { "an" } else { "a" });
+        self.match_article();
+    }
+
+    fn match_article(&mut self) {
+        if let (Some("a" | "an"), Some(first)) = (self.article, self.object.first()) {
+            self.article = Some(english::article_for(first));
         }
     }
 
@@ -101,7 +125,7 @@ fn action(verb: &str, tokens: &[&str], is_last: bool) -> Option<Action> {
     let head = *object.last()?;
     let is_whole = match after.first() {
         // These carry the point, as in "convert images to text".
-        Some(next) => !is_among(next, "of to into as from between"),
+        Some(next) => !is_among(next, "of to into onto as from between against"),
         // In "REST and GraphQL APIs" the first object has not ended yet.
         None => is_last || head.ends_with('s') || (object.len() > 1 && article.is_some()),
     };

@@ -1,20 +1,20 @@
 //! The candidates for each tier, in order of preference.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::boilerplate::Boilerplate;
 use super::meaning::CardMeaning;
-use super::mining::{Mined, Miner};
-use super::{Draft, SuggestOptions};
+use super::mining::{Mined, Miner, NAME};
+use super::{Draft, MIN_OUTSIDE_STYLE, SuggestOptions};
 use crate::analysis::english;
 use crate::analysis::policy::{Audience, Profile};
+use crate::analysis::purpose::Purposes;
 use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey, is_broad_share};
 use crate::analysis::triggers::{Calibration, Calibrator, Penalty, echoes_slug, variant_key};
 use crate::error::Result;
 use crate::reader::Reader;
 use crate::skill::parse::SEPARATORS;
-use crate::text::{Tier, collapse, content_words, template_subject};
+use crate::text::{Tier, collapse, content_words, template_subject, terms};
 
 /// The most mined candidates of one kind that are tried, since each costs a search.
 const MAX_TRIED: usize = 30;
@@ -22,11 +22,11 @@ const MAX_TRIED: usize = 30;
 const NEAR: usize = 2;
 // These are the most of each kind that are kept, which leaves room for the others in a set of eight.
 const MAX_MINED_TERMS: usize = 4;
+const MAX_ASIDES: usize = 2;
 const MAX_MINED_QUESTIONS: usize = 2;
+const MAX_PLEAS: usize = 2;
 const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
-/// An unquoted item of a list with more words than this describes an occasion, and nobody would type it.
-const MAX_LISTED_WORDS: usize = 6;
 
 /// How firmly a candidate holds its place in a draft.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +68,10 @@ pub struct Candidates<'a> {
     pub conversational: Vec<TriggerCandidate>,
     /// Mined terms, for replacing shared ones.
     pub mined: Vec<String>,
+    /// The candidate that names the skill's subject, if nothing that was written does.
+    pub subject: Option<String>,
+    /// Whether no candidate names it, and too few were written to speak for it.
+    pub lacks_subject: bool,
 }
 
 impl<'a> Candidates<'a> {
@@ -90,6 +94,8 @@ impl<'a> Candidates<'a> {
             technical,
             conversational,
             mined,
+            subject: None,
+            lacks_subject: false,
         }
     }
 
@@ -100,34 +106,51 @@ impl<'a> Candidates<'a> {
             self.offer(term, "supplied", Claim::Written);
         }
         let Some(member) = self.member else {
-            self.offer(&name.to_lowercase(), "its name", Claim::Written);
+            self.offer(&name.to_lowercase(), NAME, Claim::Written);
             self.add_supplied_phrases(options, &name, true);
             return Ok(self);
         };
         if options.name.is_some() {
-            self.offer(&name.to_lowercase(), "its name", Claim::Written);
+            self.offer(&name.to_lowercase(), NAME, Claim::Written);
         }
-        let boilerplate = Boilerplate::new(self.survey);
-        let miner =
-            Miner::new(self.survey, member, requests, boilerplate.has(member, &member.skill.description));
-        self.add_existing(member, &miner, &boilerplate)?;
-        self.add_supplied_phrases(options, &name, options.name.is_some());
-
+        let purposes = Purposes::new(self.survey);
+        let miner = Miner::new(self.survey, member, requests, purposes.texts[member.number].clone());
         let meaning = self.index.map(|index| CardMeaning::new(self.survey, index, member)).transpose()?;
-        let weighed = |mined| match &meaning {
-            Some(meaning) => meaning.weigh(mined),
-            None => Ok(mined),
-        };
-        let terms = weighed(miner.terms(meaning.is_some()))?;
-        let pleas: Vec<Mined> = terms.iter().filter_map(|term| miner.plea_about(term)).collect();
-        let (central, others): (Vec<_>, Vec<_>) =
-            weighed(miner.questions())?.into_iter().partition(|one| one.is_central);
-        self.mined = terms.iter().map(|mined| mined.text.clone()).collect();
-        self.add_mined(terms, MAX_MINED_TERMS)?;
-        self.add_mined(central, MAX_MINED_QUESTIONS)?;
-        self.add_mined(pleas, 1)?;
-        self.add_mined(others, MAX_MINED_QUESTIONS)?;
+        self.add_existing(member, &miner, &purposes, meaning.as_ref())?;
+        self.add_supplied_phrases(options, &name, options.name.is_some());
+        self.add_from_text(&miner, meaning.as_ref())?;
         Ok(self)
+    }
+
+    /// Adds the fillers, those that name the skill's subject first.
+    fn add_from_text(&mut self, miner: &Miner, meaning: Option<&CardMeaning>) -> Result<()> {
+        let weighed = |mined| -> Result<(Vec<Mined>, Vec<Mined>)> {
+            let mined = match meaning {
+                Some(meaning) => meaning.weigh(mined)?,
+                None => mined,
+            };
+            Ok(mined.into_iter().partition(|one| one.is_central))
+        };
+        let (mut terms, other_terms) = weighed(miner.terms())?;
+        let (questions, other_questions) = weighed(miner.questions())?;
+        let subject = miner.subject();
+        let general = subject.as_ref().map(|subject| miner.general_questions(subject)).unwrap_or_default();
+        terms.splice(..0, subject.clone());
+        self.mined = terms.iter().chain(&other_terms).map(|mined| mined.text.clone()).collect();
+
+        let names_subject = |one: &TriggerCandidate| one.claim > Claim::Filler && miner.is_central(&one.text);
+        let is_named = self.technical.iter().chain(&self.conversational).any(names_subject);
+        let written = self.technical.len() + self.conversational.len();
+        let kept = self.add_mined(terms, MAX_MINED_TERMS)?;
+        let pleas = subject.iter().chain(&kept).filter_map(|term| miner.plea_about(term)).collect();
+        self.subject = kept.into_iter().next().map(|term| term.text).filter(|_| !is_named);
+        self.lacks_subject = !is_named && self.subject.is_none() && written < MIN_OUTSIDE_STYLE;
+        self.add_mined(other_terms, MAX_ASIDES)?;
+        self.add_mined(questions, MAX_MINED_QUESTIONS)?;
+        self.add_mined(general, 1)?;
+        self.add_mined(pleas, MAX_PLEAS)?;
+        self.add_mined(other_questions, 1)?;
+        Ok(())
     }
 
     /// The audiences that the settings give the skill, each with its own words.
@@ -136,7 +159,14 @@ impl<'a> Candidates<'a> {
     }
 
     /// Adds the triggers that the skill declares, and the phrases that its text quotes as triggers.
-    fn add_existing(&mut self, member: &Member, miner: &Miner, boilerplate: &Boilerplate) -> Result<()> {
+    fn add_existing(
+        &mut self,
+        member: &Member,
+        miner: &Miner,
+        purposes: &Purposes,
+        meaning: Option<&CardMeaning>,
+    ) -> Result<()> {
+        const SMALL_TALK: &str = "people say this about anything";
         let keeps_wording = self.survey.policy.profile == Profile::Auto;
         let declared: Vec<&str> = member.declared_triggers().map(|trigger| trigger.text.as_str()).collect();
         let (holding, bodies) = self.survey.bodies_with(&declared);
@@ -145,7 +175,10 @@ impl<'a> Candidates<'a> {
             let works = self.routes_here(text)?;
             let is_one_word = term.chars().all(char::is_alphabetic);
             let fault = match works {
-                _ if boilerplate.has(member, text) => Some("many skills put these words around their names"),
+                _ if purposes.is_boilerplate(member, text) => {
+                    Some("many skills put these words around their names")
+                }
+                _ if miner.is_small_talk(text, meaning)? => Some(SMALL_TALK),
                 Some(true) => None,
                 _ if member.quotes(text) || member.is_called(&term.replace(' ', "-")) => None,
                 _ if self.survey.is_crowded(&term) => Some("crowded"),
@@ -168,14 +201,9 @@ impl<'a> Candidates<'a> {
             }
         }
         for quoted in member.quoted_phrases() {
-            let length = quoted.split(' ').count();
-            let is_clause = length > MAX_LISTED_WORDS
-                || (length > 3 && quoted.split(' ').next().is_some_and(|first| first.ends_with("ing")));
-            let opening = quoted.split(' ').take(2).collect::<Vec<_>>().join(" ");
-            let text = &member.skill.description;
-            let is_unquoted = text.match_indices(&opening).map(|(at, _)| text[..at].ends_with(' ')).min();
-            if is_clause && is_unquoted == Some(true) {
-                self.draft.reject(quoted, "it describes an occasion, and nobody would type it");
+            let is_small_talk = miner.is_small_talk(quoted, meaning)?;
+            if let Some(fault) = miner.fault_of_quoted(quoted).or(is_small_talk.then_some(SMALL_TALK)) {
+                self.draft.reject(quoted, fault);
                 continue;
             }
             // A list of triggers has no way to hold a comma, and the words are the same without it.
@@ -201,7 +229,7 @@ impl<'a> Candidates<'a> {
                 self.offer(&format!("help with {concern}"), "supplied", Claim::Written);
             }
             if asks_by_name && !name.is_empty() {
-                self.offer(&format!("{opener} {name}"), "its name", Claim::Filler);
+                self.offer(&format!("{opener} {name}"), NAME, Claim::Filler);
             }
         }
         for phrase in
@@ -220,36 +248,41 @@ impl<'a> Candidates<'a> {
 
     /// Adds up to `most` that say something new, and that the ranker does not send elsewhere.
     ///
-    /// One with a word of the skill's name need only come close, since declaring it is what would win it.
-    fn add_mined(&mut self, mined: Vec<Mined>, most: usize) -> Result<()> {
-        let (mut kept, mut asides) = (0, 0);
+    /// One that names the skill's subject need only come close, since declaring it is what would win it.
+    fn add_mined(&mut self, mined: Vec<Mined>, most: usize) -> Result<Vec<Mined>> {
+        let mut kept = Vec::new();
         for Mined { text, origin, is_central } in mined.into_iter().take(MAX_TRIED) {
-            if kept < most
-                && (is_central || asides < most / 2 + usize::from(self.index.is_some()))
-                && self.is_new(&text)
+            if kept.len() < most
+                && self.is_new(&text, origin != NAME)
                 && self.comes_within(&text, if is_central { NEAR } else { 1 })? != Some(false)
                 && self.offer(&text, origin, Claim::Filler)
             {
-                kept += 1;
-                asides += usize::from(!is_central);
+                kept.push(Mined { text, origin, is_central });
             }
         }
-        Ok(())
+        Ok(kept)
     }
 
     /// Whether mined text says something that no other skill's trigger, and no candidate of its tier, already does.
-    fn is_new(&self, text: &str) -> bool {
+    ///
+    /// A term that `may_be_clipped` is not new if another has all its words, as "Go data structures" has those of "Go data".
+    fn is_new(&self, text: &str, may_be_clipped: bool) -> bool {
         let term = text.to_lowercase();
-        let among = if template_subject(&term).is_some() { &self.conversational } else { &self.technical };
-        let stems = |text: &str| -> Vec<String> {
-            content_words(text).iter().map(|word| word.trim_end_matches('s').to_owned()).collect()
+        let is_question = template_subject(&term).is_some();
+        let among = if is_question { &self.conversational } else { &self.technical };
+        let stems = |text: &str| -> BTreeSet<String> {
+            let mut words = content_words(text);
+            words.retain(|word| !english::is_vague(word));
+            words.iter().flat_map(|word| terms(word)).collect()
         };
-        let own_words = stems(text);
-        // A phrase that only adds a word to another, or has another verb, fires on little more.
-        let repeats = |candidate: &TriggerCandidate| {
-            let theirs = stems(&candidate.text);
-            let shared = theirs.iter().filter(|word| own_words.contains(word)).count();
-            shared >= own_words.len().max(theirs.len()).min(2)
+        let own = stems(text);
+        let repeats = |other: &TriggerCandidate| {
+            let theirs = stems(&other.text);
+            if is_question {
+                theirs == own && other.term().split(' ').next() == term.split(' ').next()
+            } else {
+                theirs == own || (may_be_clipped && theirs.is_superset(&own))
+            }
         };
         let is_own = self.member.is_some_and(|member| member.terms().contains(&term.as_str()));
         !among.iter().any(repeats) && self.survey.skills_with_trigger(&term) <= usize::from(is_own)

@@ -54,7 +54,9 @@ pub struct Draft {
     pub removed: Vec<String>,
     /// Whether it has 5 to 8 triggers, or more that its author wrote, and three quarters pass.
     pub approved: bool,
-    /// Whether it is approved, has both tiers, overlaps no linked skill too much, and makes routing no worse.
+    /// Whether it has both tiers, names its subject, overlaps no linked skill too much, and makes routing no worse.
+    ///
+    /// It is approved too, except that three triggers are enough for a skill outside the house style.
     pub ready: bool,
     /// What keeps it from being ready.
     pub missing: Vec<String>,

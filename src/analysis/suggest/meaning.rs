@@ -8,8 +8,11 @@ use crate::reader::Reader;
 
 /// The most phrases of one kind that are embedded.
 const MAX_WEIGHED: usize = 24;
-/// A phrase is about a skill from this calibrated cosine with its card, where a typical request has 1.
-const LEAST_LIKENESS: f32 = 0.95;
+// These are calibrated cosines with the skill's card, where a typical request has 1.
+/// A phrase that does not name the skill's subject is about it from here on.
+const LEAST_LIKENESS: f32 = 1.0;
+/// Below this, a phrase has little to do with the skill, whatever it names.
+const FAR: f32 = 0.6;
 /// What each place down the miner's own order costs.
 const PLACE_COST: f32 = 0.03;
 
@@ -27,6 +30,11 @@ impl<'a> CardMeaning<'a> {
         Ok(Self { cards, embedder, skill })
     }
 
+    pub fn is_far(&self, phrase: &str) -> Result<bool> {
+        let Some(embedder) = &self.embedder else { return Ok(false) };
+        Ok(self.cards.likeness_to(embedder, &[phrase], &[self.skill])?[0][0] < FAR)
+    }
+
     /// Keeps the phrases that are about the skill, the nearest first. It keeps all if the index lacks the skill.
     pub fn weigh(&self, mut mined: Vec<Mined>) -> Result<Vec<Mined>> {
         let Some(embedder) = &self.embedder else { return Ok(mined) };
@@ -35,7 +43,7 @@ impl<'a> CardMeaning<'a> {
         let likenesses = self.cards.likeness_to(embedder, &texts, &[self.skill])?.concat();
         let placed = mined.into_iter().zip(likenesses).enumerate();
         let mut kept: Vec<(f32, Mined)> = placed
-            .filter(|(_, (_, likeness))| *likeness >= LEAST_LIKENESS)
+            .filter(|(_, (one, likeness))| *likeness >= if one.is_central { FAR } else { LEAST_LIKENESS })
             .map(|(place, (one, likeness))| (likeness - PLACE_COST * place as f32, one))
             .collect();
         kept.sort_by(|a, b| b.0.total_cmp(&a.0));

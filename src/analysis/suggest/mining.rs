@@ -1,31 +1,36 @@
-//! One skill's text beside its library, and the questions that can be put with its words.
+//! One skill's text beside its library: which of its words are names, and which set it apart.
 
 use std::collections::{HashMap, HashSet};
 
-use super::actions::{Action, actions};
-use crate::analysis::english::{self, VerbForm};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use super::subject::{Product, technologies};
 use crate::analysis::survey::{Member, Survey};
+use crate::analysis::{english, lexicon, purpose};
 use crate::skill::parse;
-use crate::text::{clipped, collapse, content_words, spaced_words, split_description};
+use crate::text::{clipped, content_words, spaced_words};
 
 /// A word sets a skill apart if at most one description in this many has it.
 const RARITY: usize = 12;
 /// In a small library, a word that this many descriptions have still does.
 const ALWAYS_RARE: usize = 2;
-/// No more of a description, or of a "When to use" section, is mined.
+/// No more of a "When to use" section is mined.
 const MAX_MINED_CHARS: usize = 3000;
 /// Words are looked for together in this much of a body.
 const MAX_SEARCHED_BYTES: usize = 1 << 17;
-/// The endings of nouns that need no article, as in "help with caching".
-const BARE_ENDINGS: [&str; 9] = ["s", "ing", "tion", "sion", "ment", "ity", "ance", "ence", "ery"];
+/// A word that fewer than this percentage of libraries use belongs to a trade.
+const UNCOMMON: u8 = 40;
 
+/// The origin of what comes from a skill's name.
+pub const NAME: &str = "its name";
 /// The origin of what comes from a "When to use" section.
 pub const OCCASIONS: &str = "when to use it";
 
+#[derive(Clone)]
 pub struct Mined {
     pub text: String,
     pub origin: &'static str,
-    /// Whether it has a telling word of the skill's name.
+    /// Whether it names the skill's subject.
     pub is_central: bool,
 }
 
@@ -37,11 +42,14 @@ pub struct Miner<'a> {
     pub(super) requests: &'a [String],
     /// Its description, less what it is not for.
     pub(super) purpose: String,
+    /// The `spaced_words` of what its description gives to other skills.
+    pub(super) handed_over: String,
+    pub(super) product: Option<Product>,
     /// The text under its "When to use" heading.
     pub(super) occasions: String,
     /// Whether another skill has its body, which then says nothing of this one.
     pub(super) is_from_template: bool,
-    /// How often its body has each word, by its exact spelling.
+    /// How often its prose has each word, by its exact spelling.
     spellings: foldhash::HashMap<&'a str, usize>,
     /// The words of its description that open no sentence, as they are spelt.
     mid_sentence: HashSet<String>,
@@ -51,12 +59,7 @@ pub struct Miner<'a> {
 }
 
 impl<'a> Miner<'a> {
-    /// A description that `is_boilerplate` is not mined.
-    pub fn new(survey: &'a Survey, member: &'a Member, requests: &'a [String], is_boilerplate: bool) -> Self {
-        let mut spellings = foldhash::HashMap::default();
-        for token in member.body().split(|c: char| !c.is_alphanumeric()) {
-            *spellings.entry(token).or_default() += 1;
-        }
+    pub fn new(survey: &'a Survey, member: &'a Member, requests: &'a [String], purpose: String) -> Self {
         let mut claims: HashMap<String, usize> = HashMap::new();
         for other in survey.members.iter().filter(|other| other.mirror_key != member.mirror_key) {
             let said = content_words(&format!("{} {}", other.skill.name, other.skill.description));
@@ -64,94 +67,30 @@ impl<'a> Miner<'a> {
                 *claims.entry(word).or_default() += 1;
             }
         }
-        let description = collapse(&format!("{}. {}", member.skill.description, member.skill.when_to_use));
-        let purpose = split_description(&clipped(&description, MAX_MINED_CHARS)).favouring;
-        // A sentence that hands over to another skill is about that one.
-        let is_own = |sentence: &&str| !sentence.starts_with("For ") && !sentence.starts_with("Related");
-        let sentences: Vec<&str> = english::sentences(&purpose).filter(is_own).collect();
-        let later_tokens = sentences.iter().flat_map(|sentence| sentence.split_whitespace().skip(1));
+        let later_tokens =
+            english::sentences(&purpose).flat_map(|sentence| sentence.split_whitespace().skip(1));
         let bare = |token: &str| token.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
         let is_twin =
             |other: &Member| other.body_hash == member.body_hash && other.skill.name != member.skill.name;
         let is_from_template = survey.members.iter().any(is_twin);
         let occasions = if is_from_template { String::new() } else { parse::occasions(&member.document) };
-        Self {
+        let mid_sentence = later_tokens.map(bare).collect();
+        let mut miner = Self {
             survey,
             member,
             requests,
-            purpose: if is_boilerplate { String::new() } else { sentences.join(". ") },
+            purpose,
+            handed_over: spaced_words(&purpose::clauses(survey, member).1),
+            product: None,
             occasions: clipped(&occasions, MAX_MINED_CHARS),
             is_from_template,
-            spellings,
-            mid_sentence: later_tokens.map(bare).collect(),
+            spellings: spellings_in_prose(member.body()),
+            mid_sentence,
             name_words: content_words(&member.skill.name),
             claims,
-        }
-    }
-
-    /// The questions that its description, its requests and its occasions put, those about its own subject first.
-    pub fn questions(&self) -> Vec<Mined> {
-        let requests = self.requests.iter().map(|request| (request.as_str(), "its requests"));
-        let texts = [(self.purpose.as_str(), "its description")].into_iter().chain(requests);
-        let mut found = Vec::new();
-        for (text, origin) in texts.chain([(self.occasions.as_str(), OCCASIONS)]) {
-            found.extend(actions(text).into_iter().filter_map(|action| self.question(action, origin)));
-        }
-        found.sort_by_key(|mined| !mined.is_central);
-        found
-    }
-
-    fn question(&self, mut action: Action, origin: &'static str) -> Option<Mined> {
-        let words: Vec<&str> = action.object.iter().map(String::as_str).collect();
-        let is_praise = |at: &usize| english::is_praise(words[*at]) && !self.is_compound(&words[*at..]);
-        let praise = (0..words.len()).take_while(is_praise).count();
-        action.drop_first(praise);
-        // A long object still says the same without its first words, if the rest is a term of the subject.
-        let excess = action.excess();
-        action.drop_first(excess);
-        let words: Vec<&str> = action.object.iter().map(String::as_str).collect();
-        let object = words.join(" ");
-        let is_central = self.has_name_word(&object);
-        let says_enough = match words[..] {
-            [] => false,
-            [word] => {
-                is_central
-                    && !english::is_everyday_name(word)
-                    && (self.is_name(word) || self.is_whole_subject(word))
-            }
-            [.., head] => is_central || (!english::is_vague(head) && self.is_telling(&object)),
         };
-        let least_uses = if excess > 0 || origin == OCCASIONS { 1 } else { usize::from(!is_central) };
-        let is_aside = !is_central && (excess > 0 || origin == OCCASIONS);
-        (says_enough && !is_aside && self.uses(&object) >= least_uses).then(|| Mined {
-            text: action.question(),
-            origin,
-            is_central,
-        })
-    }
-
-    /// "help with" and a term of its subject, where that is grammatical.
-    pub fn plea_about(&self, term: &Mined) -> Option<Mined> {
-        let words: Vec<&str> = term.text.split(' ').collect();
-        let head = *words.last()?;
-        let opens_with_verb = english::verb(words[0]).is_some_and(|(_, form)| form == VerbForm::Plain);
-        let is_bare = BARE_ENDINGS.iter().any(|ending| head.ends_with(ending)) || self.is_said_bare(&words);
-        let reads_well = (self.is_name(head) || is_bare || head.contains('/'))
-            && (!opens_with_verb || head.ends_with("ing"));
-        let is_subject = words.iter().all(|word| self.is_in_name(word) || self.is_name(word))
-            || words.iter().filter(|word| self.is_in_name(word)).count() > 1;
-        (term.is_central && is_subject && reads_well && term.text.is_ascii())
-            .then(|| Mined { text: format!("help with {}", term.text), ..*term })
-    }
-
-    /// Whether its description has these words as a whole object with no article, as in "Brew green tea".
-    fn is_said_bare(&self, words: &[&str]) -> bool {
-        english::sentences(&self.purpose).flat_map(english::items).any(|item| {
-            let object = item.get(1..).unwrap_or_default();
-            let length = object.iter().position(|word| english::ends_phrase(word)).unwrap_or(object.len());
-            english::verb(item[0]).is_some()
-                && object[..length].join(" ").eq_ignore_ascii_case(&words.join(" "))
-        })
+        miner.product = miner.find_product();
+        miner
     }
 
     /// The library's skills, but for this one and its namesakes.
@@ -160,15 +99,21 @@ impl<'a> Miner<'a> {
     }
 
     /// How often its body has a phrase, in the singular or the plural.
-    fn uses(&self, phrase: &str) -> usize {
+    pub(super) fn uses(&self, phrase: &str) -> usize {
         let body = self.member.body_words();
         let searched = &body[..body.floor_char_boundary(MAX_SEARCHED_BYTES)];
         searched.matches(spaced_words(phrase).trim_end().trim_end_matches('s')).count()
     }
 
-    /// Whether the first two words belong together, as in "smart contracts".
-    pub(super) fn is_compound(&self, words: &[&str]) -> bool {
-        words.len() > 1 && self.uses(&words[..2].join(" ")) > 2
+    /// How many words at the front of a noun phrase only praise or describe it. Those of "smart contracts" do not.
+    pub(super) fn idle_words(&self, words: &[&str]) -> usize {
+        let is_idle = |two: &&[&str]| {
+            let is_modifier = !lexicon::is_noun(two[0]) && !self.is_name(two[0]) && !self.is_in_name(two[0]);
+            (english::is_praise(two[0]) || is_modifier)
+                && self.uses(&two.join(" ")) < if english::is_praise(two[0]) { 3 } else { 2 }
+                && (lexicon::commonness(two[0]) > 0 || !english::may_be_noun(two[0]) || two[0].contains('-'))
+        };
+        words.windows(2).take_while(is_idle).count()
     }
 
     pub(super) fn is_in_name(&self, text: &str) -> bool {
@@ -201,12 +146,16 @@ impl<'a> Miner<'a> {
         let is_marked = self.mid_sentence.contains(word);
         let is_initials = is_marked && (2..=3).contains(&first.len()) && !first.contains(char::is_lowercase);
         let lower = first.to_lowercase();
-        first != lower
-            && (has_inner_capital
-                || (is_initials && !english::is_praise(first))
-                || (is_marked && self.is_whole_subject(word))
-                || (is_marked && 3 * count(first) > count(&lower))
-                || count(first) > 2 * count(&lower).max(1))
+        if first == lower || has_inner_capital {
+            has_inner_capital
+        } else if lexicon::commonness(first) > 0 {
+            technologies(word).count() > 0 && (is_marked || count(first) > count(&lower))
+                || (is_marked && !english::ends_phrase(first) && count(first) > count(&lower))
+        } else {
+            is_initials
+                || (is_marked && 3 * count(first) >= count(&lower))
+                || count(first) > 2 * count(&lower)
+        }
     }
 
     /// The words in lower case, but for names.
@@ -215,23 +164,76 @@ impl<'a> Miner<'a> {
         tokens.map(spell).collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether the text has a word of the skill's name that most other skills lack.
-    pub(super) fn has_name_word(&self, text: &str) -> bool {
+    /// Whether a phrase names the skill's subject: by its product, a telling word of its name, or two of any kind.
+    pub(super) fn is_central(&self, text: &str) -> bool {
         let most = (self.survey.members.len() / 3).max(ALWAYS_RARE);
-        let is_own = |word: &String| {
-            self.name_words.contains(word) && !english::is_vague(word) && self.claims_on(word) <= most
+        let mut own = content_words(text);
+        own.retain(|word| self.name_words.contains(word));
+        let is_telling = |word: &String| {
+            !english::is_vague(word)
+                && !english::is_everyday_name(word)
+                && !lexicon::is_everyday(word)
+                && !english::is_adjective(word)
+                && self.claims_on(word) <= most
         };
-        content_words(text).iter().any(is_own)
+        self.has_product(text) || own.len() > 1 || own.iter().any(is_telling)
     }
 
-    /// Whether the text has a word that few other skills describe themselves with.
-    pub(super) fn is_telling(&self, text: &str) -> bool {
+    /// Whether a phrase is a term of the trade: its body repeats it, and it has a word that few others use.
+    pub(super) fn is_jargon(&self, text: &str) -> bool {
         let most = (self.survey.members.len() / RARITY).max(ALWAYS_RARE);
-        self.has_name_word(text)
-            || content_words(text).iter().any(|word| !english::is_vague(word) && self.claims_on(word) <= most)
+        let is_rare = |word: &str| {
+            lexicon::commonness(word) < UNCOMMON
+                && !english::is_everyday_name(word)
+                && content_words(word).iter().all(|word| self.claims_on(word) <= most)
+        };
+        !text.rsplit(' ').next().is_some_and(english::is_vague)
+            && text.split(' ').any(is_rare)
+            && self.uses(text) > 1
     }
 
-    fn claims_on(&self, word: &str) -> usize {
-        self.claims.get(word).copied().unwrap_or(0)
+    /// Whether a noun phrase says what this skill does with its product, once that stands before it.
+    pub(super) fn may_follow_product(&self, text: &str, product: &Product) -> bool {
+        let words = content_words(text);
+        let is_in_name = !product.spelt_as.is_empty();
+        let is_telling = |word: &String| {
+            !english::is_vague(word)
+                && (self.name_words.contains(word)
+                    || (!product.is_shared && is_in_name)
+                    || (is_in_name
+                        && words.len() > 1
+                        && self.claims_on(word) <= (self.survey.members.len() / RARITY).max(ALWAYS_RARE)))
+        };
+        let is_bare_word = words.len() == 1 && lexicon::is_everyday(text) && !self.is_whole_subject(text);
+        words.iter().any(is_telling)
+            && !is_bare_word
+            && !words.last().is_some_and(|head| english::is_vague(head))
+            && self.uses(text) > 1
     }
+
+    pub(super) fn claims_on(&self, word: &str) -> usize {
+        content_words(word).first().and_then(|word| self.claims.get(word)).copied().unwrap_or(0)
+    }
+}
+
+/// Counts the words of a body by their spelling. Code writes names in lower case, and headings give any word a capital.
+fn spellings_in_prose(body: &str) -> foldhash::HashMap<&str, usize> {
+    let mut spellings = foldhash::HashMap::default();
+    let mut is_skipped = false;
+    for (event, range) in Parser::new(body).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::Heading { .. }) => is_skipped = true,
+            Event::End(TagEnd::CodeBlock | TagEnd::Heading(_)) => is_skipped = false,
+            Event::Text(_) if !is_skipped => {
+                let is_address =
+                    |token: &&str| token.starts_with(char::is_lowercase) && token.contains(['/', '_']);
+                let tokens = body[range].split_whitespace().filter(|token| !is_address(token));
+                for word in tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric())) {
+                    *spellings.entry(word).or_default() += 1;
+                }
+            }
+            _ => {}
+        }
+    }
+    spellings
 }

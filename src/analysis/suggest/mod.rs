@@ -3,20 +3,23 @@
 //! Where input is lacking it says so, and does not pad.
 
 mod actions;
-mod boilerplate;
 mod candidates;
 mod draft;
 mod meaning;
 mod mining;
+mod questions;
 mod selection;
+mod subject;
 mod terms;
+mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::candidates::{Candidates, TriggerCandidate};
+use self::candidates::{Candidates, Claim, TriggerCandidate};
 pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 use self::selection::{OverlapReducer, Selection, Swap};
 use crate::analysis::checks::Checks;
+use crate::analysis::english::{self, VerbForm};
 use crate::analysis::policy::{Audience, Profile};
 use crate::analysis::repair::{self, Change, Edit};
 use crate::analysis::routing::route;
@@ -30,6 +33,11 @@ use crate::error::{Failure, Result};
 use crate::math::Jaccard;
 use crate::reader::Reader;
 use crate::text::{Tier, clipped, spaced_words};
+
+/// The fewest triggers of a ready draft for a skill that is not in the house style, which asks for five.
+///
+/// The method allows as few to a skill with a single vocabulary. A set is not padded to reach more.
+const MIN_OUTSIDE_STYLE: usize = 3;
 
 impl Library {
     /// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
@@ -103,11 +111,11 @@ fn suggest(
     let mut draft =
         Draft { skill: member.map(|member| member.id().to_owned()), name: name.clone(), ..Draft::default() };
 
-    let Candidates { technical, conversational, mined, .. } =
+    let Candidates { technical, conversational, mined, subject, lacks_subject, .. } =
         Candidates::new(survey, index, member, &calibrator, &mut draft).gather(options, requests)?;
     let keeps_written = member.is_some() && survey.policy.profile == Profile::Auto;
     let mut selection = if keeps_written {
-        Selection::around_written(technical, conversational)
+        Selection::around_written(technical, conversational, subject.as_deref())
     } else {
         Selection::new(technical, conversational)
     };
@@ -158,7 +166,12 @@ fn suggest(
     };
     let audited_rate =
         pass_rate(draft.texts().iter().map(|text| as_audited(text)).collect::<Vec<_>>().iter());
-    judge(&mut draft, &selection, options, audited_rate, keeps_written);
+    let least =
+        if member.is_some_and(|member| !member.in_house_style) { MIN_OUTSIDE_STYLE } else { MIN_TRIGGERS };
+    if lacks_subject {
+        draft.missing.push("a term that names its subject".into());
+    }
+    judge(&mut draft, &selection, options, audited_rate, keeps_written, least);
     Ok(draft)
 }
 
@@ -265,20 +278,26 @@ fn audience_map(given: &[Audience], draft: &Draft) -> Vec<Audience> {
     rows
 }
 
-/// `audited_rate` is the pass rate that an audit would find.
+/// `audited_rate` is the pass rate that an audit would find, and `least` the fewest triggers of a ready draft.
 fn judge(
     draft: &mut Draft,
     selection: &Selection,
     options: &SuggestOptions,
     audited_rate: f64,
     keeps_written: bool,
+    least: usize,
 ) {
     let technical = selection.count(Tier::Technical);
     let count = |test: fn(&TriggerCandidate) -> bool| {
         selection.chosen.iter().filter(|candidate| test(candidate)).count()
     };
+    // "Write an ADR" is technical by the method's test, and yet anyone might say it.
+    let is_order = |candidate: &TriggerCandidate| {
+        let verb = candidate.text.split_once(' ').and_then(|(first, _)| english::verb(first));
+        candidate.claim > Claim::Filler && verb.is_some_and(|(_, form)| form == VerbForm::Plain)
+    };
     let phrases = if keeps_written {
-        selection.count(Tier::Conversational)
+        selection.count(Tier::Conversational) + if least < MIN_TRIGGERS { count(is_order) } else { 0 }
     } else {
         count(TriggerCandidate::is_template)
     };
@@ -290,7 +309,7 @@ fn judge(
     let lacks = [
         (is_new && draft.name.is_empty(), "a name".to_owned()),
         (is_new && options.actions.is_empty(), "an action: a verb and its object".to_owned()),
-        (keeps_written && total < MIN_TRIGGERS, format!("triggers: it has {total} of {MIN_TRIGGERS}")),
+        (keeps_written && total < least, format!("triggers: it has {total} of {least}")),
         (technical < least_technical, format!("technical terms: it has {technical} of {least_technical}")),
         (
             phrases < least_phrases,
@@ -301,7 +320,7 @@ fn judge(
             "shorter phrases: too many of them fit no template".to_owned(),
         ),
     ];
-    draft.missing = lacks.into_iter().filter(|(holds, _)| *holds).map(|(_, what)| what).collect();
+    draft.missing.extend(lacks.into_iter().filter(|(holds, _)| *holds).map(|(_, what)| what));
     for overlap in draft.overlaps.iter().filter(|overlap| overlap.exceeds) {
         let advice = format!(
             "terms that set it apart from {}; failing that, merge the two or state their boundary",
@@ -323,5 +342,12 @@ fn judge(
     let most = if keeps_written { usize::MAX } else { MAX_TRIGGERS };
     draft.approved =
         draft.pass_rate >= MIN_PASS_RATE && (MIN_TRIGGERS..=most).contains(&draft.triggers.len());
-    draft.ready = draft.approved && draft.missing.is_empty();
+    draft.ready =
+        draft.pass_rate >= MIN_PASS_RATE && (least..=most).contains(&total) && draft.missing.is_empty();
+    if draft.ready && total < MIN_TRIGGERS {
+        draft.notes.push(format!(
+            "It has {total} triggers, and once they are written the audit asks for {MIN_TRIGGERS} (trigger-too-few). \
+             --term, --action and --concern supply more."
+        ));
+    }
 }

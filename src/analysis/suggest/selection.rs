@@ -35,11 +35,17 @@ impl Selection {
     }
 
     /// Keeps all that a person wrote, however many, and fills only the gaps that this leaves.
-    pub fn around_written(technical: Vec<TriggerCandidate>, conversational: Vec<TriggerCandidate>) -> Self {
+    ///
+    /// `subject` is a candidate that names what the skill is about, where nothing that was written does.
+    pub fn around_written(
+        technical: Vec<TriggerCandidate>,
+        conversational: Vec<TriggerCandidate>,
+        subject: Option<&str>,
+    ) -> Self {
         let (chosen, fillers): (Vec<_>, Vec<_>) = technical
             .into_iter()
             .chain(conversational)
-            .partition(|candidate| candidate.claim > Claim::Filler);
+            .partition(|candidate| candidate.claim > Claim::Filler || Some(&*candidate.text) == subject);
         let mut selection = Self { chosen, overflow: fillers };
         selection.complete();
         selection

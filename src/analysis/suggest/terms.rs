@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::mining::{Mined, Miner, OCCASIONS};
+use super::mining::{Mined, Miner, NAME, OCCASIONS};
+use super::subject::technologies;
 use crate::analysis::english::{self, VerbForm};
+use crate::analysis::lexicon;
 use crate::analysis::survey::{PhraseFinder, is_broad_share};
-use crate::text::{content_words, spaced_words, words};
+use crate::text::{content_words, is_stop, spaced_words};
 
 const MAX_TERM_WORDS: usize = 3;
 /// The most distinct terms that are counted in one body.
 const MAX_CANDIDATES: usize = 500;
 /// The most other skills that may describe themselves with a term of this one's subject.
 const MAX_CLAIMS: usize = 4;
-/// A shorter word that is no name has too many meanings to stand alone.
-const MIN_LONE_LETTERS: usize = 9;
 
 /// A list of terms without quotes, as in "Triggers on caching, Redis and eviction".
 static TERM_LIST: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +29,6 @@ static TERM_LIST: LazyLock<Regex> = LazyLock::new(|| {
 enum TermSource {
     List,
     Requests,
-    Name,
     Title,
     FirstSentence,
     Description,
@@ -43,7 +42,7 @@ impl TermSource {
     fn weight(self) -> f32 {
         match self {
             Self::List => 2.5,
-            Self::Requests | Self::Name | Self::Title => 1.5,
+            Self::Requests | Self::Title => 1.5,
             Self::FirstSentence => 1.0,
             Self::Description | Self::Tags => 0.5,
             Self::Occasions => -0.5,
@@ -55,7 +54,6 @@ impl TermSource {
         match self {
             Self::List | Self::FirstSentence | Self::Description => "its description",
             Self::Requests => "its requests",
-            Self::Name => "its name",
             Self::Title => "its title",
             Self::Tags => "its tags",
             Self::Occasions => OCCASIONS,
@@ -72,14 +70,32 @@ struct FoundTerm {
 }
 
 impl Miner<'_> {
+    /// Its name as a term, with its product if the name leaves that out.
+    pub fn subject(&self) -> Option<Mined> {
+        let mut words = self.spoken_name();
+        let (first, head) = (words.first()?.clone(), words.last()?.clone());
+        // With a product before it, "speech to text" would be a phrase that fits no template.
+        let takes_product = !self.has_product(&words.join(" ")) && !words.iter().any(|word| is_stop(word));
+        let is_product = |word: &str| self.product.as_ref().is_some_and(|product| product.name == word);
+        let is_thing = is_product(&head) || self.is_name(&head) || lexicon::is_noun(&head) || head == "user";
+        if let Some(product) = self.product.as_ref().filter(|_| takes_product) {
+            let takes_object = words.len() > 1 && self.is_order(&first);
+            words.insert(usize::from(takes_object), product.name.clone());
+        }
+        let says_enough = match (&words[..], &self.product) {
+            ([_], Some(product)) => !product.is_shared || content_words(&self.member.skill.name).len() == 1,
+            ([word], None) => !lexicon::is_too_common_alone(word) && !english::is_everyday_name(word),
+            _ => true,
+        };
+        (is_thing && says_enough).then(|| Mined { text: words.join(" "), origin: NAME, is_central: true })
+    }
+
     /// The terms that stand for this skill and no other, the most telling first.
-    ///
-    /// Those that `will_be_weighed` by their meaning need less evidence from the body.
-    pub fn terms(&self, will_be_weighed: bool) -> Vec<Mined> {
+    pub fn terms(&self) -> Vec<Mined> {
         let mut seen = HashSet::new();
         let mut found = self.found_terms();
         found.sort_by_key(|term| term.is_part);
-        found.retain(|term| self.is_term(term) && seen.insert(content_words(&term.text)));
+        found.retain(|term| self.is_term(&term.text) && seen.insert(content_words(&term.text)));
         found.truncate(MAX_CANDIDATES);
         // Without its ending, a phrase finds its singular and its plural.
         let stem = |term: &FoundTerm| spaced_words(&term.text).trim_end().trim_end_matches('s').to_owned();
@@ -95,52 +111,82 @@ impl Miner<'_> {
             self.survey.bodies_with(&found.iter().map(|term| term.text.as_str()).collect::<Vec<_>>());
 
         let mut scored = Vec::new();
-        for (at, FoundTerm { text, source, is_part }) in found.iter().enumerate() {
-            let is_central = *source == TermSource::Name || self.has_name_word(text);
-            let is_lone = !text.contains(' ');
-            let has_name = text.split(' ').any(|word| self.is_name(word));
-            // The body is the evidence that a run of words is a term, and that a name is more than an aside.
-            let is_described = matches!(source, TermSource::FirstSentence | TermSource::Description);
-            let has_vague_head = text.rsplit(' ').next().is_some_and(english::is_vague);
-            let least_uses = match source {
-                TermSource::List | TermSource::Name => 0,
-                _ if will_be_weighed && is_described && !is_lone && !has_vague_head => usize::from(*is_part),
-                TermSource::Heading => 3,
-                _ if is_lone && !is_central => 3,
-                TermSource::Occasions => 2,
-                TermSource::Title if !is_part => 1,
-                _ if *is_part || has_vague_head => 2,
-                _ if is_central && is_described => 0,
-                TermSource::Requests | TermSource::FirstSentence => 1,
-                _ => 2,
-            };
-            let is_aside = !is_central
-                && (*is_part
-                    || has_vague_head
-                    || matches!(source, TermSource::Heading | TermSource::Occasions)
-                    || is_broad_share(holding[at], bodies));
+        for (at, term) in found.iter().enumerate() {
             // The "Native" of "React Native" is no term.
-            let is_fragment = *is_part
+            let is_fragment = term.is_part
                 && (0..found.len()).any(|longer| {
                     longer != at && stems[longer].contains(&stems[at]) && 3 * uses[longer] >= 2 * uses[at]
                 });
-            let most_claims =
-                if is_central { MAX_CLAIMS } else { usize::from(!is_lone) + usize::from(will_be_weighed) };
-            if uses[at] >= least_uses
-                && !is_aside
-                && !is_fragment
-                && (claims[at] <= most_claims || *source == TermSource::Name)
-            {
-                let score = source.weight() + (1.0 + uses[at].min(12) as f32).ln()
+            if is_fragment || uses[at] < self.least_uses(term) || claims[at] > MAX_CLAIMS {
+                continue;
+            }
+            let is_shared = claims[at] > 1 || is_broad_share(holding[at], bodies);
+            if let Some(mined) = self.tied_to_subject(term, is_shared) {
+                let score = term.source.weight() + (1.0 + uses[at].min(12) as f32).ln()
                     - 0.5 * (holding[at].max(1) as f32).ln()
                     - 0.4 * claims[at] as f32
-                    + 1.5 * f32::from(is_central)
-                    + 0.7 * f32::from(has_name);
-                scored.push((score, Mined { text: text.clone(), origin: source.origin(), is_central }));
+                    + 1.0 * f32::from(mined.is_central)
+                    + 1.0 * f32::from(self.is_central(&term.text));
+                scored.push((score, mined));
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().map(|(_, mined)| mined).collect()
+    }
+
+    /// How often the body must use a run of words, to show that it is a term and not just the description's wording.
+    fn least_uses(&self, FoundTerm { text, source, is_part }: &FoundTerm) -> usize {
+        match source {
+            TermSource::List | TermSource::Requests => 0,
+            TermSource::Heading => 3,
+            _ if *is_part || text.rsplit(' ').next().is_some_and(english::is_vague) => 3,
+            _ => 2,
+        }
+    }
+
+    /// The term with the skill's product before it, or as it is if it names the subject or can stand alone.
+    ///
+    /// One that other skills have a share in cannot.
+    fn tied_to_subject(&self, term: &FoundTerm, is_shared: bool) -> Option<Mined> {
+        let FoundTerm { text, source, is_part } = term;
+        let mined = |text: String, is_central| Some(Mined { text, origin: source.origin(), is_central });
+        let words: Vec<&str> = text.split(' ').collect();
+        let has_name = words.iter().any(|word| self.is_name(word));
+        let is_aside = *is_part || matches!(source, TermSource::Heading | TermSource::Occasions);
+        // A product alone says too little where the skill is for one job with it, such as a migration.
+        let is_name = |word: &str| self.is_name(word) || self.has_product(word);
+        let lacks_job =
+            || words.iter().all(|word| is_name(word)) && !self.spoken_name().iter().all(|word| is_name(word));
+        match &self.product {
+            Some(_) if lacks_job() => return None,
+            Some(product) if *text == product.name => {
+                return mined(text.clone(), true).filter(|_| !product.is_shared);
+            }
+            Some(_) if self.has_product(text) => {
+                return mined(text.clone(), true).filter(|_| words.len() > 1);
+            }
+            Some(product) if !has_name => {
+                let is_whole = words.len() > 1 || lexicon::needs_no_article(text);
+                let fits = words.len() + product.prefix.split(' ').count() <= MAX_TERM_WORDS + 1;
+                let suits = is_whole && fits && !is_aside && self.may_follow_product(text, product);
+                return mined(format!("{} {text}", product.prefix), true).filter(|_| suits);
+            }
+            None if words.len() > 1 && self.is_central(text) => return mined(text.clone(), true),
+            _ => {}
+        }
+        let is_asked = matches!(source, TermSource::List | TermSource::Requests);
+        let stands_alone = match words[..] {
+            // A technology that it only mentions is the subject of other skills.
+            [word] => {
+                lexicon::commonness(word) == 0
+                    && !english::is_everyday_name(word)
+                    && technologies(word).count() == 0
+                    && (is_asked || (has_name && word.len() > 3 && self.uses(word) > 2))
+            }
+            _ if is_asked => !words.iter().all(|word| lexicon::is_everyday(word)),
+            _ => self.is_jargon(text),
+        };
+        mined(text.clone(), false).filter(|_| stands_alone && !is_aside && !is_shared)
     }
 
     fn found_terms(&self) -> Vec<FoundTerm> {
@@ -156,11 +202,10 @@ impl Miner<'_> {
             found.extend(items.map(|item| whole(item.trim_matches('`').to_owned(), TermSource::List)));
         }
         found.extend(self.repeated_in_requests().into_iter().map(|text| whole(text, TermSource::Requests)));
-        found.extend(self.name_as_phrase().map(|text| whole(text, TermSource::Name)));
         let sections = &self.member.document.sections;
-        if let Some(title) = sections.iter().find_map(|section| section.headings.first()) {
+        if let Some(title) = self.title() {
             let in_title = self.noun_phrases(title, TermSource::Title);
-            found.extend(in_title.into_iter().filter(|term| self.has_name_word(&term.text)));
+            found.extend(in_title.into_iter().filter(|term| self.is_central(&term.text)));
         }
         for (place, sentence) in english::sentences(&self.purpose).enumerate() {
             let source = if place == 0 { TermSource::FirstSentence } else { TermSource::Description };
@@ -173,15 +218,6 @@ impl Miner<'_> {
             found.push(whole(self.spelt(words), TermSource::Heading));
         }
         found
-    }
-
-    /// Its name as words, if its description has them all. Otherwise the name is a label that nobody says.
-    fn name_as_phrase(&self) -> Option<String> {
-        let described: Vec<&str> = self.purpose.split(|c: char| !c.is_alphanumeric()).collect();
-        let words = words(&self.member.skill.name);
-        let said = |word: &String| described.iter().copied().find(|token| token.eq_ignore_ascii_case(word));
-        let said: Vec<&str> = words.iter().map(said).collect::<Option<_>>()?;
-        (said.len() > 1).then(|| self.spelt(said.into_iter()))
     }
 
     fn repeated_in_requests(&self) -> Vec<String> {
@@ -201,33 +237,25 @@ impl Miner<'_> {
     /// The runs of words between a text's verbs and small words, and those of their parts that might stand alone.
     fn noun_phrases(&self, text: &str, source: TermSource) -> Vec<FoundTerm> {
         let mut found = Vec::new();
+        // A request is itself a question, and its terms come after the question word.
+        let openers = match source {
+            TermSource::Requests => "when whenever if",
+            _ => "when whenever if that which who whether where why how so",
+        };
         for sentence in english::sentences(text) {
             for (place, item) in english::items(sentence).into_iter().enumerate() {
                 // What follows "when" is a clause, whose verb would be taken for a noun, unless it opens with a gerund.
-                let is_clause =
-                    |two: &[&str]| english::is_among(two[0], "when whenever if") && !two[1].ends_with("ing");
+                let is_clause = |two: &[&str]| english::is_among(two[0], openers) && !two[1].ends_with("ing");
                 let item = &item[..item.windows(2).position(is_clause).unwrap_or(item.len())];
                 for (order, run) in item.split(|word| english::ends_phrase(word)).enumerate() {
                     let opens_sentence = place == 0 && order == 0 && source != TermSource::Title;
-                    let is_verb = |word: &&str| match english::verb(word) {
-                        Some((_, form)) => run.len() > 2 || opens_sentence || form != VerbForm::Plain,
-                        // No list has every verb, and a description mostly opens with one.
-                        None if run.len() > 2 && word.ends_with("ing") => !self.has_name_word(word),
-                        None => {
-                            opens_sentence
-                                && (run.len() == 1 || word.ends_with('s'))
-                                && !self.has_name_word(word)
-                        }
-                    };
-                    let run = &run[usize::from(run.first().is_some_and(is_verb))..];
-                    let is_praise =
-                        |at: &usize| english::is_praise(run[*at]) && !self.is_compound(&run[*at..]);
-                    let run = &run[(0..run.len()).take_while(is_praise).count()..];
+                    let run = &run[usize::from(self.opens_with_verb(run, opens_sentence))..];
+                    let run = &run[self.idle_words(run)..];
                     for end in 1..=run.len() {
                         // A word that only qualifies the next, like the "rate" of "rate limits", ends no term.
                         let may_end = run
                             .get(end)
-                            .is_none_or(|next| english::is_vague(next) || self.is_name(run[end - 1]));
+                            .is_none_or(|next| english::is_vague(next) || self.has_product(run[end - 1]));
                         for start in (end.saturating_sub(MAX_TERM_WORDS)..end).filter(|_| may_end) {
                             let text = self.spelt(run[start..end].iter().copied());
                             found.push(FoundTerm { text, source, is_part: end - start < run.len() });
@@ -239,38 +267,58 @@ impl Miner<'_> {
         found
     }
 
-    fn is_term(&self, FoundTerm { text, source, .. }: &FoundTerm) -> bool {
-        let tokens: Vec<&str> = text.split(' ').collect();
-        // A package such as `google/wire` is a name, though it has a slash.
-        if tokens.len() == 1 && text.matches('/').count() == 1 {
-            return text.split('/').all(|part| english::is_plain(part) && self.is_in_name(part));
+    fn opens_with_verb(&self, run: &[&str], opens_sentence: bool) -> bool {
+        let Some(&first) = run.first().filter(|first| !self.is_name(first)) else { return false };
+        match english::verb(first) {
+            // Most plain verbs are nouns too, as in "design tokens".
+            Some((_, VerbForm::Plain)) => {
+                opens_sentence || lexicon::is_verb(first) || !lexicon::is_noun(first)
+            }
+            Some(_) => run.len() > 1 || opens_sentence,
+            // No list has every verb, and a description mostly opens with one.
+            None => {
+                let is_inflected = run.len() > 1 && (first.ends_with("ing") || lexicon::is_plural(first));
+                (is_inflected || lexicon::is_verb(first) || (opens_sentence && run.len() == 1))
+                    && !self.is_in_name(first)
+            }
         }
+    }
+
+    /// Whether a run of words has the shape of a noun phrase.
+    fn is_term(&self, text: &str) -> bool {
+        let tokens: Vec<&str> = text.split(' ').collect();
+        let Some((&head, modifiers)) = tokens.split_last() else { return false };
         let is_reference =
             |token: &str| token.contains('-') && !self.survey.resolver.candidates("", token).is_empty();
-        let is_clean = tokens.len() <= MAX_TERM_WORDS
-            && tokens.iter().all(|token| {
-                english::is_plain(token) && !english::ends_phrase(token) && !is_reference(token)
-            });
-        let is_listed = *source == TermSource::List;
-        let reads_as_term = match tokens[..] {
-            [word] => {
-                let is_subject = word.len() >= MIN_LONE_LETTERS && self.is_whole_subject(word);
-                word.len() > 2
-                    && (is_listed || is_subject || self.is_name(word))
-                    && !english::is_everyday_name(word)
-                    && !english::is_vague(word)
-                    && english::may_be_noun(word)
-                    && english::verb(word).is_none()
-            }
-            [.., head] => {
-                let is_version = head.starts_with(char::is_numeric) && !head.contains(char::is_uppercase);
-                english::may_be_noun(head)
-                    && !is_version
-                    && !english::is_among(head, "skill skills guide")
-                    && (self.is_name(head) || !english::is_adjective(head))
-            }
-            [] => false,
+        let is_clean = |token: &&str| {
+            self.is_package(token)
+                || (english::is_plain(token) && !english::ends_phrase(token) && !is_reference(token))
         };
-        is_clean && reads_as_term && (is_listed || *source == TermSource::Name || self.is_telling(text))
+        // A plural before another word is a verb, or the subject of one.
+        let may_modify = |word: &&str| {
+            self.is_name(word)
+                || self.is_in_name(word)
+                || !(lexicon::is_plural(word)
+                    || word.ends_with("ly")
+                    || (lexicon::is_verb(word) && !lexicon::is_noun(word)))
+        };
+        // "Fresh subagent" says no more than "subagent" does.
+        let is_padded = matches!(modifiers, [word] if lexicon::commonness(word) > 0
+            && !lexicon::is_noun(word)
+            && !self.is_name(word)
+            && !self.is_in_name(word)
+            && self.is_in_name(head));
+        // In "planning starts" the last word is a verb.
+        let is_clause = english::verb(head).is_some_and(|(_, form)| form == VerbForm::ThirdPerson)
+            && modifiers.last().is_some_and(|word| word.ends_with("ing") || lexicon::is_verb(head))
+            && !self.is_in_name(head);
+        let is_name = (self.is_name(head) && !head.contains('-')) || self.has_product(head);
+        tokens.len() <= MAX_TERM_WORDS
+            && tokens.iter().all(is_clean)
+            && modifiers.iter().all(may_modify)
+            && (is_name || (lexicon::is_noun(head) && !head.contains(char::is_numeric)))
+            && !english::is_among(head, "skill skills guide assistant expert")
+            && !is_clause
+            && !is_padded
     }
 }
