@@ -157,8 +157,18 @@ impl Miner<'_> {
         let is_name = |word: &str| self.is_name(word) || self.has_product(word);
         let lacks_job =
             || words.iter().all(|word| is_name(word)) && !self.spoken_name().iter().all(|word| is_name(word));
+        let is_stray = || {
+            let rest: Vec<&str> = words.iter().copied().filter(|word| !is_name(word)).collect();
+            let is_ordinary = |word: &str| lexicon::commonness(word) > 0 && !self.is_in_name(word);
+            let is_adjective =
+                |word: &str| !lexicon::is_noun(word) && !word.ends_with("ed") && !word.ends_with("ing");
+            matches!(rest[..], [word] if is_ordinary(word) && !lexicon::is_plural(word) && !word.ends_with("ing"))
+                || rest.iter().any(|word| is_ordinary(word) && is_adjective(word))
+        };
         match &self.product {
             Some(_) if lacks_job() => return None,
+            // "Pytest fixtures" are things to ask about, where "Pytest gain" is two words that met by chance.
+            Some(_) if is_stray() => return None,
             Some(product) if *text == product.name => {
                 return mined(text.clone(), true).filter(|_| !product.is_shared);
             }

@@ -2,7 +2,7 @@
 
 use super::meaning::CardMeaning;
 use super::mining::Miner;
-use crate::analysis::english::is_among;
+use crate::analysis::english::{self, is_among};
 use crate::analysis::lexicon;
 use crate::error::Result;
 use crate::skill::parse::SEPARATORS;
@@ -28,7 +28,8 @@ impl Miner<'_> {
             let is_bracketed =
                 token.starts_with(['[', '<', '{']) && token[1..].starts_with(char::is_lowercase);
             is_bracketed
-                || ["X", "Y", "N"].contains(&token.trim_end_matches("'s"))
+                || ["X", "Y", "Z", "N"].contains(&token.trim_end_matches("'s"))
+                || ["NNN", "XXX"].iter().any(|blank| token.contains(blank))
                 || token.contains('…')
                 || token.contains("...")
         };
@@ -46,7 +47,11 @@ impl Miner<'_> {
             Some("its description only uses it as a figure of speech")
         } else if !spaced_words(text).contains(&spaced) && self.is_remark(phrase) {
             Some("its body quotes this, but not as something that people ask")
-        } else if tokens.contains(&"/") || phrase.matches(SEPARATORS).count() > 1 {
+        } else if is_among(tokens[tokens.len() - 1], "a an the to of about for from with")
+            && !is_among(tokens[0], "what who which where")
+        {
+            Some("it stops short of its object")
+        } else if tokens.contains(&"/") || phrase.contains('|') || phrase.matches(SEPARATORS).count() > 1 {
             Some("it lists several things")
         } else if self.handed_over.contains(&spaced) && !spaced_words(&self.purpose).contains(&spaced) {
             Some("its description gives this to another skill")
@@ -68,14 +73,23 @@ impl Miner<'_> {
 
     /// Whether a phrase is one that people say about anything, such as "done" or "what am I missing".
     pub fn is_small_talk(&self, phrase: &str, meaning: Option<&CardMeaning>) -> Result<bool> {
-        let said: Vec<String> =
-            words(phrase).into_iter().filter(|word| !is_stop(word) && word != "am").collect();
+        let said: Vec<String> = words(phrase)
+            .into_iter()
+            .filter(|word| !is_stop(word) && !is_among(word, "am isn doesn don won t s"))
+            .collect();
         let is_lone = !phrase.contains(' ');
         let name = terms(&self.member.skill.name);
         let is_everyday = said.len() <= MAX_EVERYDAY_WORDS
-            && phrase.chars().all(|c| c.is_ascii_alphabetic() || c == ' ')
+            && phrase.chars().all(|c| c.is_ascii_alphabetic() || " '".contains(c))
             && said.iter().all(|word| {
-                if is_lone { lexicon::is_too_common_alone(word) } else { lexicon::is_everyday(word) }
+                if is_lone {
+                    lexicon::is_too_common_alone(word)
+                        || (lexicon::commonness(word) > 0
+                            && !lexicon::is_noun(word)
+                            && english::verb(word).is_some())
+                } else {
+                    lexicon::is_everyday(word)
+                }
             })
             && !phrase.split(' ').any(|word| self.is_name(word) && !is_among(word, "I he"))
             && !self.member.is_called(&phrase.to_lowercase().replace(' ', "-"));
