@@ -55,7 +55,7 @@ def padding_of(texts: list[list[int]]) -> Tensor:
 
 class LoraBert:
     def __init__(self, rank: int, base: Base = ENGLISH) -> None:
-        self.tuned_layers = base.tuned_layers
+        self.tuned_layers: Sequence[int] = base.tuned_layers
         self.untuned_states: dict[tuple[int, ...], Tensor] = {}
         weights = load_file(hf_hub_download(base.name, "model.safetensors", revision=base.revision))
         self.frozen = {name: tensor.to(PRECISION) for name, tensor in weights.items()}
@@ -74,6 +74,14 @@ class LoraBert:
 
     def load(self, path: Path, scale: float = 1.0) -> None:
         self.delta = {name: (tensor.float() * scale**0.5).requires_grad_() for name, tensor in load_file(path).items()}
+
+    def start_from(self, path: Path, layers: Sequence[int]) -> None:
+        """Makes an earlier update part of the frozen weights, and keeps only these layers."""
+        earlier = load_file(path)
+        for name in (name.removesuffix(".lora_a") for name in earlier if name.endswith(".lora_a")):
+            self.frozen[f"{name}.weight"] += earlier[f"{name}.lora_b"].float() @ earlier[f"{name}.lora_a"].float()
+        self.tuned_layers = layers
+        self.delta = {name: tensor for name, tensor in self.delta.items() if int(name.split(".")[2]) in layers}
 
     def tokens(self, text: str, limit: int) -> list[int]:
         ids: list[int] = self.tokenizer.encode(text[: 8 * limit]).ids
@@ -100,16 +108,21 @@ class LoraBert:
 
     def tuned_layers_input(self, texts: list[list[int]]) -> Tensor:
         """The layers before them never change, so each text passes through those once."""
+        if self.tuned_layers[0] == 0:
+            return self.embeddings(texts)
         if new := [text for text in texts if tuple(text) not in self.untuned_states]:
-            ids = pad_sequence([torch.tensor(text) for text in new], batch_first=True)
-            hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
-            hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][: ids.shape[1]]
-            hidden = self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
-            for number in range(self.tuned_layers.start):
+            hidden = self.embeddings(new)
+            for number in range(self.tuned_layers[0]):
                 hidden = self.layer(f"encoder.layer.{number}", hidden, padding_of(new))
             for text, rows in zip(new, hidden, strict=True):
                 self.untuned_states[tuple(text)] = rows[: len(text)].half()
         return pad_sequence([self.untuned_states[tuple(text)] for text in texts], batch_first=True).to(PRECISION)
+
+    def embeddings(self, texts: list[list[int]]) -> Tensor:
+        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True)
+        hidden = self.frozen["embeddings.word_embeddings.weight"][ids]
+        hidden = hidden + self.frozen["embeddings.position_embeddings.weight"][: ids.shape[1]]
+        return self.norm("embeddings", hidden + self.frozen["embeddings.token_type_embeddings.weight"][0])
 
     def layer(self, name: str, hidden: Tensor, padding: Tensor) -> Tensor:
         query, key, value = (
