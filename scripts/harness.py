@@ -11,7 +11,7 @@ from typing import Any
 Json = dict[str, Any]
 
 PROJECT = Path(__file__).resolve().parent.parent
-SKILLDB = PROJECT / "target/release/skilldb"
+SKILLDB = Path(os.environ.get("SKILLDB_BINARY", PROJECT / "target/release/skilldb"))
 
 
 def run(command: Sequence[str | Path], stdin: str = "") -> subprocess.CompletedProcess[str]:

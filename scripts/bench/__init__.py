@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from harness import from_lines, run
 
@@ -14,10 +15,12 @@ from harness import from_lines, run
 @dataclass
 class Bench:
     peer: Path
+    released: Path
     data: Path
     corpus: Path
     work: Path
     rounds: int
+    device: str
 
     def requests(self) -> list[str]:
         return [line["query"] for line in from_lines((self.data / "queries.jsonl").read_text())]
@@ -43,3 +46,7 @@ def timed_with_memory(command: Sequence[str | Path], worst_exit: int = 0) -> tup
     if not 0 <= os.waitstatus_to_exitcode(status) <= worst_exit:
         raise SystemExit(f"{' '.join(map(str, command))} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def medians(runs: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    return median(seconds for seconds, _ in runs), median(memory for _, memory in runs)

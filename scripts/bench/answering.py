@@ -1,4 +1,4 @@
-"""Queries, the hook and the MCP server, on the whole corpus."""
+"""Queries, the hook and the MCP server."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import Bench, timed
-from harness import SKILLDB, index, run, table, to_lines
+from harness import SKILLDB, index, table, to_lines
 
 SEARCHES = 10_000
 REPLACEMENTS = 10
@@ -22,34 +22,35 @@ def corpus_index(bench: Bench, level: str) -> Path:
 
 
 def query(bench: Bench) -> None:
-    """The peer's index leaves out all but SKILL.md, in its favour."""
-    theirs = bench.work / "peer.db"
-    if not theirs.exists():
-        run([bench.peer, "index", bench.corpus, "--db", theirs.with_suffix(".partial"), "--skill-only"])
-        theirs.with_suffix(".partial").rename(theirs)
-    programs = {"Peer": (bench.peer, theirs)}
-    programs |= {f"skilldb, `--embed {level}`": (SKILLDB, corpus_index(bench, level)) for level in ("skill", "all")}
-
+    """On the files that `job` and `nights` leave."""
+    programs = {
+        "Peer, 539 skills": (bench.peer, bench.work / "large-peer.db"),
+        "Release 0.1, 539 skills": (bench.released, bench.work / "large-released.db"),
+        "skilldb, 539 skills": (SKILLDB, bench.work / "large-ours.db"),
+        "skilldb, the corpus": (SKILLDB, bench.work / "all.db"),
+    }
     requests = bench.requests()
-    batch = [{"query": request} for request in requests[::12]]
+    batch = [{"query": request} for request in requests[::6]]
     single: dict[str, list[float]] = {name: [] for name in programs}
     batched: dict[str, list[float]] = {name: [] for name in programs}
-    for request in requests[::45]:
-        for name, (program, db) in programs.items():
+    for number, request in enumerate(requests[::24]):
+        # Whichever goes later finds the caches warm, so they take turns.
+        for name, (program, db) in list(programs.items())[:: -1 if number % 2 else 1]:
             single[name].append(timed([program, "query", "--db", db, "--", request]))
     for _ in range(3):
         for name, (program, db) in programs.items():
             batched[name].append(timed([program, "query", "--db", db, "--batch"], to_lines(batch)) / len(batch))
 
     def cell(times: dict[str, list[float]], name: str) -> str:
-        ratio = "" if name == "Peer" else f": {median(times['Peer']) / median(times[name]):.1f} times as fast"
-        return f"{median(times[name]) * 1000:.1f} ms{ratio}"
+        ratio = median(times["Peer, 539 skills"]) / median(times[name])
+        is_compared = name.endswith("skills") and not name.startswith("Peer")
+        return f"{median(times[name]) * 1000:.1f} ms" + (f": {ratio:.1f} times as fast" if is_compared else "")
 
     table(
         ["", "One query", "Each query of a batch"],
         [[name, cell(single, name), cell(batched, name)] for name in programs],
     )
-    hook(bench.work / "all.db", requests[::4])
+    hook(bench.work / "all.db", requests[::12])
 
 
 def hook(db: Path, requests: list[str]) -> None:

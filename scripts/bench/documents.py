@@ -9,10 +9,10 @@ import re
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from bench import Bench
+from bench.gpu_peer import chunks_of
 from harness import SKILLDB, Json, from_lines, run, table, to_lines
 
 DOCUMENT_LIBRARIES = [
@@ -42,7 +42,6 @@ SKILL_LIBRARIES = [
 NOT_DOCUMENTS = {"skill.md", "skill-card.md", "benchmark.md", "changelog.md", "readme.md"}
 # A passage is right if it is from the right file and holds this much of the start of the right line.
 ANSWER_CHARS = 70
-PEER_CHUNK_CHARS = 900
 
 
 def copy_documents(corpus: Path, folder: Path) -> None:
@@ -64,25 +63,12 @@ def test_questions() -> list[Json]:
     return [question for question in questions if question["split"] == "test"]
 
 
-def peer_chunks(text: str) -> Iterator[str]:
-    """Sections, cut between paragraphs."""
-    for section in re.split(r"\n(?=#+ )", re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.DOTALL)):
-        chunk = ""
-        for paragraph in section.split("\n\n"):
-            if chunk.strip() and len(chunk) + len(paragraph) > PEER_CHUNK_CHARS:
-                yield chunk
-                chunk = ""
-            chunk += paragraph + "\n\n"
-        if chunk.strip():
-            yield chunk
-
-
 def peer_passages(bench: Bench, folder: Path, questions: list[str]) -> list[list[tuple[str, str]]]:
     """The peer's vectors and FTS5's BM25, both over chunks, joined by reciprocal rank fusion."""
     import numpy  # Other parts measure memory, and need this process to stay small.
 
     files = sorted(folder.rglob("*.md"))
-    chunks = [(path.relative_to(folder).as_posix(), chunk) for path in files for chunk in peer_chunks(path.read_text())]
+    chunks = [(path.relative_to(folder).as_posix(), chunk) for path in files for chunk in chunks_of(path.read_text())]
     kept = bench.work / "peer-document-vectors.jsonl"
     if not kept.exists():
         kept.write_text(run([bench.peer, "embed"], to_lines({"text": text} for _, text in chunks)).stdout)

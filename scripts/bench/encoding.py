@@ -8,7 +8,7 @@ from statistics import mean, median
 from bench import Bench
 from harness import PROJECT, SKILLDB, from_lines, run, table
 
-ROUNDS = 9
+ROUNDS = 7
 # MiniLM's linear layers, a multiply and an add for each weight.
 OPERATIONS_A_TOKEN = 2 * 6 * 384 * (4 * 384 + 2 * 1536)
 

@@ -1,77 +1,42 @@
-"""Whole runs of `index`: the first, and the nightly one."""
+"""First runs of `index` on two libraries, beside the peer and release 0.1."""
 
-import json
-import shutil
-import time
 from pathlib import Path
 from statistics import median
 
-from bench import Bench, timed, timed_with_memory
-from harness import SKILLDB, run, table
+from bench import Bench, medians, timed, timed_with_memory
+from harness import SKILLDB, table
 
-LIBRARIES = ["paulpas__agent-skill-router/skills", "wshobson__agents"]
-EDITED_RUNS = 5
-
-
-def edit_skills(root: Path, count: int) -> None:
-    skills = sorted(root.rglob("SKILL.md"))
-    for skill in skills[:: len(skills) // count][:count]:
-        with skill.open("a") as file:
-            file.write(f"\nEdited at {time.time()}.\n")
+LIBRARIES = {"large": "paulpas__agent-skill-router/skills", "small": "wshobson__agents"}
 
 
-def medians(runs: list[tuple[float, float]]) -> tuple[float, float]:
-    return median(seconds for seconds, _ in runs), median(memory for _, memory in runs)
-
-
-def edited_runs(root: Path, db: Path, skills: int) -> tuple[float, float]:
-    runs = []
-    for _ in range(EDITED_RUNS):
-        edit_skills(root, skills)
-        runs.append(timed_with_memory([SKILLDB, "index", root, "--db", db]))
-    return medians(runs)
+def first_run(program: Path, root: Path, db: Path) -> tuple[float, float]:
+    db.unlink(missing_ok=True)
+    return timed_with_memory([program, "index", root, "--db", db])
 
 
 def job(bench: Bench) -> None:
+    """The files stay in the work folder, for `query`."""
     columns = []
-    for library in LIBRARIES:
-        root = shutil.copytree(bench.corpus / library, bench.empty("copy") / "skills", symlinks=True)
-        theirs, ours, cards_only = [], [], []
+    for size, library in LIBRARIES.items():
+        root = bench.corpus / library
+        programs = {"peer": bench.peer, "ours": SKILLDB, "released": bench.released}
+        files = {name: bench.work / f"{size}-{name}.db" for name in programs}
+        runs: dict[str, list[tuple[float, float]]] = {name: [] for name in programs}
+        cards_only = []
         for _ in range(bench.rounds):
-            files = bench.empty("job")
-            theirs.append(timed_with_memory([bench.peer, "index", root, "--db", files / "peer.db"]))
-            ours.append(timed_with_memory([SKILLDB, "index", root, "--db", files / "all.db"]))
-            cards_only.append(timed([SKILLDB, "index", root, "--db", files / "cards.db", "--embed", "cards"]))
-        (peer, peer_memory), (first, memory), cards = medians(theirs), medians(ours), median(cards_only)
-        again, _ = edited_runs(root, files / "all.db", 1)
-        columns.append(
-            {
-                "Markdown": f"{sum(path.stat().st_size for path in root.rglob('*.md')) / 1e6:.1f} MB",
-                "Peer's first run": f"{peer:.0f} s, {peer_memory:.0f} MiB",
-                "First run": f"{first:.0f} s, {memory:.0f} MiB: {peer / first:.2f} times as fast",
-                "First run, `--embed cards`": f"{cards:.1f} s: {peer / cards:.0f} times as fast",
-                "One skill edited": f"{again:.2f} s: {again / first:.1%} of the first run",
-                "File": f"{(files / 'all.db').stat().st_size / 1e6:.1f} MB",
-            }
-        )
-    table(["", *LIBRARIES], [[row, *(column[row] for column in columns)] for row in columns[0]])
-
-
-def nightly(bench: Bench) -> None:
-    """The whole corpus, from nothing and then with five skills edited. The first run's time is kept with its file."""
-    kept, record = bench.work / "all.db", bench.work / "all.first-run.json"
-    if not record.exists():
-        kept.unlink(missing_ok=True)
-        record.write_text(json.dumps(timed_with_memory([SKILLDB, "index", bench.corpus, "--db", kept])))
-    first, memory = json.loads(record.read_text())
-    folder = bench.empty("copy")
-    root, db = shutil.copytree(bench.corpus, folder / "skills", symlinks=True), folder / "skills.db"
-    shutil.copy(kept, db)
-    again, memory_again = edited_runs(root, db, 5)
-    run([SKILLDB, "verify", "--db", db])
-    info = json.loads(run([SKILLDB, "info", "--db", db, "--json"]).stdout)
-    cells = [f"{first:.0f} s, {memory:.0f} MiB", f"{again:.1f} s, {memory_again:.0f} MiB: {again / first:.2%}"]
-    table(
-        ["Skills", "First run", "Five skills edited", "File"],
-        [[info["skills"], *cells, f"{info['bytes'] / 1e6:.0f} MB"]],
-    )
+            for name, program in programs.items():
+                runs[name].append(first_run(program, root, files[name]))
+            cards_only.append(timed([SKILLDB, "index", root, "--db", bench.empty("job") / "x.db", "--embed", "cards"]))
+        peer, peer_memory = medians(runs["peer"])
+        column = {
+            "Markdown": f"{sum(path.stat().st_size for path in root.rglob('*.md')) / 1e6:.1f} MB",
+            "Peer": f"{peer:.0f} s, {peer_memory:.0f} MiB",
+        }
+        for row, name in {"skilldb": "ours", "Release 0.1": "released"}.items():
+            seconds, memory = medians(runs[name])
+            column[row] = f"{seconds:.0f} s, {memory:.0f} MiB: {peer / seconds:.2f} times as fast"
+        cards, ours, released = median(cards_only), files["ours"].stat().st_size, files["released"].stat().st_size
+        column["skilldb, `--embed cards`"] = f"{cards:.1f} s: {peer / cards:.0f} times as fast"
+        column["skilldb's file"] = f"{ours / 1e6:.1f} MB: {ours / released:.2f} times release 0.1's"
+        columns.append(column)
+    table(["First run", *LIBRARIES.values()], [[row, *(column[row] for column in columns)] for row in columns[0]])

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import Bench, timed, timed_with_memory
+from bench.nights import edit_skills
 from harness import SKILLDB, table
 
 SIZES = (5_000, 50_000)
@@ -59,13 +60,16 @@ def recall(db: Path) -> float:
 
 
 def scale(bench: Bench) -> None:
-    files, runs = [bench.work / f"scale-{size}.db" for size in SIZES], []
+    files, runs, nights = [bench.work / f"scale-{size}.db" for size in SIZES], [], []
     with ProcessPoolExecutor(1) as apart:
         for size, db in zip(SIZES, files, strict=True):
             root = bench.empty("bred")
             apart.submit(breed, bench.corpus, root, size).result()
             db.unlink(missing_ok=True)
-            runs.append(timed_with_memory([SKILLDB, "index", root, "--db", db, "--embed", "cards"]))
+            command: list[str | Path] = [SKILLDB, "index", root, "--db", db, "--embed", "cards"]
+            runs.append(timed_with_memory(command))
+            apart.submit(edit_skills, root, 5).result()
+            nights.append(timed_with_memory(command))
         recalls = list(apart.map(recall, files))
     pairs = [[timed([SKILLDB, "query", "--db", db, "--", text]) for db in files] for text in bench.requests()[::20]]
     each = [seconds / size for (seconds, _), size in zip(runs, SIZES, strict=True)]
@@ -75,6 +79,7 @@ def scale(bench: Bench) -> None:
         [
             ["Indexing, for each skill", *(f"{time * 1000:.1f} ms" for time in each), f"{each[1] / each[0]:.2f}"],
             ["Peak memory", *(f"{memory:.0f} MiB" for _, memory in runs), ""],
+            ["Five skills changed", *(f"{seconds:.1f} s, {memory:.0f} MiB" for seconds, memory in nights), ""],
             ["File", *(f"{db.stat().st_size / 1e6:.0f} MB" for db in files), ""],
             ["One query", *(f"{time * 1000:.1f} ms" for time in queries), f"{queries[1] / queries[0]:.2f}"],
             ["Recall of the nearest cards", *recalls, ""],

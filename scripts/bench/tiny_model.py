@@ -1,11 +1,13 @@
-"""A random one-layer BERT. Its vectors mean little, but it is so cheap that it hides no other cost."""
+"""Random one-layer BERTs. Their vectors mean little, but they are so cheap that they hide no other cost."""
 
 import json
 import math
+import os
 import random
 import string
 from array import array
 from pathlib import Path
+from typing import Any
 
 # The narrowest model that every kernel takes.
 WIDTH = 32
@@ -16,14 +18,6 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "ae
 def write_tiny_model(folder: Path) -> None:
     pieces = [*SYLLABLES, *string.ascii_lowercase, *string.digits]
     vocabulary = ["[UNK]", "[CLS]", "[SEP]", *pieces, *(f"##{piece}" for piece in pieces)]
-    config = {
-        "vocab_size": len(vocabulary),
-        "max_position_embeddings": WINDOW,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 1,
-        "hidden_size": WIDTH,
-        "intermediate_size": WIDTH,
-    }
     tokenizer = {
         "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": True},
         "pre_tokenizer": {"type": "BertPreTokenizer"},
@@ -36,21 +30,40 @@ def write_tiny_model(folder: Path) -> None:
             "max_input_chars_per_word": 100,
         },
     }
+    write_model(folder, tokenizer, WIDTH, WINDOW)
+
+
+def write_thin_model(folder: Path) -> None:
+    """It has the stock model's tokenizer, window and width, so an index by it has the same chunks and sizes."""
+    cache = os.environ.get("HF_HUB_CACHE", Path(os.environ.get("HF_HOME", "~/.cache/huggingface")) / "hub")
+    stock = Path(cache).expanduser() / "models--sentence-transformers--all-MiniLM-L6-v2"
+    write_model(folder, json.loads(next(stock.glob("snapshots/*/tokenizer.json")).read_text()), 384, 256)
+
+
+def write_model(folder: Path, tokenizer: dict[str, Any], width: int, window: int) -> None:
+    vocabulary = len(tokenizer["model"]["vocab"])
+    config = {
+        "vocab_size": vocabulary,
+        "max_position_embeddings": window,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "hidden_size": width,
+        "intermediate_size": WIDTH,
+    }
     folder.mkdir()
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
-    (folder / "model.safetensors").write_bytes(safetensors(tensor_shapes(len(vocabulary))))
+    (folder / "model.safetensors").write_bytes(safetensors(tensor_shapes(vocabulary, width, window)))
 
 
-def tensor_shapes(vocabulary: int) -> dict[str, list[int]]:
-    tables = {"word": vocabulary, "position": WINDOW, "token_type": 2}
-    shapes = {f"embeddings.{table}_embeddings.weight": [rows, WIDTH] for table, rows in tables.items()}
-    outputs = ["encoder.layer.0.attention.output", "encoder.layer.0.output"]
-    linear = [f"encoder.layer.0.attention.self.{part}" for part in ("query", "key", "value")]
-    for name in [*linear, *(f"{part}.dense" for part in [*outputs, "encoder.layer.0.intermediate"])]:
-        shapes |= {f"{name}.weight": [WIDTH, WIDTH], f"{name}.bias": [WIDTH]}
-    for name in ["embeddings", *outputs]:
-        shapes |= {f"{name}.LayerNorm.weight": [WIDTH], f"{name}.LayerNorm.bias": [WIDTH]}
+def tensor_shapes(vocabulary: int, width: int, window: int) -> dict[str, list[int]]:
+    tables = {"word": vocabulary, "position": window, "token_type": 2}
+    shapes = {f"embeddings.{table}_embeddings.weight": [rows, width] for table, rows in tables.items()}
+    linear = {f"attention.{part}": [width, width] for part in ("self.query", "self.key", "self.value", "output.dense")}
+    for name, shape in (linear | {"intermediate.dense": [WIDTH, width], "output.dense": [width, WIDTH]}).items():
+        shapes |= {f"encoder.layer.0.{name}.weight": shape, f"encoder.layer.0.{name}.bias": shape[:1]}
+    for name in ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"]:
+        shapes |= {f"{name}.LayerNorm.weight": [width], f"{name}.LayerNorm.bias": [width]}
     return shapes
 
 
