@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::names::FolderListing;
 use crate::files::read_at_most;
 
 /// Folders that hold the inputs of tests, or an old copy for skill-creator's comparisons.
@@ -58,9 +59,8 @@ pub fn is_fixture(below: &str, in_skill: bool) -> bool {
     })
 }
 
-pub fn is_environment(folder: &Path) -> bool {
-    folder.ends_with("site-packages")
-        || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
+pub fn is_environment(folder: &Path, listing: &FolderListing) -> bool {
+    folder.ends_with("site-packages") || listing.has("pyvenv.cfg") || listing.has("conda-meta")
 }
 
 /// A submodule has a `.git` file too, but that leads into `modules`.

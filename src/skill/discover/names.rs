@@ -48,16 +48,32 @@ pub fn compile(excludes: &[String]) -> Result<GlobSet> {
     set.build().map_err(bad)
 }
 
-/// The name of the folder's `SKILL.md`. Capitals sort first, so the proper spelling wins.
+/// What lies directly in a folder. Listing it once is far quicker than asking the system about each name.
+pub struct FolderListing(Vec<(String, bool)>);
+
+impl FolderListing {
+    /// A folder that cannot be listed looks empty.
+    pub fn of(folder: &Path) -> Self {
+        let named = |entry: fs::DirEntry| {
+            Some((entry.file_name().into_string().ok()?, entry.file_type().is_ok_and(|kind| kind.is_dir())))
+        };
+        Self(fs::read_dir(folder).into_iter().flatten().flatten().filter_map(named).collect())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(own, _)| own == name)
+    }
+
+    /// The name of the folder's `SKILL.md`. Capitals sort first, so the proper spelling wins.
+    pub fn main_file(&self) -> Option<String> {
+        let files =
+            self.0.iter().filter(|(name, is_folder)| !is_folder && name.eq_ignore_ascii_case("SKILL.md"));
+        files.map(|(name, _)| name).min().cloned()
+    }
+}
+
 pub fn main_file(folder: &Path) -> Option<String> {
-    let files = fs::read_dir(folder)
-        .ok()?
-        .flatten()
-        .filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    files
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(|name| name.eq_ignore_ascii_case("SKILL.md"))
-        .min()
+    FolderListing::of(folder).main_file()
 }
 
 pub fn is_markdown(path: &str) -> bool {

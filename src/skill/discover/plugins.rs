@@ -27,7 +27,8 @@ impl Plugins {
 }
 
 fn name_in(folder: &Path) -> Option<String> {
-    MANIFESTS.iter().map(|name| folder.join(name)).filter(|path| !path.is_symlink()).find_map(|path| {
+    let is_plain_file = |path: &PathBuf| path.symlink_metadata().is_ok_and(|found| found.is_file());
+    MANIFESTS.iter().map(|name| folder.join(name)).filter(is_plain_file).find_map(|path| {
         let text = decode(&read_at_most(&path, MAX_MANIFEST_BYTES).ok()?).ok()?.text;
         Some(serde_json::from_str::<Value>(&text).ok()?["name"].as_str()?.to_owned())
     })

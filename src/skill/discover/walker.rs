@@ -14,7 +14,8 @@ use super::clutter::{is_environment, is_fixture, is_worktree};
 use super::collect::collect;
 use super::links_as_text::{stands_for_folder, stands_for_markdown};
 use super::names::{
-    NEVER_ENTERED, TOOLS, archive_stem, compile, is_markdown, is_script, main_file, never_bundled,
+    FolderListing, NEVER_ENTERED, TOOLS, archive_stem, compile, is_markdown, is_script, main_file,
+    never_bundled,
 };
 use super::resolve::{ResolvedRoot, resolve};
 use super::{Clutter, Found, FoundFile, LeftOut, Root, WalkOptions, cache};
@@ -145,8 +146,9 @@ impl Walker<'_> {
 
     /// Records a folder that is a skill. Returns false for clutter, which is not to be walked.
     fn enter(&mut self, place: RootedPath, real: &Path) -> bool {
-        let main = if self.is_for_skills(&place) { main_file(real) } else { None };
-        if let Some(kind) = self.clutter(&place, real, main.is_some()) {
+        let listing = FolderListing::of(real);
+        let main = listing.main_file().filter(|_| self.is_for_skills(&place));
+        if let Some(kind) = self.clutter(&place, real, &listing, main.is_some()) {
             if self.bundle && self.owner(&place).is_some() {
                 let reason =
                     if kind == Clutter::Fixtures { "a skill that is a test's fixture" } else { TOOLS };
@@ -167,7 +169,13 @@ impl Walker<'_> {
     }
 
     /// What sort of clutter a folder is, unless it is a root or that sort was asked for.
-    fn clutter(&self, place: &RootedPath, real: &Path, is_skill: bool) -> Option<Clutter> {
+    fn clutter(
+        &self,
+        place: &RootedPath,
+        real: &Path,
+        listing: &FolderListing,
+        is_skill: bool,
+    ) -> Option<Clutter> {
         let root = &self.roots[place.root];
         let is_hidden = || place.below.split('/').any(|name| name.starts_with('.'));
         let is = |kind: &Clutter| match kind {
@@ -175,9 +183,11 @@ impl Walker<'_> {
                 is_skill && is_fixture(&place.below, self.owner(place).is_some())
             }
             Clutter::Fixtures => is_fixture(&format!("{}/", place.below), false),
-            Clutter::Environments => is_environment(real),
+            Clutter::Environments => is_environment(real, listing),
             Clutter::Worktrees => {
-                is_worktree(real) && (is_hidden() || BundleFilter::new().ignores_folder(&root.real, real))
+                listing.has(".git")
+                    && is_worktree(real)
+                    && (is_hidden() || BundleFilter::new().ignores_folder(&root.real, real))
             }
         };
         let kinds = [Clutter::Fixtures, Clutter::Environments, Clutter::Worktrees].into_iter();
@@ -201,7 +211,7 @@ impl Walker<'_> {
                 self.archive = None;
             }
             // A test's input may well be broken on purpose.
-            _ if self.clutter(place, real, true) == Some(Clutter::Fixtures) => {
+            _ if self.clutter(place, real, &FolderListing::of(real), true) == Some(Clutter::Fixtures) => {
                 let path = self.problem(place, "").path;
                 self.found.problems.left_out.push(LeftOut { path, kind: Clutter::Fixtures });
             }

@@ -4,8 +4,8 @@
 //! So a Latin word's term is the one that it would have in English, and its stem in its own language is a variant.
 
 use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use unicode_script::{Script, UnicodeScript};
 
 use super::scan::{Piece, Spacing, each_piece};
@@ -65,7 +65,7 @@ pub fn each_term_in_any_language(text: &str, side: TermSide, mut found: impl FnM
 /// Lower case, with compatibility forms resolved. Accents stay, since stemmers need them.
 fn normalised(text: &str) -> String {
     let lower = lower_case_with(text, |other, lower| lower.extend(other.nfkc().flat_map(char::to_lowercase)));
-    if lower.is_ascii() {
+    if lower.is_ascii() || (is_nfc(&lower) && !lower.contains(['\u{e4d}', '\u{ecd}'])) {
         return lower;
     }
     // An accent may follow an ASCII letter, and the Thai and Lao dictionaries spell the vowel "am" as one letter.
