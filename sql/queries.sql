@@ -3,12 +3,14 @@
 
 -- name: begin_build
 -- The file is private until it is renamed into place, so it needs no journal.
-PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA temp_store = MEMORY;
 PRAGMA cache_size = -16384;
 BEGIN;
+
+-- name: insert_blank_seal
+INSERT INTO seal VALUES (zeroblob(16));
 
 -- name: insert_meta
 INSERT INTO meta VALUES (?, ?);
@@ -31,9 +33,6 @@ INSERT INTO unusable_skills VALUES (?, ?, ?, ?);
 -- name: insert_file
 INSERT INTO stored_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
 
--- name: insert_chunk
-INSERT INTO stored_chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?);
-
 -- name: insert_bundled_file
 INSERT INTO bundled_files VALUES (?, ?, ?, ?);
 
@@ -52,9 +51,6 @@ INSERT INTO stored_overlaps VALUES (?, ?, ?, ?, ?);
 -- name: insert_overlap_cut
 INSERT INTO overlap_cuts VALUES (?, ?);
 
--- name: insert_postings
-INSERT INTO postings VALUES (?, ?, ?);
-
 -- name: insert_array_block
 INSERT INTO arrays VALUES (?, ?);
 
@@ -64,11 +60,12 @@ INSERT INTO encoder_parts VALUES (?, ?);
 -- name: insert_encoder_word
 INSERT INTO encoder_words VALUES (?, ?);
 
--- name: insert_card_vector
-INSERT INTO card_vectors (rowid, vector) VALUES (?, vec_int8(?));
+-- name: insert_vector_block
+INSERT INTO {table}_chunks VALUES (?, ?, ?, ?);
 
--- name: insert_chunk_vector
-INSERT INTO chunk_vectors (rowid, vector) VALUES (?, vec_int8(?));
+-- name: insert_vector_rowids
+WITH RECURSIVE numbers (number) AS (SELECT ?2 UNION ALL SELECT number + 1 FROM numbers WHERE number + 1 < ?3)
+INSERT INTO {table}_rowids SELECT number, NULL, ?1, number - ?2 FROM numbers;
 
 -- name: begin_read
 -- One transaction for good, so that no later statement pays for a lock.
@@ -105,6 +102,9 @@ SELECT path, executable, hash FROM stored_scripts WHERE skill = ? ORDER BY rowid
 -- name: entries
 SELECT id, name, domain, description, model_invocable, number FROM skills WHERE number >= ? AND number < ? ORDER BY number;
 
+-- name: entry
+SELECT id, name, domain, description, model_invocable, frontmatter, hash FROM skills WHERE number = ?;
+
 -- name: skill_ids
 SELECT id FROM skills ORDER BY number;
 
@@ -136,6 +136,9 @@ SELECT number FROM skills WHERE model_invocable = 0 ORDER BY number;
 
 -- name: triggers
 SELECT term FROM stored_triggers WHERE skill = ? ORDER BY rowid;
+
+-- name: trigger_rows
+SELECT term, tier, source, line FROM stored_triggers WHERE skill = ? ORDER BY rowid;
 
 -- name: all_triggers
 SELECT s.id, t.term FROM stored_triggers t JOIN skills s ON s.number = t.skill ORDER BY t.rowid;
@@ -178,6 +181,10 @@ SELECT octet_length(gap), octet_length(text) FROM stored_chunks ORDER BY number;
 -- name: postings
 SELECT list FROM postings WHERE term = ? ORDER BY segment;
 
+-- name: postings_after
+-- The writer adds the terms in order.
+SELECT rowid, term, list FROM postings WHERE rowid > ? ORDER BY rowid LIMIT 1024;
+
 -- name: has_term
 SELECT EXISTS (SELECT 1 FROM postings WHERE term = ?);
 
@@ -188,7 +195,7 @@ SELECT name, description, (SELECT chunks FROM stored_files WHERE skill = ?1 ORDE
 SELECT data FROM arrays WHERE name = ? ORDER BY rowid;
 
 -- name: encoder_part
-SELECT data FROM encoder_parts WHERE name = ?;
+SELECT rowid FROM encoder_parts WHERE name = ?;
 
 -- name: encoder_parts
 SELECT name, data FROM encoder_parts;

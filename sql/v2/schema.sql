@@ -6,6 +6,9 @@
 -- A reader refuses any table or index that is not written exactly as here, so the statements are frozen:
 -- a change is a new format, in a folder of its own.
 
+-- One row, with a hash of all the file's other bytes; src/store/format/seal.rs relies on this table coming first.
+CREATE TABLE seal (hash BLOB NOT NULL);
+
 -- `settings` (the model, precision and level) and `checksums` (one for each table), as JSON.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
@@ -115,7 +118,7 @@ CREATE TABLE stored_overlaps (
 -- Skills that have more pairs over the Jaccard limit than are kept, and how many more.
 CREATE TABLE overlap_cuts (skill INTEGER PRIMARY KEY, omitted INTEGER NOT NULL);
 
--- The text index. A segment covers a run of skills; src/store/format/postings describes `list`.
+-- The text index. `segment` is 0, where format 1 had several; src/store/format/postings describes `list`.
 CREATE TABLE postings (segment INTEGER NOT NULL, term TEXT NOT NULL, list BLOB NOT NULL);
 CREATE UNIQUE INDEX postings_by_term ON postings (term, segment);
 

@@ -61,6 +61,9 @@ impl PublishFlags {
             out.say(format_args!(
                 "{verb} {skills} ({chunks}) into {target} in {seconds:.1} s: {embedded} embedded, {reused} reused, {skipped} skipped{stale}."
             ))?;
+            if report.unchanged {
+                out.say(format_args!("Nothing has changed, so the file was left as it was."))?;
+            }
         }
         let clean = report.skipped.is_empty() && report.warnings.is_empty();
         Ok(if self.strict && !clean { Outcome::Findings } else { Outcome::Done })

@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 use super::broken::{LastGood, OnBroken};
 use super::examples::OutsideExamples;
 use super::input::SkillInput;
+use super::model_choice::{LoadModel, ModelChoice};
 use super::pipeline::Pipeline;
 use super::previous::{PreviousIndex, refuse_shard_over_whole};
 use super::run::Run;
+use super::unchanged::Comparer;
 use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
-use crate::model::{Embedder, MULTILINGUAL_MODEL, ModelOptions, Precision};
+use crate::model::{Embedder, ModelInfo, ModelOptions};
 use crate::progress::Listener;
 use crate::reader::Reader;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
 use crate::skill::{Kind, Problem, Problems, SourceKind};
-use crate::store::{EmbedLevel, Settings, Shard, Store};
+use crate::store::{EmbedLevel, SealedEntries, Settings, Shard, Store};
 
 /// What to index, and how.
 #[derive(Clone, Debug)]
@@ -95,27 +97,28 @@ pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listene
         Some(store) => Embedder::from_quantised(store.whole_model()?, model),
         None => Embedder::load(model, listener),
     };
-    build_with(target.as_ref(), options, listener, load)
+    build_with(target.as_ref(), options, listener, &load)
 }
 
-/// Builds with the embedder that `load` makes. It is given an earlier file that carries the wanted model, if there is one.
-fn build_with(
-    target: &Path,
-    options: &BuildOptions,
-    listener: Listener,
-    load: impl FnOnce(&ModelOptions, Option<&Store>) -> Result<Embedder>,
-) -> Result<Report> {
+fn build_with(target: &Path, options: &BuildOptions, listener: Listener, load: LoadModel) -> Result<Report> {
     let &BuildOptions { bundle, shard, allow_shrink, keep_going, on_broken, .. } = options;
+    let is_installed = options.roots.iter().any(|root| root.is_installed);
     let run = Run::begin(target, options.wait, &options.cancel, listener)?;
     if shard.is_some() && !allow_shrink {
         refuse_shard_over_whole(target)?;
     }
-    let mut found = find(options, &run)?;
+    let mut previous_problems = Problems::default();
+    let (found, previous) = std::thread::scope(|scope| {
+        let opening = scope.spawn(|| PreviousIndex::open(target, &mut previous_problems));
+        (find(options, &run), opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let mut found = found?;
     let mut problems = std::mem::take(&mut found.problems);
     problems.refuse_unreadable(keep_going)?;
     on_broken.check(target, &problems)?;
 
-    let previous = PreviousIndex::open(target, &mut problems)?;
+    let previous = previous?;
+    problems.extend(previous_problems);
     let others: Vec<Reader> =
         options.reuse_from.iter().filter_map(|path| open_for_reuse(path, &mut problems)).collect();
     // A shard's own file may be older than the last merge.
@@ -147,22 +150,24 @@ fn build_with(
     }
     let mut earlier: Vec<&Store> = previous.index.iter().chain(&others).map(|index| &*index.store).collect();
     run.check_cancelled()?;
-    let kept = earlier.first().copied().filter(|store| options.model.keeps(&store.settings.model));
-    let kept_model =
-        kept.map(|store| store.settings.model.name.clone()).filter(|name| name != MULTILINGUAL_MODEL);
-    let embedder = match kept {
-        Some(store) if options.model.precision == Precision::Int8 => load(&options.model, Some(store))?,
-        // A file carries only 8-bit weights, so the reference needs the published ones.
-        Some(store) => {
-            let mut model = options.model.clone();
-            model.model.clone_from(&store.settings.model.name);
-            load(&model, None)?
+    let model = ModelChoice::make(&options.model, &earlier, load)?;
+    let kept_model = model.kept.clone();
+    let sealed = sealed_entries(&previous, options, model.info())?;
+    if let Some(sealed) = &sealed {
+        let comparer = Comparer { run: &run, sealed, examples, threads: options.model.thread_count() };
+        let differences = comparer.compare(&mut inputs, &found.sources, &mut problems)?;
+        let old = &sealed.store.settings;
+        // The report on installed skills names those that shadow each other, which only the builder finds.
+        if (old.shard, old.shard_of, &old.labels, &old.stamp) == (shard, shard_of, &labels, &options.stamp)
+            && !is_installed
+            && let Some(report) = differences.report_if_same(sealed, &mut problems)?
+        {
+            problems.refuse_unreadable(keep_going)?;
+            on_broken.check(target, &problems)?;
+            return run.end(Report { kept_model, ..report }, problems);
         }
-        None => load(
-            &options.model,
-            earlier.iter().copied().find(|store| options.model.is_met_by(&store.settings.model)),
-        )?,
-    };
+    }
+    let embedder = model.into_embedder(&options.model, load)?;
     earlier.retain(|store| options.reuse && store.settings.model.fingerprint == embedder.model().fingerprint);
     let settings = Settings {
         model: embedder.model().clone(),
@@ -173,7 +178,10 @@ fn build_with(
         shard_of,
         labels,
         stamp: options.stamp.clone(),
-        cosine_scale: embedder.cosine_scale()?,
+        cosine_scale: match &sealed {
+            Some(sealed) => sealed.store.settings.cosine_scale,
+            None => embedder.cosine_scale()?,
+        },
     };
 
     let pipeline = Pipeline {
@@ -183,6 +191,7 @@ fn build_with(
         sources: &found.sources,
         embedder: &embedder,
         settings: &settings,
+        sealed: sealed.as_ref().map(|sealed| sealed.store),
         keep_going,
     };
     let (builder, mut report) = pipeline.write_skills(&earlier, options.reuse, &mut problems)?;
@@ -193,11 +202,28 @@ fn build_with(
         previous.warn_of_dropped_roots(&builder.ids(), &mut problems);
     }
     report.kept_model = kept_model;
-    if options.roots.iter().any(|root| root.is_installed) {
+    if is_installed {
         report.shadowed = builder.namesakes();
     }
+    let old_seal = previous.seal;
+    drop(sealed);
     drop((previous, others));
-    run.publish(builder, report, problems, &embedder.workers)
+    run.publish(builder, old_seal, report, problems, &embedder.workers)
+}
+
+/// The previous file's entries, if this run would write an unchanged one in just the same way.
+fn sealed_entries<'a>(
+    previous: &'a PreviousIndex,
+    options: &BuildOptions,
+    model: &ModelInfo,
+) -> Result<Option<SealedEntries<'a>>> {
+    let is_alike = |index: &&Reader| {
+        let old = index.settings();
+        (&old.model, old.precision, old.embed, old.bundle)
+            == (model, options.model.precision, options.embed, options.bundle)
+    };
+    let sealed = previous.index.as_ref().filter(|_| options.reuse && previous.seal.is_some());
+    sealed.filter(is_alike).map(|index| SealedEntries::load(&index.store)).transpose()
 }
 
 fn find(options: &BuildOptions, run: &Run) -> Result<Found> {
@@ -261,7 +287,7 @@ mod tests {
             Embedder::load(&ModelOptions::default(), &|_| {})?.with_gpu_path_on_cpu()
         };
         let halves =
-            [build_with(&gpu, &options("1/2"), &|_| {}, on_gpu_path), build(&cpu, &options("2/2"), &|_| {})];
+            [build_with(&gpu, &options("1/2"), &|_| {}, &on_gpu_path), build(&cpu, &options("2/2"), &|_| {})];
         let counts = halves.map(|report| report.unwrap().embedded);
         merge(&whole, &MergeOptions::new([Root::new(gpu), Root::new(cpu)]), &|_| {}).unwrap();
         assert_eq!(build(&whole, &options(""), &|_| {}).unwrap().embedded, 0);

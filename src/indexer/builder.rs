@@ -11,7 +11,7 @@ use crate::math::{Vector, Workers};
 use crate::skill::copies::{CopyTraits, originals};
 use crate::skill::identity::MirrorKey;
 use crate::skill::{Kind, Reference, Resolution, Resolver, Source, Unusable, folder_of};
-use crate::store::{LinkRow, NewSkill, StoredVector, Writer};
+use crate::store::{Entry, LinkRow, Seal, StoredVector, Writer};
 
 /// What stays in memory of a skill whose text has been written.
 struct WrittenSkill {
@@ -93,51 +93,33 @@ impl IndexBuilder {
 
     /// Writes the next skill or document. `vectors` has one for each of its texts.
     pub fn add(&mut self, prepared: PreparedSkill, vectors: &[StoredVector]) -> Result<()> {
-        let PreparedSkill {
-            skill,
-            files,
-            bundle,
-            postings,
-            words,
-            mirror_key,
-            scripts,
-            mut placement,
-            hash,
-            ..
-        } = prepared;
-        let (vectors, example_vectors) = vectors.split_at(vectors.len() - skill.examples.len());
-        for (text, vector) in skill.examples.iter().zip(example_vectors) {
-            self.writer.add_example(self.skills.len() as u32, text, vector)?;
-        }
-        placement.source = self.sources.add(placement.source, &skill.id, &hash);
-        self.writer.add_skill(NewSkill {
-            skill: &skill,
-            files: &files,
-            bundle: &bundle,
-            postings,
-            words,
-            vectors,
-            scripts: &scripts,
-            placement: &placement,
-            hash: &hash,
-        })?;
+        let PreparedSkill { mut entry, words, .. } = prepared;
+        let (id, name) = (entry.row.id.clone(), entry.row.name.clone());
+        entry.placement.source = self.sources.add(entry.placement.source, &id, &entry.row.hash);
+        let Entry { row, placement, files, digest, .. } = &entry;
         self.chunks += files.iter().map(|file| file.chunks.len()).sum::<usize>();
-        self.stale.extend(placement.kept_from.map(|_| skill.id.clone()));
+        self.stale.extend(placement.kept_from.as_ref().map(|_| id.clone()));
         if placement.kind == Kind::Document {
-            self.documents.push((skill.id, mirror_key));
-            return Ok(());
+            self.documents.push((id, digest.mirror_key));
+        } else {
+            self.cards.push(vectors[0].values.clone());
+            self.traits.push(CopyTraits {
+                id: id.clone(),
+                name: name.clone(),
+                description: row.description.clone(),
+                key: digest.mirror_key,
+                files: entry.bundle.len().max(files.len() + entry.scripts.len()),
+            });
+            self.triggers.push(entry.triggers.iter().map(|trigger| trigger.term.clone()).collect());
+            self.skills.push(WrittenSkill {
+                id,
+                name,
+                plugin: placement.plugin.clone(),
+                declares_domain: digest.declares_domain,
+                references: digest.references.clone(),
+            });
         }
-        self.cards.push(vectors[0].values.clone());
-        self.traits.push(CopyTraits::new(&skill, mirror_key, bundle.len().max(files.len() + scripts.len())));
-        self.triggers.push(skill.triggers.into_iter().map(|trigger| trigger.term).collect());
-        self.skills.push(WrittenSkill {
-            id: skill.id,
-            name: skill.name,
-            plugin: placement.plugin,
-            declares_domain: skill.declared_domain.is_some(),
-            references: skill.references,
-        });
-        Ok(())
+        self.writer.add_entry(entry, &words, vectors)
     }
 
     /// A document's domain is the first folder of its id, and its copies are those with the very same text.
@@ -154,7 +136,7 @@ impl IndexBuilder {
     }
 
     /// Adds sources, copies, domains, links and overlaps, and closes the file.
-    pub fn finish(mut self, unusable: &[Unusable], workers: &Workers) -> Result<()> {
+    pub fn finish(mut self, unusable: &[Unusable], workers: &Workers) -> Result<Seal> {
         for skill in unusable {
             self.writer.add_unusable(skill)?;
         }
@@ -172,7 +154,11 @@ impl IndexBuilder {
             }
         }
         let linked = self.write_links(&resolver)?;
-        let overlaps = OverlapMatrices::find(&self.triggers, &self.cards, linked, workers)?;
+        let overlaps = std::thread::scope(|scope| {
+            let finding = scope.spawn(|| OverlapMatrices::find(&self.triggers, &self.cards, linked, workers));
+            let ended = self.writer.end_entries();
+            ended.and(finding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
         for overlap in overlaps.rows() {
             self.writer.add_overlap(&overlap)?;
         }

@@ -115,12 +115,17 @@ impl<'a> ReusableVectors<'a> {
         written.map_err(|cause| Failure::unwritten(self.journal_path, cause))
     }
 
-    /// Reads the vector with this key, which must be a known one.
-    pub fn get(&mut self, key: &VectorKey) -> Result<StoredVector> {
-        let known = self.known.get_mut(key).expect("every key is embedded before it is read");
-        if std::mem::take(&mut known.awaits_reuse) {
+    /// Counts the vector with this key as reused, if it comes from an earlier run and is not counted yet.
+    pub fn count_use(&mut self, key: &VectorKey) {
+        if self.known.get_mut(key).is_some_and(|known| std::mem::take(&mut known.awaits_reuse)) {
             self.reused += 1;
         }
+    }
+
+    /// Reads the vector with this key, which must be a known one.
+    pub fn get(&mut self, key: &VectorKey) -> Result<StoredVector> {
+        self.count_use(key);
+        let known = self.known.get(key).expect("every key is embedded before it is read");
         let origin = VectorOrigin { key: *key, on_gpu: known.on_gpu };
         let values = match known.location {
             VectorLocation::Earlier { file, table, row } => {

@@ -1,12 +1,12 @@
 //! The example requests that come from outside a skill's own `SKILL.md`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::BuildOptions;
 use crate::error::Result;
 use crate::skill::requests::TestSet;
 use crate::skill::{Problem, Problems, Resolver, folder_of, join_path};
-use crate::store::Store;
+use crate::store::{Store, request_key};
 
 /// Example requests, by the id of their skill.
 #[derive(Default)]
@@ -51,8 +51,12 @@ impl OutsideExamples {
         Ok(())
     }
 
-    pub fn of(&self, id: &str) -> &[String] {
-        self.0.get(id).map_or(&[], Vec::as_slice)
+    /// All the distinct examples of a skill whose `SKILL.md` has these.
+    pub fn with_own(&self, id: &str, mut own: Vec<String>) -> Vec<String> {
+        own.extend_from_slice(self.0.get(id).map_or(&[], Vec::as_slice));
+        let mut seen = HashSet::new();
+        own.retain(|text| text.contains(char::is_alphanumeric) && seen.insert(request_key(text)));
+        own
     }
 
     fn add(&mut self, id: &str, requests: impl IntoIterator<Item = String>) {

@@ -1,9 +1,13 @@
 //! Where the pipeline gets a skill from: its folder, or an index that already holds it.
 
 use crate::error::Result;
+use crate::math::hash_of;
 use crate::reader::Reader;
-use crate::skill::discover::FoundSkill;
+use crate::skill::discover::{FoundSkill, is_markdown, is_script};
+use crate::skill::identity::ContentKey;
 use crate::skill::{BundledFile, Document, Kind, Placement, Problems, Script, Skill, load};
+use crate::store::keys::content_hash;
+use crate::store::{InputKey, SealedEntries};
 
 /// The bytes that a stored chunk is taken to have, for batches and progress.
 const CHUNK_BYTES: u64 = 512;
@@ -17,6 +21,12 @@ pub enum SkillInput<'a> {
         last_good: Option<StoredSkill<'a>>,
     },
     Stored(StoredSkill<'a>),
+    /// The sealed file has it as it is, under this number.
+    Carried {
+        found: &'a FoundSkill,
+        sealed: &'a SealedEntries<'a>,
+        number: u32,
+    },
 }
 
 pub struct StoredSkill<'a> {
@@ -33,24 +43,81 @@ pub struct StoredSkill<'a> {
 /// A skill with all its files in memory.
 pub struct LoadedSkill {
     pub skill: Skill,
+    pub files: EntryFiles,
+    pub placement: Placement,
+    /// Whether its `SKILL.md` gave any warning.
+    pub has_notes: bool,
+}
+
+pub struct EntryFiles {
     /// Its Markdown, `SKILL.md` first.
     pub documents: Vec<Document>,
     pub bundle: Vec<BundledFile>,
     pub scripts: Vec<Script>,
-    pub placement: Placement,
+}
+
+impl EntryFiles {
+    /// Adds a skill's other files to its Markdown.
+    pub fn read(
+        found: &FoundSkill,
+        documents: Vec<Document>,
+        with_bundle: bool,
+        problems: &mut Problems,
+    ) -> Self {
+        let is_bundled = with_bundle && found.placement.kind == Kind::Skill;
+        let bundle = if is_bundled { load::bundle(found, &documents, problems) } else { Vec::new() };
+        Self { documents, bundle, scripts: load::scripts(found) }
+    }
+
+    pub fn content_key(&self) -> ContentKey {
+        let mut key = ContentKey::default();
+        self.documents.iter().for_each(|document| key.add_text(&document.path, &document.text));
+        for script in &self.scripts {
+            key.add_bundled(&script.path, script.executable, Some(script.hash));
+        }
+        // A skill of only Markdown and scripts has the same hash in a bundle as in any other index.
+        for file in self.bundle.iter().filter(|file| !is_markdown_or_script(file)) {
+            key.add_bundled(&file.path, file.executable, file.content.as_deref().map(content_hash));
+        }
+        key
+    }
+
+    /// Hashes all that the entry's rows are made from. `hash` is the content key, which covers most of it.
+    pub fn input_key(
+        &self,
+        id: &str,
+        hash: &str,
+        placement: &Placement,
+        model_invocable: bool,
+        examples: &[String],
+    ) -> InputKey {
+        let encodings: Vec<_> = self.documents.iter().map(|document| &document.encoding).collect();
+        let bundled = |file: &BundledFile| {
+            (file.path.clone(), file.executable, file.content.as_deref().map(content_hash))
+        };
+        let bundle: Vec<_> =
+            self.bundle.iter().filter(|file| is_markdown_or_script(file)).map(bundled).collect();
+        let Placement { kind, plugin, kept_from, .. } = placement;
+        let all = (id, hash, kind, plugin, kept_from, model_invocable, examples, encodings, bundle);
+        hash_of(&[serde_json::json!(all).to_string().as_bytes()])
+    }
+}
+
+fn is_markdown_or_script(file: &BundledFile) -> bool {
+    is_markdown(&file.path) || is_script(&file.path, file.executable)
 }
 
 impl SkillInput<'_> {
     pub fn id(&self) -> &str {
         match self {
-            Self::Folder { found, .. } => &found.id,
+            Self::Folder { found, .. } | Self::Carried { found, .. } => &found.id,
             Self::Stored(stored) => &stored.id,
         }
     }
 
     pub fn kind(&self) -> Kind {
         match self {
-            Self::Folder { found, .. } => found.placement.kind,
+            Self::Folder { found, .. } | Self::Carried { found, .. } => found.placement.kind,
             Self::Stored(stored) => stored.placement.kind,
         }
     }
@@ -63,7 +130,9 @@ impl SkillInput<'_> {
     /// About how much Markdown it has.
     pub fn text_bytes(&self) -> u64 {
         match self {
-            Self::Folder { found, .. } => found.files.iter().map(|file| file.size).sum(),
+            Self::Folder { found, .. } | Self::Carried { found, .. } => {
+                found.files.iter().map(|file| file.size).sum()
+            }
             Self::Stored(stored) => (stored.chunks + 1) * CHUNK_BYTES,
         }
     }
@@ -71,7 +140,9 @@ impl SkillInput<'_> {
     /// The size of its other files.
     pub fn asset_bytes(&self) -> u64 {
         match self {
-            Self::Folder { found, .. } => found.assets.iter().map(|file| file.size).sum(),
+            Self::Folder { found, .. } | Self::Carried { found, .. } => {
+                found.assets.iter().map(|file| file.size).sum()
+            }
             Self::Stored(stored) => stored.bundled_bytes,
         }
     }
@@ -86,28 +157,21 @@ impl SkillInput<'_> {
                 }
             }
             Self::Stored(stored) => stored.load(problems),
+            Self::Carried { found, sealed, .. } => {
+                Ok(load_folder(found, sealed.store.settings.bundle, problems))
+            }
         }
     }
 }
 
 fn load_folder(found: &FoundSkill, with_bundle: bool, problems: &mut Problems) -> Option<LoadedSkill> {
     let placement = found.placement.clone();
-    if placement.kind == Kind::Document {
-        let parsed = load::document(found, problems)?;
-        let documents = vec![parsed.document];
-        return Some(LoadedSkill {
-            skill: parsed.skill,
-            documents,
-            bundle: Vec::new(),
-            scripts: Vec::new(),
-            placement,
-        });
-    }
-    let parsed = load::skill(found, problems)?;
+    let read = if placement.kind == Kind::Document { load::document } else { load::skill };
+    let parsed = read(found, problems)?;
     let mut documents = vec![parsed.document];
     documents.extend(load::supporting(found, problems));
-    let bundle = if with_bundle { load::bundle(found, &documents, problems) } else { Vec::new() };
-    Some(LoadedSkill { skill: parsed.skill, documents, bundle, scripts: load::scripts(found), placement })
+    let files = EntryFiles::read(found, documents, with_bundle, problems);
+    Some(LoadedSkill { skill: parsed.skill, files, placement, has_notes: !parsed.notes.is_empty() })
 }
 
 impl<'a> StoredSkill<'a> {
@@ -136,7 +200,8 @@ impl<'a> StoredSkill<'a> {
                 bundled.content = Some(store.file_text(file)?.into_bytes());
             }
         }
-        let (scripts, placement) = (store.scripts(self.number)?, self.placement.clone());
-        Ok(Some(LoadedSkill { skill: parsed.skill, documents, bundle, scripts, placement }))
+        let files = EntryFiles { documents, bundle, scripts: store.scripts(self.number)? };
+        let (placement, has_notes) = (self.placement.clone(), !parsed.notes.is_empty());
+        Ok(Some(LoadedSkill { skill: parsed.skill, files, placement, has_notes }))
     }
 }

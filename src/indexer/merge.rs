@@ -104,6 +104,7 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
         sources: &sources,
         embedder: &embedder,
         settings: &settings,
+        sealed: None,
         keep_going: false,
     };
     let (builder, report) = pipeline.write_skills(&earlier, false, &mut problems)?;
@@ -111,8 +112,9 @@ pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listene
     if !options.allow_shrink {
         previous.refuse_shrinking(&builder.ids(), &settings.labels, &problems)?;
     }
+    let old_seal = previous.seal;
     drop((previous, files));
-    run.publish(builder, report, problems, &embedder.workers)
+    run.publish(builder, old_seal, report, problems, &embedder.workers)
 }
 
 impl<'a> MergedFile<'a> {

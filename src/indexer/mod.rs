@@ -1,7 +1,7 @@
 //! Writing a file: `build` from folders, and `merge` from other files, through one pipeline.
 //!
-//! Every run builds the whole file anew. Earlier files only save work, and only once they have
-//! passed their checksums. Whatever goes wrong, the published file is left as it was.
+//! Every run ends with the bytes of a whole new build. Earlier files only save work, and only once they have
+//! passed their seal or their checksums. Whatever goes wrong, the published file is left as it was.
 
 mod broken;
 mod build;
@@ -11,6 +11,7 @@ mod cancel;
 mod examples;
 mod input;
 mod merge;
+mod model_choice;
 mod overlaps;
 mod pipeline;
 mod prepare;
@@ -18,6 +19,7 @@ mod previous;
 mod report;
 mod run;
 mod sources;
+mod unchanged;
 mod workspace;
 
 pub use broken::OnBroken;

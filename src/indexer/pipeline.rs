@@ -16,7 +16,7 @@ use super::builder::IndexBuilder;
 use super::cache::ReusableVectors;
 use super::examples::OutsideExamples;
 use super::input::SkillInput;
-use super::prepare::{PreparedSkill, Preparer};
+use super::prepare::{KeyedText, PreparedSkill, Preparer};
 use super::run::Run;
 use crate::error::{Failure, Result};
 use crate::math::thread_pool;
@@ -33,6 +33,8 @@ const BATCH_BYTES: u64 = 256 << 10;
 const ASSET_DISCOUNT: u64 = 32;
 /// Tokens embedded between writes to the journal, for each lane: a core's work for 2 seconds, or 20 in f32.
 const JOURNAL_TOKENS: u64 = 16 << 10;
+/// Cutting this much Markdown afresh takes less time than listing the cuts of a large earlier file.
+const QUICKLY_CUT_BYTES: u64 = 1 << 20;
 /// A card longer than this many windows has its end left unread. Text search still covers it.
 const MAX_CARD_WINDOWS: usize = 16;
 
@@ -60,6 +62,8 @@ pub struct Pipeline<'a> {
     pub sources: &'a [Source],
     pub embedder: &'a Embedder,
     pub settings: &'a Settings,
+    /// The file that inputs are carried over from.
+    pub sealed: Option<&'a Store>,
     pub keep_going: bool,
 }
 
@@ -77,15 +81,19 @@ impl Pipeline<'_> {
             token_starts: &|text| encoder.tokenizer.starts(text),
         };
         let mut known_cuts = HashMap::new();
-        for store in earlier {
-            known_cuts.extend(store.cuts()?);
+        let fresh = self.inputs.iter().filter(|input| !matches!(input, SkillInput::Carried { .. }));
+        if fresh.map(SkillInput::text_bytes).sum::<u64>() > QUICKLY_CUT_BYTES {
+            for store in earlier {
+                known_cuts.extend(store.cuts()?);
+            }
         }
-        let preparer = Preparer { settings: self.settings, examples: self.examples, window, known_cuts };
+        let &Self { settings, embedder, examples, .. } = self;
+        let preparer = Preparer { settings, embedder, examples, window, known_cuts };
         let workspace = &self.run.workspace;
         let mut cache = ReusableVectors::new(earlier, workspace, self.settings.model.dimensions, resume)?;
         let known_keys = cache.keys().collect();
         let mut builder = IndexBuilder::new(
-            Writer::create(&workspace.building, self.settings, &self.embedder.model)?,
+            Writer::create(&workspace.building, self.settings, &self.embedder.model, self.sealed)?,
             self.sources,
         );
         let mut report = Report::default();
@@ -136,14 +144,14 @@ impl Pipeline<'_> {
         known: &mut HashSet<VectorKey>,
     ) -> Result<Vec<(VectorKey, Tokens)>> {
         let texts: Vec<_> =
-            skills.iter().flat_map(|skill| &skill.texts).filter(|(key, _)| known.insert(*key)).collect();
+            skills.iter().flat_map(|skill| &skill.texts).filter(|text| known.insert(text.key)).collect();
         if !texts.is_empty() && self.embedder.precision != self.settings.precision {
             let reason = "the files lack vectors that this version needs, at a precision that they cannot supply; \
                 build them again with it";
             return Err(Failure::invalid(reason));
         }
-        let tokenise = |(key, text): &(VectorKey, String)| {
-            Ok((*key, self.embedder.encoder.tokenise(text, Role::Passage, MAX_CARD_WINDOWS)?))
+        let tokenise = |KeyedText { key, sort, text }: &KeyedText| {
+            Ok((*key, self.embedder.tokenise(text, *sort, MAX_CARD_WINDOWS)?))
         };
         let mut missing: Vec<_> = texts.into_par_iter().map(tokenise).collect::<Result<_>>()?;
         missing.sort_by_key(|(_, tokens)| std::cmp::Reverse(tokens.count()));
@@ -212,7 +220,7 @@ fn prepare_skills(
 ) -> Result<Vec<PreparedSkill>> {
     let prepare = |input: &SkillInput| {
         let mut own_problems = Problems::default();
-        let skill = input.load(&mut own_problems)?.map(|loaded| preparer.prepare(loaded)).transpose()?;
+        let skill = preparer.prepare(input, &mut own_problems)?;
         Ok((skill, own_problems))
     };
     let mut skills = Vec::new();
@@ -229,9 +237,12 @@ fn write(queue: Receiver<ToWrite>, cache: &mut ReusableVectors, builder: &mut In
         match item {
             ToWrite::Vectors(vectors) => cache.add(&vectors)?,
             ToWrite::Skills(skills) => {
-                for skill in skills {
-                    let vectors: Vec<_> =
-                        skill.texts.iter().map(|(key, _)| cache.get(key)).collect::<Result<_>>()?;
+                for mut skill in skills {
+                    let mut vectors = std::mem::take(&mut skill.carried_vectors);
+                    vectors.iter().for_each(|vector| cache.count_use(&vector.origin.key));
+                    for text in &skill.texts {
+                        vectors.push(cache.get(&text.key)?);
+                    }
                     builder.add(skill, &vectors)?;
                 }
             }

@@ -5,12 +5,14 @@ use std::path::Path;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::{IndexLocation, Reader};
 use crate::skill::{Kind, Problem, Problems, lies_in};
-use crate::store::Store;
+use crate::store::{Seal, Store};
 
 pub struct PreviousIndex<'a> {
     target: &'a Path,
     /// The file, if there is one and it has passed its checks.
     pub index: Option<Reader>,
+    /// Its seal, if this very build wrote it and no byte has changed since.
+    pub seal: Option<Seal>,
     /// Its ids. A damaged file gives them too where they can be read, so that it is still guarded.
     ids: Vec<(Kind, String)>,
 }
@@ -18,14 +20,18 @@ pub struct PreviousIndex<'a> {
 impl<'a> PreviousIndex<'a> {
     /// Opens the target, in any supported format. Anything but an index that may be replaced is an error.
     pub fn open(target: &'a Path, problems: &mut Problems) -> Result<Self> {
-        let mut previous = Self { target, index: None, ids: Vec::new() };
+        let mut previous = Self { target, index: None, seal: None, ids: Vec::new() };
         if !target.exists() {
             return Ok(previous);
         }
         let opened = Reader::open(target).and_then(|index| {
             let kinds = (0..).map(|number| index.store.kind(number));
             previous.ids = kinds.zip(index.store.unverified_ids()?).collect();
-            index.verify().map(|()| index)
+            previous.seal = index.store.check_seal();
+            if previous.seal.is_none() {
+                index.verify()?;
+            }
+            Ok(index)
         });
         match opened {
             Err(failure) if failure.kind() == FailureKind::Damaged => {

@@ -29,6 +29,8 @@ pub struct Report {
     pub shadowed: Vec<Namesakes>,
     /// The model of the earlier index, if it was kept in place of the default because none was asked for.
     pub kept_model: Option<String>,
+    /// Whether the file already had the very bytes that were due, and so was left as it was.
+    pub unchanged: bool,
     /// Chunks in the new file.
     pub chunks: usize,
     /// Distinct cards and chunks that went through the model.

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::math::Workers;
 use crate::progress::{Listener, Progress};
 use crate::skill::Problems;
+use crate::store::Seal;
 
 /// One build or merge, from taking its target's lock to publishing.
 pub struct Run<'a> {
@@ -37,12 +38,13 @@ impl<'a> Run<'a> {
         self.cancel.check(self.target)
     }
 
-    /// Completes the new file and the report, and puts the file in the target's place.
+    /// Completes the new file and the report, and puts the file in the target's place unless its seal is `old_seal`.
     ///
     /// The caller must first close the old file, since Windows cannot replace one that is open.
     pub fn publish(
         self,
         builder: IndexBuilder,
+        old_seal: Option<Seal>,
         mut report: Report,
         mut problems: Problems,
         workers: &Workers,
@@ -50,9 +52,18 @@ impl<'a> Run<'a> {
         self.check_cancelled()?;
         (self.listener)(Progress::Finish);
         problems.unusable.sort_by(|a, b| a.id.cmp(&b.id));
-        builder.finish(&problems.unusable, workers)?;
+        report.unchanged = old_seal == Some(builder.finish(&problems.unusable, workers)?);
+        self.end(report, problems)
+    }
+
+    /// Publishes the new file, unless the report says that the old one stands.
+    pub fn end(self, mut report: Report, problems: Problems) -> Result<Report> {
         self.check_cancelled()?;
-        self.workspace.publish()?;
+        if report.unchanged {
+            self.workspace.keep_old()
+        } else {
+            self.workspace.publish()?
+        }
         report.set_problems(problems);
         report.seconds = self.start.elapsed().as_secs_f64();
         Ok(report)

@@ -52,6 +52,11 @@ impl Workspace {
         self.published = true;
         Ok(())
     }
+
+    /// Ends a run that found the old file to be the right one.
+    pub fn keep_old(mut self) {
+        self.published = true;
+    }
 }
 
 impl Drop for Workspace {

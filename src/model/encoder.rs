@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::backend::{Backend, Outputs};
 use super::bert::int8::Int8Bert;
+use super::passages::gist;
 use super::second::{Projected, SecondParts};
 use super::tokenizer::Tokenizer;
 use super::{ModelInfo, ModelParts};
@@ -39,6 +40,8 @@ pub struct Tokens {
     truncated: bool,
     /// The tokens are the second encoder's.
     is_foreign: bool,
+    /// The tokens are for the passage encoder.
+    pub(super) is_gist: bool,
 }
 
 impl Tokens {
@@ -113,6 +116,18 @@ impl Encoder {
             let windows = max_windows.saturating_mul(self.info.window.div_ceil(second.info.window));
             return Ok(Tokens { is_foreign: true, ..second.tokenise(text, role, windows)? });
         }
+        self.own_tokens(text, role, max_windows)
+    }
+
+    /// Tokenises a passage's gist, unless the passage is for the second encoder, which reads all of it.
+    pub(super) fn tokenise_gist(&self, text: &str, max_windows: usize) -> Result<Tokens> {
+        if self.second.is_some() && is_foreign(text) {
+            return self.tokenise(text, Role::Passage, max_windows);
+        }
+        Ok(Tokens { is_gist: true, ..self.own_tokens(&gist(text), Role::Passage, max_windows)? })
+    }
+
+    fn own_tokens(&self, text: &str, role: Role, max_windows: usize) -> Result<Tokens> {
         let (opening, room) = self.opening(role)?;
         let all = self.tokenizer.ids(text)?;
         let kept = &all[..all.len().min(room.saturating_mul(max_windows))];
@@ -125,6 +140,7 @@ impl Encoder {
             windows: (0..count).map(window).collect(),
             truncated: kept.len() < all.len(),
             is_foreign: false,
+            is_gist: false,
         })
     }
 

@@ -6,13 +6,15 @@ mod encoder;
 mod fetch;
 mod info;
 mod options;
+mod passages;
 mod scale;
 mod second;
 mod tokenizer;
 mod tuned;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use self::backend::Backend;
 use self::bert::gpu::HalfBert;
 use self::bert::quantise::{self, EncoderPlace, quantise_model};
 use self::bert::reference::ReferenceBert;
@@ -22,6 +24,7 @@ use self::fetch::ModelSource;
 pub use self::fetch::manifest::STOCK_MODEL;
 pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
 pub use self::options::{Device, ModelOptions};
+pub use self::passages::{PASSAGE_ENCODER_KEY, TextSort};
 pub use self::tokenizer::vocabulary_lines;
 pub use self::tuned::{DEFAULT_MODEL, MULTILINGUAL_MODEL};
 use crate::error::Result;
@@ -42,6 +45,8 @@ pub struct Embedder {
     pub workers: Workers,
     pub precision: Precision,
     gpu: Option<HalfBert>,
+    /// It is made when the first gist comes, on the same device as the model.
+    passage_encoder: OnceLock<Box<dyn Backend>>,
 }
 
 impl Embedder {
@@ -93,6 +98,7 @@ impl Embedder {
             model,
             workers: Workers::new(options.thread_count())?,
             precision: Precision::Int8,
+            passage_encoder: OnceLock::new(),
         })
     }
 
@@ -121,14 +127,54 @@ impl Embedder {
         self.run(&tokenised.iter().collect::<Vec<_>>(), &|_| {})
     }
 
+    /// How chunks are read at this precision. Only our own models have a passage encoder, and the reference has none.
+    pub fn sort_of_chunks(&self, precision: Precision) -> TextSort {
+        let has_one = self.model().is_tuned_for_skills() && precision == Precision::Int8;
+        if has_one { TextSort::Gist } else { TextSort::Whole }
+    }
+
+    /// Tokenises a text that is to be found.
+    pub fn tokenise(&self, text: &str, sort: TextSort, max_windows: usize) -> Result<Tokens> {
+        match sort {
+            TextSort::Whole => self.encoder.tokenise(text, Role::Passage, max_windows),
+            TextSort::Gist => self.encoder.tokenise_gist(text, max_windows),
+        }
+    }
+
     /// `done` hears of each text once it is embedded.
     pub fn run(&self, texts: &[&Tokens], done: &(dyn Fn(&Tokens) + Sync)) -> Result<Vec<Embedding>> {
-        let Some(gpu) = &self.gpu else {
-            let one = |tokens: &&Tokens| self.encoder.run(tokens).inspect(|_| done(tokens));
-            return self.workers.map(texts, one).into_iter().collect();
+        let (gists, whole): (Vec<&Tokens>, Vec<&Tokens>) = texts.iter().partition(|tokens| tokens.is_gist);
+        let own = self.gpu.as_ref().map_or(&*self.encoder.backend, |gpu| gpu);
+        let mut whole = self.run_on(own, &whole, done)?.into_iter();
+        let backend = if gists.is_empty() { own } else { self.passage_encoder()? };
+        let mut gists = self.run_on(backend, &gists, done)?.into_iter();
+        Ok(texts
+            .iter()
+            .filter_map(|tokens| if tokens.is_gist { gists.next() } else { whole.next() })
+            .collect())
+    }
+
+    fn run_on(
+        &self,
+        backend: &dyn Backend,
+        texts: &[&Tokens],
+        done: &(dyn Fn(&Tokens) + Sync),
+    ) -> Result<Vec<Embedding>> {
+        if self.is_on_gpu() {
+            return self.encoder.run_on(backend, texts).inspect(|_| texts.iter().copied().for_each(done));
+        }
+        let one = |&tokens: &&Tokens| {
+            Ok(self.encoder.run_on(backend, &[tokens]).inspect(|_| done(tokens))?.remove(0))
         };
-        let embeddings = self.encoder.run_on(gpu, texts)?;
-        texts.iter().for_each(|tokens| done(tokens));
-        Ok(embeddings)
+        self.workers.map(texts, one).into_iter().collect()
+    }
+
+    fn passage_encoder(&self) -> Result<&dyn Backend> {
+        if let Some(loaded) = self.passage_encoder.get() {
+            return Ok(&**loaded);
+        }
+        let device = self.gpu.as_ref().map(HalfBert::device);
+        let loaded = thread_pool(self.workers.count())?.install(|| passages::load(&self.model, device))?;
+        Ok(&**self.passage_encoder.get_or_init(|| loaded))
     }
 }

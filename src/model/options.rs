@@ -71,6 +71,11 @@ impl ModelOptions {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
+    /// Fails if the device was asked for and cannot be had, for a run that may never load the model.
+    pub(crate) fn check_device(&self) -> Result<()> {
+        if self.device == Device::Cuda { self.gpu().map(drop) } else { Ok(()) }
+    }
+
     /// The GPU to run on, if any.
     pub(super) fn gpu(&self) -> Result<Option<candle_core::Device>> {
         let refuse = |reason: String| Failure::invalid(reason).with_remedy(Remedy::UseCpu);

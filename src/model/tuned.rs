@@ -52,7 +52,8 @@ impl TunedEncoder {
     }
 }
 
-fn apply(update: &[u8], tensors: &mut HashMap<String, Tensor>) -> candle_core::Result<()> {
+/// Adds an update to the tensors that it names.
+pub fn apply(update: &[u8], tensors: &mut HashMap<String, Tensor>) -> candle_core::Result<()> {
     let update = candle_core::safetensors::load_buffer(update, &Device::Cpu)?;
     for (name, weight) in &mut *tensors {
         let factor = |suffix: &str| update.get(&format!("{}.{suffix}", name.strip_suffix(".weight")?));

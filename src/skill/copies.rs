@@ -20,11 +20,12 @@ const LANGUAGES: [&str; 11] = ["zh", "ja", "ko", "es", "fr", "de", "pt", "ru", "
 
 /// What decides whether a skill is a copy of another.
 pub struct CopyTraits {
-    id: String,
-    name: String,
-    description: String,
-    key: MirrorKey,
-    files: usize,
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub key: MirrorKey,
+    /// How many files it has.
+    pub files: usize,
 }
 
 /// Why a skill's place suggests that it is a variant. Of several copies, the one that comes first here leads.

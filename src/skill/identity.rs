@@ -22,7 +22,7 @@ static AGENT_FOLDER: LazyLock<Regex> =
 ///
 /// The rest of the frontmatter plays no part, since installers adapt it to each agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MirrorKey([u8; 16]);
+pub struct MirrorKey(pub [u8; 16]);
 
 impl MirrorKey {
     /// `document` is the skill's `SKILL.md`.

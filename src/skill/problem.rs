@@ -36,7 +36,7 @@ impl fmt::Display for Problem {
 }
 
 /// A skill that was found and cannot be used.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Unusable {
     pub id: String,
     /// The name of its `SKILL.md`.

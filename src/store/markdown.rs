@@ -8,9 +8,9 @@ use std::ops::Range;
 use rusqlite::Row;
 
 use super::keys::{CutsKey, cuts_key};
-use super::{Passage, Store};
+use super::{ChunkedFile, Passage, Store};
 use crate::error::Result;
-use crate::skill::parse;
+use crate::skill::{Chunk, Document, parse};
 
 /// All that a file's text and its key are made from.
 const TEXT_TABLES: [&str; 3] = ["stored_files", "stored_chunks", "meta"];
@@ -110,8 +110,33 @@ impl Store {
         Ok(files.into_iter().collect())
     }
 
+    /// A file of a sealed index, as the writer takes it. It has no sections, and its chunks have no passages.
+    pub(super) fn chunked_file(&self, file: StoredFile) -> Result<ChunkedFile> {
+        let AssembledFile { text, body_start, chunks } = self.assemble_unchecked(&file)?;
+        let chunk = |PlacedChunk { range, heading, start_line, end_line, .. }| Chunk {
+            range,
+            heading,
+            start_line: start_line as usize,
+            end_line: end_line as usize,
+            passage: String::new(),
+        };
+        let StoredFile { path, encoding, cuts_key, .. } = file;
+        let document = Document { path, text, encoding, body_start, sections: Vec::new() };
+        Ok(ChunkedFile { document, cuts_key, chunks: chunks.into_iter().map(chunk).collect() })
+    }
+
     /// Reads a file, and checks its text.
     fn assemble(&self, file: &StoredFile) -> Result<AssembledFile> {
+        let assembled = self.assemble_unchecked(file)?;
+        // A release that cuts differently writes other keys, so only the checksums can prove damage.
+        if cuts_key(&self.settings.model.fingerprint, assembled.body_start, &assembled.text) != file.cuts_key
+        {
+            self.verify_tables(&TEXT_TABLES)?;
+        }
+        Ok(assembled)
+    }
+
+    fn assemble_unchecked(&self, file: &StoredFile) -> Result<AssembledFile> {
         let mut text = file.head.clone();
         let chunks = self.rows("file_chunks", [file.first_chunk, file.chunks, file.number], |row| {
             let gap_start = text.len();
@@ -127,12 +152,7 @@ impl Store {
             })
         })?;
         text.push_str(&file.tail);
-        let body_start = file.head.len();
-        // A release that cuts differently writes other keys, so only the checksums can prove damage.
-        if cuts_key(&self.settings.model.fingerprint, body_start, &text) != file.cuts_key {
-            self.verify_tables(&TEXT_TABLES)?;
-        }
-        Ok(AssembledFile { text, body_start, chunks })
+        Ok(AssembledFile { text, body_start: file.head.len(), chunks })
     }
 
     /// Reads a file, and checks its chunks' headings and lines as well as its text.

@@ -189,6 +189,23 @@ impl Store {
         self.overlay.postings(term).map_or_else(|| self.rows("postings", [term], first), Ok)
     }
 
+    /// Every term of a sealed file with its list, in order of term.
+    pub(super) fn into_all_postings(self) -> impl Iterator<Item = Result<(String, Vec<u8>)>> {
+        let mut page = Vec::new().into_iter();
+        let mut last_rowid = 0i64;
+        std::iter::from_fn(move || {
+            if page.len() == 0 {
+                match self.rows("postings_after", [last_rowid], |row| row.try_into()) {
+                    Ok(rows) => page = rows.into_iter(),
+                    Err(failure) => return Some(Err(failure)),
+                }
+            }
+            let (rowid, term, list) = page.next()?;
+            last_rowid = rowid;
+            Some(Ok((term, list)))
+        })
+    }
+
     /// Whether any skill holds the term.
     pub fn has_term(&self, term: &str) -> Result<bool> {
         if let Some(lists) = self.overlay.postings(term) {
@@ -224,7 +241,14 @@ impl Store {
 
 impl ModelParts for Store {
     fn part(&self, name: &str) -> Result<Vec<u8>> {
-        self.row("encoder_part", [name], first)
+        let rowid = self.row("encoder_part", [name], first)?;
+        // A `SELECT` would copy the part through a buffer of its own, and fresh pages are slow to get.
+        self.read(|connection| {
+            let blob = connection.blob_open("main", "encoder_parts", "data", rowid, true)?;
+            let mut bytes = vec![0; blob.len().min(self.bytes as usize)];
+            blob.read_at_exact(&mut bytes, 0)?;
+            Ok(bytes)
+        })
     }
 
     fn word(&self, token: u32) -> Result<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! The sqlite-vec extension. Only the writer loads it; readers take vectors straight from its blocks.
+//! The sqlite-vec extension. The writer loads it to create its tables, whose blocks skilldb writes and reads itself.
 
 use rusqlite::{Connection, ffi};
 

@@ -42,42 +42,24 @@ impl Store {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::skill::parse;
-    use crate::store::postings::{FIRST_CHUNK, SkillPostings};
-    use crate::store::{NewSkill, StoredVector, VectorOrigin, Writer, sqlite_vec};
+    use crate::store::sqlite_vec;
+    use crate::{BuildOptions, Root};
 
     #[test]
-    fn blocks_hold_what_sqlite_vec_selects() {
-        let skills = 2 * BLOCK_VECTORS + 5;
-        let sample = Store::open("tests/frozen/format-1.db".as_ref()).unwrap();
-        let width = sample.settings.model.dimensions;
+    fn blocks_hold_what_sqlite_vec_selects_and_finds() {
+        let skills = BLOCK_VECTORS + 5;
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("skills.db");
-        let mut writer = Writer::create(&path, &sample.settings, &sample.whole_model().unwrap()).unwrap();
         for number in 0..skills {
-            let parsed = parse::skill(&format!("{number:03}"), "SKILL.md".into(), "Tea.".into()).unwrap();
-            let vectors = [0, 1, 2].map(|place| StoredVector {
-                origin: VectorOrigin { key: [0; 16], on_gpu: 0 },
-                values: (0..width).map(|at| ((3 * number + place) >> (at % 8)) as i8).collect(),
-            });
-            let mut postings = SkillPostings::default();
-            postings.lengths = vec![0; FIRST_CHUNK as usize];
-            let new = NewSkill {
-                words: Default::default(),
-                skill: &parsed.skill,
-                files: &[],
-                bundle: &[],
-                postings,
-                vectors: &vectors,
-                scripts: &[],
-                placement: &Default::default(),
-                hash: "",
-            };
-            writer.add_skill(new).unwrap();
+            let skill = folder.path().join(format!("tea-{number}"));
+            std::fs::create_dir(&skill).unwrap();
+            let word: String = number.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+            std::fs::write(skill.join("SKILL.md"), format!("Tea {word}.\n# Pot\nPour {word}.")).unwrap();
         }
-        writer.finish().unwrap();
+        let path = folder.path().join("skills.db");
+        crate::build(&path, &BuildOptions::new([Root::new(folder.path())]), &|_| {}).unwrap();
 
         let store = Store::open(&path).unwrap();
+        let width = store.settings.model.dimensions;
         let connection = rusqlite::Connection::open(&path).unwrap();
         sqlite_vec::load(&connection).unwrap();
         for (table, count) in [(VectorTable::Cards, skills), (VectorTable::Chunks, 2 * skills)] {
@@ -89,6 +71,10 @@ mod tests {
                 assert_eq!(store.vectors(table, row..row + 1).unwrap(), selected[row * width..], "row {row}");
             }
             assert_eq!(store.vectors(table, 7..count).unwrap(), selected[7 * width..]);
+            let nearest =
+                format!("SELECT rowid FROM {} WHERE vector MATCH vec_int8(?) AND k = 1", table.stored_name());
+            let last: &[u8] = bytemuck::cast_slice(&selected[(count - 1) * width..]);
+            assert_eq!(connection.query_row(&nearest, [last], |row| row.get(0)), Ok(count as u32 - 1));
         }
     }
 }

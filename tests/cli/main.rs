@@ -46,6 +46,7 @@ mod stranger;
 mod suggest;
 mod system;
 mod tables;
+mod unchanged;
 mod walking;
 mod why;
 mod writing;

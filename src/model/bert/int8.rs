@@ -51,7 +51,7 @@ impl Int8Bert {
         let bert = Self::streaming(info, parts)?;
         let layers = bert
             .kernel
-            .run(|| (0..info.layers).map(|number| bert.load_layer(number)).collect::<Result<_>>())?;
+            .run(|| (0..info.layers).map(|number| bert.load_layer(number, None)).collect::<Result<_>>())?;
         Ok(Self { layers, ..bert })
     }
 
@@ -73,8 +73,13 @@ impl Int8Bert {
         Loader { info: &self.info, parts: &*self.parts }
     }
 
-    fn load_layer(&self, number: usize) -> Result<Int8Layer> {
+    /// Each matrix of the `spent` layer is freed just before its successor is packed, which then gets its memory.
+    fn load_layer(&self, number: usize, spent: Option<Int8Layer>) -> Result<Int8Layer> {
+        let matrices =
+            |Int8Layer { weights: own, .. }| [own.qkv, own.attention_output, own.ffn_in, own.ffn_out];
+        let mut spent = spent.into_iter().flat_map(matrices);
         let linear = |LinearParts { weights, input_scales, output_scales, bias }| {
+            drop(spent.next());
             Ok(Linear::new(self.kernel, &weights, input_scales, output_scales, bias))
         };
         let ModelInfo { dimensions: width, heads, intermediate, .. } = self.info;
@@ -89,12 +94,14 @@ impl Int8Bert {
             self.norm.add_and_apply(&mut hidden, &self.positions);
             states.push(hidden);
         }
-        // Holding one layer while the next loads keeps the allocator from handing its pages back.
         let mut streamed = None;
         for number in 0..self.info.layers {
             let layer = match self.layers.get(number) {
                 Some(layer) => layer,
-                None => streamed.insert(self.load_layer(number)?),
+                None => {
+                    let next = self.load_layer(number, streamed.take())?;
+                    streamed.insert(next)
+                }
             };
             for hidden in &mut states {
                 layer.forward(hidden, scratch);

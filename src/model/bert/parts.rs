@@ -12,7 +12,7 @@ use crate::model::{ModelInfo, ModelParts};
 pub const POSITIONS: &str = "positions";
 /// The layer norm that follows the embeddings.
 pub const EMBEDDING_NORM: &str = "norm";
-/// The matrix that follows the pooling of a second encoder.
+/// The matrix that follows the pooling of a second encoder or a passage encoder.
 pub const PROJECTION: &str = "projection";
 /// Half a byte holds a number from -7 to 7, plus this.
 const NIBBLE_ZERO: f32 = 8.0;
@@ -88,6 +88,17 @@ pub struct LinearParts {
     pub bias: Vec<f32>,
 }
 
+impl LinearParts {
+    /// The weights' true values.
+    pub fn widened(&self) -> Vec<f32> {
+        let rows = self.weights.chunks(self.input_scales.len()).zip(&self.output_scales);
+        let values = rows.flat_map(|(row, scale)| {
+            row.iter().zip(&self.input_scales).map(move |(&weight, input)| f32::from(weight) * input * scale)
+        });
+        values.collect()
+    }
+}
+
 /// Reads a model's parts as numbers.
 pub struct Loader<'a> {
     pub info: &'a ModelInfo,
@@ -98,7 +109,7 @@ impl Loader<'_> {
     pub fn layer<L, N>(
         &self,
         number: usize,
-        linear: impl Fn(LinearParts) -> Result<L>,
+        mut linear: impl FnMut(LinearParts) -> Result<L>,
         norm: impl Fn(LayerNorm) -> Result<N>,
     ) -> Result<LayerOf<L, N>> {
         let ModelInfo { dimensions: width, intermediate, .. } = *self.info;

@@ -2,20 +2,21 @@
 //!
 //! Only exactly rounded arithmetic is used, so every machine derives the same bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 
-use candle_core::{DType, Device};
+use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use rayon::prelude::*;
 
 use super::parts::{
-    EMBEDDING_NORM, POSITIONS, PROJECTION, Parameter, layer_names, narrow_token_embedding, token_embedding,
+    EMBEDDING_NORM, LayerOf, LinearParts, Loader, POSITIONS, PROJECTION, Parameter, layer_names,
+    narrow_token_embedding, token_embedding,
 };
 use crate::error::{Failure, Result};
-use crate::math::simd::quantise_weight_row;
+use crate::math::simd::{LayerNorm, quantise_weight_row};
 use crate::model::fetch::ModelSource;
-use crate::model::{ModelInfo, QuantisedModel, tokenizer};
+use crate::model::{ModelInfo, ModelParts, QuantisedModel, tokenizer};
 
 /// The model's tensors, whether or not they were saved under a task head.
 pub fn tensors(source: &ModelSource) -> Result<VarBuilder<'static>> {
@@ -52,6 +53,80 @@ pub fn quantise_model(
     Ok(QuantisedModel { info, parts: builder.parts, words })
 }
 
+/// Makes a shallower encoder of some of `model`'s layers, with a projection. `update` changes their tensors, which
+/// have their published names, and adds the projection.
+pub fn with_updated_layers(
+    model: &QuantisedModel,
+    layers: &[usize],
+    update: impl FnOnce(&mut HashMap<String, Tensor>) -> candle_core::Result<()>,
+) -> Result<QuantisedModel> {
+    let info = ModelInfo { layers: layers.len(), second: None, ..model.info.clone() };
+    let (width, published) = (info.dimensions, published_tensors(model, layers)?);
+    let build = || {
+        let as_tensor = |(name, values, shape)| Ok((name, Tensor::from_vec(values, shape, &Device::Cpu)?));
+        let mut tensors = published.into_iter().map(as_tensor).collect::<candle_core::Result<_>>()?;
+        update(&mut tensors)?;
+        let tensors = &VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu);
+        let mut builder = Builder { tensors, parts: BTreeMap::new(), width };
+        builder.layers(layers.iter().copied(), info.intermediate)?;
+        builder.put(PROJECTION, &builder.read(PROJECTION, &[width, width])?);
+        Ok(builder.parts)
+    };
+    let mut parts = build().map_err(|cause: candle_core::Error| Failure::model(&info.name, cause))?;
+    parts.insert(POSITIONS.to_owned(), model.part(POSITIONS)?);
+    let words = model.words.iter().take(info.vocabulary).cloned().collect();
+    Ok(QuantisedModel { info, parts, words })
+}
+
+/// A tensor's published name, its values and its shape.
+type NamedValues = (String, Vec<f32>, Vec<usize>);
+
+/// Widens these layers of a quantised model, and the norm before them.
+fn published_tensors(model: &QuantisedModel, layers: &[usize]) -> Result<Vec<NamedValues>> {
+    let module = |name: String, weight: Vec<f32>, shape: &[usize], bias: Vec<f32>| {
+        [
+            (format!("{name}.weight"), weight, shape.to_vec()),
+            (format!("{name}.bias"), bias, shape[..1].to_vec()),
+        ]
+    };
+    let norm = |name, LayerNorm { weight, bias, .. }| module(name, weight, &[model.info.dimensions], bias);
+    // The stored layer is these published ones, one above the other.
+    let linear = |names: &[String], parts: LinearParts| {
+        let shape = [parts.bias.len() / names.len(), parts.input_scales.len()];
+        let weights = parts.widened();
+        let each = names.iter().zip(weights.chunks(shape[0] * shape[1])).zip(parts.bias.chunks(shape[0]));
+        each.flat_map(|((name, weight), bias)| module(name.clone(), weight.to_vec(), &shape, bias.to_vec()))
+            .collect::<Vec<_>>()
+    };
+    let loader = Loader { info: &model.info, parts: model };
+    let mut tensors = Vec::from(norm(PUBLISHED_EMBEDDING_NORM.to_owned(), loader.embedding_norm()?));
+    for &number in layers {
+        let (layer, names) = (loader.layer(number, Ok, Ok)?, published_names(number));
+        tensors.extend(linear(&names.qkv, layer.qkv));
+        tensors.extend(linear(&names.attention_output, layer.attention_output));
+        tensors.extend(norm(names.attention_norm, layer.attention_norm));
+        tensors.extend(linear(&names.ffn_in, layer.ffn_in));
+        tensors.extend(linear(&names.ffn_out, layer.ffn_out));
+        tensors.extend(norm(names.ffn_norm, layer.ffn_norm));
+    }
+    Ok(tensors)
+}
+
+const PUBLISHED_EMBEDDING_NORM: &str = "embeddings.LayerNorm";
+
+/// The names of a layer's modules in a published model.
+fn published_names(layer: usize) -> LayerOf<Vec<String>, String> {
+    let name = |name: &str| format!("encoder.layer.{layer}.{name}");
+    LayerOf {
+        qkv: ["query", "key", "value"].map(|part| name(&format!("attention.self.{part}"))).into(),
+        attention_output: vec![name("attention.output.dense")],
+        attention_norm: name("attention.output.LayerNorm"),
+        ffn_in: vec![name("intermediate.dense")],
+        ffn_out: vec![name("output.dense")],
+        ffn_norm: name("output.LayerNorm"),
+    }
+}
+
 struct Builder<'a> {
     tensors: &'a VarBuilder<'a>,
     parts: BTreeMap<String, Vec<u8>>,
@@ -71,23 +146,7 @@ impl Builder<'_> {
         let positions = positions.iter().zip(first_type).map(|(a, b)| a + b).take(source.info.window * width);
         self.put(POSITIONS, &positions.collect::<Vec<_>>());
 
-        let mut peaks = self.norm("embeddings.LayerNorm", EMBEDDING_NORM)?;
-        for layer in 0..config.num_hidden_layers {
-            let from = |name: &str| format!("encoder.layer.{layer}.{name}");
-            let to = layer_names(layer);
-            let qkv = ["query", "key", "value"].map(|name| from(&format!("attention.self.{name}")));
-            self.linear(&qkv, &to.qkv, [width, width], Some(&peaks))?;
-            self.linear(&[from("attention.output.dense")], &to.attention_output, [width, width], None)?;
-            peaks = self.norm(&from("attention.output.LayerNorm"), &to.attention_norm)?;
-            self.linear(
-                &[from("intermediate.dense")],
-                &to.ffn_in,
-                [config.intermediate_size, width],
-                Some(&peaks),
-            )?;
-            self.linear(&[from("output.dense")], &to.ffn_out, [width, config.intermediate_size], None)?;
-            peaks = self.norm(&from("output.LayerNorm"), &to.ffn_norm)?;
-        }
+        self.layers(0..config.num_hidden_layers, config.intermediate_size)?;
 
         let words = self.read("embeddings.word_embeddings.weight", &[config.vocab_size, width])?;
         match place {
@@ -97,6 +156,26 @@ impl Builder<'_> {
                 Ok(words.par_chunks(width).map(narrow_token_embedding).collect())
             }
         }
+    }
+
+    /// Stores the embeddings' norm, and then these layers, numbered from 0.
+    fn layers(
+        &mut self,
+        layers: impl Iterator<Item = usize>,
+        intermediate: usize,
+    ) -> candle_core::Result<()> {
+        let width = self.width;
+        let mut peaks = self.norm(PUBLISHED_EMBEDDING_NORM, EMBEDDING_NORM)?;
+        for (place, layer) in layers.enumerate() {
+            let (from, to) = (published_names(layer), layer_names(place));
+            self.linear(&from.qkv, &to.qkv, [width, width], Some(&peaks))?;
+            self.linear(&from.attention_output, &to.attention_output, [width, width], None)?;
+            peaks = self.norm(&from.attention_norm, &to.attention_norm)?;
+            self.linear(&from.ffn_in, &to.ffn_in, [intermediate, width], Some(&peaks))?;
+            self.linear(&from.ffn_out, &to.ffn_out, [width, intermediate], None)?;
+            peaks = self.norm(&from.ffn_norm, &to.ffn_norm)?;
+        }
+        Ok(())
     }
 
     /// Stores a layer norm, and returns how large each channel of its output tends to get.

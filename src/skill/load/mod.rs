@@ -18,6 +18,9 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// The most that is read of one skill's other Markdown files, all of which is in memory at once.
 const MAX_SKILL_BYTES: u64 = 64 << 20;
 
+/// Makes a document of a file's name and text.
+type Parse = fn(String, String) -> Result<Document, Note>;
+
 /// Why a file was not loaded.
 enum LoadError {
     /// The system would not hand it over. That may pass, so by default it stops an index from being published.
@@ -63,10 +66,7 @@ pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
     let main = found.files.first()?;
     match load_main(&found.id, main, problems) {
         Ok(mut parsed) => {
-            // A `SKILL.md` that is a link has the file beside the link.
-            let folder = if found.is_fetched { &main.real } else { &main.path }.parent();
-            parsed.skill.model_invocable &=
-                folder.is_none_or(|folder| policy::allows_implicit_invocation(folder, problems));
+            parsed.skill.model_invocable &= policy_allows_model(found, problems);
             return Some(parsed);
         }
         Err(LoadError::Unreadable(cause)) => problems.unreadable.push(Problem::new(&main.path, None, cause)),
@@ -76,6 +76,23 @@ pub fn skill(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
         }
     }
     None
+}
+
+/// Whether the files beside its `SKILL.md` leave a model free to start the skill.
+pub fn policy_allows_model(found: &FoundSkill, problems: &mut Problems) -> bool {
+    // A `SKILL.md` that is a link has the file beside the link.
+    let main = found.files.first().map(|main| if found.is_fetched { &main.real } else { &main.path });
+    let folder = main.and_then(|main| main.parent());
+    folder.is_none_or(|folder| policy::allows_implicit_invocation(folder, problems))
+}
+
+/// Returns the text of each of the entry's Markdown files, with no sections, or `None` if the first cannot be read.
+pub fn unparsed(found: &FoundSkill, problems: &mut Problems) -> Option<Vec<Document>> {
+    let as_it_is =
+        |path, text| Ok(Document { path, text, encoding: None, body_start: 0, sections: Vec::new() });
+    let mut documents = vec![load_with(found.files.first()?, as_it_is, problems).ok()?];
+    documents.extend(supporting_with(found, as_it_is, problems));
+    Some(documents)
 }
 
 /// Returns a document, or `None` if it cannot be used.
@@ -98,6 +115,10 @@ pub fn document(found: &FoundSkill, problems: &mut Problems) -> Option<Parsed> {
 
 /// Returns the skill's other Markdown files.
 pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> {
+    supporting_with(found, parse::supporting, problems)
+}
+
+fn supporting_with(found: &FoundSkill, parse: Parse, problems: &mut Problems) -> Vec<Document> {
     let mut documents = Vec::new();
     let mut total = 0;
     for file in found.files.iter().skip(1) {
@@ -105,7 +126,7 @@ pub fn supporting(found: &FoundSkill, problems: &mut Problems) -> Vec<Document> 
         let loaded = if total > MAX_SKILL_BYTES {
             Err(LoadError::unusable(format!("its skill has over {} MiB of Markdown", MAX_SKILL_BYTES >> 20)))
         } else {
-            load_supporting(file, problems)
+            load_with(file, parse, problems)
         };
         match loaded {
             Ok(document) => documents.push(document),
@@ -129,9 +150,9 @@ fn load_main(id: &str, file: &FoundFile, problems: &mut Problems) -> Result<Pars
     Ok(parsed)
 }
 
-fn load_supporting(file: &FoundFile, problems: &mut Problems) -> Result<Document, LoadError> {
+fn load_with(file: &FoundFile, parse: Parse, problems: &mut Problems) -> Result<Document, LoadError> {
     let Decoded { text, form, .. } = read_markdown(file, problems)?;
-    Ok(Document { encoding: form.unusual(), ..parse::supporting(file.name.clone(), text)? })
+    Ok(Document { encoding: form.unusual(), ..parse(file.name.clone(), text)? })
 }
 
 fn read_markdown(file: &FoundFile, problems: &mut Problems) -> Result<Decoded, LoadError> {

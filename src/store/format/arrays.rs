@@ -35,6 +35,8 @@ pub enum Array {
     DocumentChunkLengths,
     /// As `ChunkSignBits`, which covers only skills.
     DocumentSignBits,
+    /// A [`Digest`](super::Digest) for each entry.
+    Digests,
 }
 
 impl Array {
@@ -51,6 +53,7 @@ impl Array {
             Self::DocumentRows => "document_layouts",
             Self::DocumentChunkLengths => "document_chunk_lengths",
             Self::DocumentSignBits => "document_sketches",
+            Self::Digests => "digests",
         }
     }
 }

@@ -1,20 +1,32 @@
 //! A checksum of each table's rows, which survives `VACUUM` and catches any changed value.
 
-use std::collections::BTreeMap;
-
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
-
-use super::Format;
 
 /// The row of `meta` that holds the checksums, as a JSON object by table.
 pub const META_KEY: &str = "checksums";
 /// Values are hashed in runs of this size, since BLAKE3 is several times faster on long inputs.
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// The checksum of each of the format's tables.
-pub fn of_all_tables(connection: &Connection, format: Format) -> rusqlite::Result<BTreeMap<String, String>> {
-    format.schema().tables.iter().map(|&table| Ok((table.to_owned(), of_table(connection, table)?))).collect()
+/// A table's checksum, as its rows go by in order.
+#[derive(Default)]
+pub struct TableChecksum {
+    hasher: blake3::Hasher,
+    buffer: Vec<u8>,
+}
+
+impl TableChecksum {
+    pub fn add(&mut self, value: ValueRef) {
+        push_value(&mut self.buffer, value);
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.hasher.update(&self.buffer);
+            self.buffer.clear();
+        }
+    }
+
+    pub fn finish(mut self) -> String {
+        self.hasher.update(&self.buffer).finalize().to_hex()[..32].to_owned()
+    }
 }
 
 pub fn of_table(connection: &Connection, table: &str) -> rusqlite::Result<String> {
@@ -22,18 +34,13 @@ pub fn of_table(connection: &Connection, table: &str) -> rusqlite::Result<String
     let mut statement = connection.prepare(&format!("SELECT * FROM {table} NOT INDEXED {filter}"))?;
     let columns = statement.column_count();
     let mut rows = statement.query([])?;
-    let mut hasher = blake3::Hasher::new();
-    let mut buffer = Vec::new();
+    let mut checksum = TableChecksum::default();
     while let Some(row) = rows.next()? {
         for column in 0..columns {
-            push_value(&mut buffer, row.get_ref(column)?);
-        }
-        if buffer.len() >= BUFFER_BYTES {
-            hasher.update(&buffer);
-            buffer.clear();
+            checksum.add(row.get_ref(column)?);
         }
     }
-    Ok(hasher.update(&buffer).finalize().to_hex()[..32].to_owned())
+    Ok(checksum.finish())
 }
 
 /// A value is hashed as a byte for its type, then its number or length, then any bytes that it has.

@@ -1,7 +1,7 @@
 //! The hashes that a file holds, by which a later run recognises work that is already done.
 
 use crate::math::hash_of;
-use crate::model::{ENCODER_VERSION, Precision};
+use crate::model::{ENCODER_VERSION, PASSAGE_ENCODER_KEY, Precision, TextSort};
 use crate::skill::chunk::CUTS_VERSION;
 
 /// A hash of a text and of all else that decides its vector.
@@ -12,8 +12,12 @@ pub type CutsKey = [u8; 16];
 pub type ContentHash = [u8; 16];
 
 /// Names the vector that this release gives `text` with the model that has this fingerprint.
-pub fn vector_key(fingerprint: &str, precision: Precision, text: &str) -> VectorKey {
-    versioned_vector_key(ENCODER_VERSION, fingerprint, precision, text)
+pub fn vector_key(fingerprint: &str, precision: Precision, sort: TextSort, text: &str) -> VectorKey {
+    let key = versioned_vector_key(ENCODER_VERSION, fingerprint, precision, text);
+    match sort {
+        TextSort::Whole => key,
+        TextSort::Gist => hash_of(&[&key, &*PASSAGE_ENCODER_KEY]),
+    }
 }
 
 fn versioned_vector_key(encoder: u8, fingerprint: &str, precision: Precision, text: &str) -> VectorKey {
@@ -54,6 +58,7 @@ mod tests {
             versioned_vector_key(1, "other", Precision::Int8, "tea"),
             versioned_vector_key(1, "model", Precision::F32, "tea"),
             versioned_vector_key(1, "model", Precision::Int8, "mate"),
+            vector_key("model", Precision::Int8, TextSort::Gist, "tea"),
         ];
         assert_eq!(HashSet::from(keys).len(), keys.len());
         assert_eq!(keys[0], hash_of(&[b"model", &[0], b"tea"]));

@@ -11,6 +11,7 @@
 //! | Search terms | [`Format::each_term`] |
 //! | The words that typos are corrected against | `spellings` |
 //! | Example requests | `examples` |
+//! | What lets a later run take entries over | `seal` and `digests` |
 //! | Which shard holds a skill | `shard` |
 //! | The names and bytes of the encoder's parts | `model::bert::parts` |
 //!
@@ -20,18 +21,22 @@
 
 mod arrays;
 pub(super) mod checksum;
+mod digests;
 mod examples;
 pub mod keys;
 pub mod postings;
 mod schema;
+pub(super) mod seal;
 pub(super) mod settings;
 mod shard;
 pub mod spellings;
 mod vectors;
 
 pub use self::arrays::{ARRAY_BLOCK_BYTES, Array, SkillRows, VectorOrigin};
+pub use self::digests::{Digest, InputKey};
 pub use self::examples::{StoredExample, request_key};
 pub use self::schema::{APPLICATION_ID, Schema};
+pub use self::seal::Seal;
 pub use self::shard::Shard;
 pub use self::vectors::{BLOCK_VECTORS, StoredVector, VectorTable, sign_bits};
 use crate::text::{self, TermSide};

@@ -42,6 +42,7 @@ impl VectorTable {
     }
 }
 
+#[derive(Clone)]
 pub struct StoredVector {
     pub origin: VectorOrigin,
     pub values: Vector,
@@ -60,8 +61,8 @@ impl StoredVector {
 /// They take an eighth of the vector's size, and are enough to shortlist its neighbours.
 pub fn sign_bits(vector: &[i8]) -> Vec<u8> {
     let mut bits = vec![0; vector.len().div_ceil(64) * 8];
-    for (dimension, &value) in vector.iter().enumerate() {
-        bits[dimension / 8] |= u8::from(value > 0) << (dimension % 8);
+    for (byte, values) in bits.iter_mut().zip(vector.chunks(8)) {
+        *byte = values.iter().rev().fold(0, |byte, &value| byte << 1 | u8::from(value > 0));
     }
     bits
 }

@@ -49,13 +49,9 @@ impl HalfBert {
                 Tensor::from_vec(values, shape, device).and_then(|tensor| tensor.to_dtype(DType::F16));
             tensor.map_err(|cause| Failure::model(&info.name, cause))
         };
-        let linear = |LinearParts { weights, input_scales, output_scales, bias }| {
-            let shape = [output_scales.len(), input_scales.len()];
-            let rows = weights.chunks(shape[1]).zip(&output_scales);
-            let widened = rows.flat_map(|(row, scale)| {
-                row.iter().zip(&input_scales).map(move |(&weight, input)| f32::from(weight) * input * scale)
-            });
-            Ok(Linear::new(half(widened.collect(), &shape)?, Some(half(bias, &shape[..1])?)))
+        let linear = |parts: LinearParts| {
+            let shape = [parts.output_scales.len(), parts.input_scales.len()];
+            Ok(Linear::new(half(parts.widened(), &shape)?, Some(half(parts.bias, &shape[..1])?)))
         };
         let width = info.dimensions;
         let norm = |crate::math::simd::LayerNorm { weight, bias, epsilon }| {
@@ -70,6 +66,10 @@ impl HalfBert {
             batch_rows: BATCH_ROWS,
             info: info.clone(),
         })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.words.device()
     }
 
     fn forward(&self, batch: &Batch) -> candle_core::Result<Tensor> {

@@ -6,11 +6,14 @@
 //! all else is a LEB128 number.
 //! A skill's units are its name, its purpose and its keywords, then its chunks.
 
+mod join;
 mod read;
 mod write;
 
+pub use self::join::ListJoiner;
 pub use self::read::{Entries, read_list};
 pub use self::write::{Segment, SkillPostings};
+use crate::skill::Kind;
 
 /// The unit of a skill's first chunk.
 pub const FIRST_CHUNK: u32 = 3;
@@ -31,4 +34,9 @@ pub fn phrase_key(terms: &[String]) -> String {
 /// The key under which documents are listed, apart from skills and numbered from 0. No word starts with a tab.
 pub fn document_key(term: &str) -> String {
     format!("\t{term}")
+}
+
+/// Whether a key lists skills or documents.
+pub fn kind_of_key(key: &str) -> Kind {
+    if key.starts_with('\t') { Kind::Document } else { Kind::Skill }
 }

@@ -13,7 +13,7 @@ pub fn read_list(mut list: &[u8]) -> impl Iterator<Item = (u32, Entries<'_>)> {
 /// Yields each unit that holds the term, with the term's positions in it.
 #[derive(Clone, Default)]
 pub struct Entries<'a> {
-    bytes: &'a [u8],
+    pub(super) bytes: &'a [u8],
     unit: u32,
 }
 

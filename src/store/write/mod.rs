@@ -1,92 +1,68 @@
 //! Writing a new file from start to finish.
 
+mod tables;
+mod text_index;
+mod vectors;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
 
+use foldhash::HashSet;
+use rusqlite::types::ValueRef::{Blob, Integer, Null, Text};
 use rusqlite::{Connection, Params, params};
 
-use super::format::{APPLICATION_ID, ARRAY_BLOCK_BYTES, checksum, settings};
-use super::keys::{ContentHash, CutsKey, content_hash};
+use self::tables::NewTables;
+use self::text_index::TextIndex;
+use self::vectors::VectorBlocks;
+use super::format::{APPLICATION_ID, ARRAY_BLOCK_BYTES, checksum, seal, settings};
+use super::keys::{ContentHash, content_hash};
 use super::open::plain;
-use super::postings::{FIRST_CHUNK, Segment, SkillPostings};
-use super::spellings::WordCounts;
-use super::{Array, Format, Settings, SkillRows, StoredExample, StoredVector, sign_bits, sql, sqlite_vec};
-use crate::error::{Failure, Result};
-use crate::math::Jaccard;
-use crate::model::QuantisedModel;
-use crate::skill::{
-    BundledFile, Chunk, Document, Kind, Placement, Reference, Script, Skill, Source, Unusable, folder_of,
+use super::spellings::{Word, WordCounts};
+use super::{
+    Array, ChunkedFile, Entry, EntryRow, Format, LinkRow, OverlapRow, Seal, Settings, SkillRows, Store,
+    StoredExample, StoredVector, TriggerRow, VectorTable, sign_bits, sql, sqlite_vec,
 };
-use crate::text::tier;
-
-/// Postings held in memory before they are written as a segment.
-const SEGMENT_BYTES: usize = 48 << 20;
-
-/// A Markdown file, cut into chunks.
-pub struct ChunkedFile {
-    pub document: Document,
-    pub cuts_key: CutsKey,
-    pub chunks: Vec<Chunk>,
-}
-
-/// All that is written for one skill before the other skills are known.
-pub struct NewSkill<'a> {
-    pub skill: &'a Skill,
-    /// `SKILL.md` first.
-    pub files: &'a [ChunkedFile],
-    pub bundle: &'a [BundledFile],
-    pub postings: SkillPostings,
-    /// The plain words of its card and its `SKILL.md`.
-    pub words: foldhash::HashSet<String>,
-    /// The card's, then one for each embedded chunk.
-    pub vectors: &'a [StoredVector],
-    pub scripts: &'a [Script],
-    /// Its source is a number among those that `add_source` is given.
-    pub placement: &'a Placement,
-    pub hash: &'a str,
-}
-
-/// A pair of skills in the overlap matrices, with `a < b`.
-pub struct OverlapRow {
-    pub a: u32,
-    pub b: u32,
-    pub jaccard: Jaccard,
-    pub cosine: f32,
-}
-
-/// A skill's mention of another, with the skill that it resolves to, if any.
-pub struct LinkRow<'a> {
-    pub skill: u32,
-    pub reference: &'a Reference,
-    pub target: Option<u32>,
-}
+use crate::error::{Failure, Result};
+use crate::model::QuantisedModel;
+use crate::skill::{BundledFile, Chunk, Document, Kind, Placement, Script, Source, Unusable};
 
 /// A new file in [`Format::CURRENT`]. Skills go in by id and then documents, and are numbered from 0 as they come.
 pub struct Writer {
     path: PathBuf,
-    connection: Connection,
+    tables: NewTables,
     /// The unwritten block of each array.
     arrays: BTreeMap<Array, Vec<u8>>,
     /// The rows of the skills and of the documents, which wait to learn which are copies.
     rows: [Vec<SkillRows>; 2],
-    postings: Segment,
+    /// It is taken when it is written.
+    text_index: Option<TextIndex>,
+    card_vectors: VectorBlocks,
+    chunk_vectors: VectorBlocks,
     spellings: WordCounts,
     /// The number of each bundled content, by its hash.
     contents: HashMap<ContentHash, u32>,
     // The rows written so far, which are also the next numbers.
-    segments: u32,
     skills: u32,
     files: u32,
     chunks: u32,
-    vectors: u32,
 }
 
 impl Writer {
     /// Starts the file, with its settings and model. `path` must be empty or not exist.
-    pub fn create(path: &Path, settings: &Settings, model: &QuantisedModel) -> Result<Self> {
+    ///
+    /// Entries may be carried over from the `sealed` file.
+    pub fn create(
+        path: &Path,
+        settings: &Settings,
+        model: &QuantisedModel,
+        sealed: Option<&Store>,
+    ) -> Result<Self> {
         let create = || -> rusqlite::Result<Connection> {
             let connection = Connection::open(plain(path))?;
             sqlite_vec::load(&connection)?;
+            connection.set_prepared_statement_cache_capacity(32);
+            connection.pragma_update(None, "page_size", seal::PAGE_BYTES as u32)?;
             connection.execute_batch(sql("begin_build"))?;
             connection.pragma_update(None, "application_id", APPLICATION_ID)?;
             connection.pragma_update(None, "user_version", Format::CURRENT.version())?;
@@ -94,19 +70,20 @@ impl Writer {
             Ok(connection)
         };
         let writer = Self {
-            connection: create().map_err(|cause| Failure::unwritten(path, cause))?,
+            tables: NewTables::new(create().map_err(|cause| Failure::unwritten(path, cause))?),
             path: path.to_owned(),
             arrays: BTreeMap::new(),
             rows: Default::default(),
-            postings: Segment::default(),
+            text_index: Some(TextIndex::new(path, sealed.cloned())),
+            card_vectors: VectorBlocks::new(VectorTable::Cards, model.info.dimensions),
+            chunk_vectors: VectorBlocks::new(VectorTable::Chunks, model.info.dimensions),
             spellings: WordCounts::default(),
             contents: HashMap::new(),
-            segments: 0,
             skills: 0,
             files: 0,
             chunks: 0,
-            vectors: 0,
         };
+        writer.run("insert_blank_seal", [])?;
         writer.run("insert_meta", [settings::META_KEY, &settings::to_json(settings)])?;
         for (name, data) in &model.parts {
             writer.run("insert_encoder_part", params![name, data])?;
@@ -117,48 +94,51 @@ impl Writer {
         Ok(writer)
     }
 
-    pub fn add_skill(&mut self, new: NewSkill) -> Result<()> {
-        self.add_skill_row(&new)?;
-        let (group, lengths, signs) = match new.placement.kind {
-            Kind::Skill => (0, Array::ChunkLengths, Array::ChunkSignBits),
-            Kind::Document => (1, Array::DocumentChunkLengths, Array::DocumentSignBits),
+    /// `vectors` has the card's, then one for each embedded chunk, and then one for each example.
+    pub fn add_entry(&mut self, entry: Entry, words: &HashSet<Word>, vectors: &[StoredVector]) -> Result<()> {
+        self.add_skill_row(&entry)?;
+        let (vectors, example_vectors) = vectors.split_at(vectors.len() - entry.examples.len());
+        for (text, vector) in entry.examples.iter().zip(example_vectors) {
+            self.append(Array::Examples, &StoredExample::record(self.skills, text, vector))?;
+        }
+        let kind = entry.placement.kind;
+        let (lengths, signs) = match kind {
+            Kind::Skill => (Array::ChunkLengths, Array::ChunkSignBits),
+            Kind::Document => (Array::DocumentChunkLengths, Array::DocumentSignBits),
         };
-        let (card_lengths, chunk_lengths) = new.postings.lengths.split_at(FIRST_CHUNK as usize);
-        let number = self.rows[group].len() as u32;
-        let last = self.rows[group].last().copied().unwrap_or_default();
+        let of_its_kind = &mut self.rows[kind as usize];
+        let number = of_its_kind.len() as u32;
+        let last = of_its_kind.last().copied().unwrap_or_default();
         let rows = SkillRows {
             first_chunk: last.first_chunk + last.chunks,
-            chunks: chunk_lengths.len() as u32,
+            chunks: entry.terms.chunk_lengths.len() as u32,
             first_vector: last.first_vector + last.vectors,
-            vectors: new.vectors.len() as u32 - 1,
+            vectors: vectors.len() as u32 - 1,
             original: number,
-            card_terms: card_lengths.iter().sum(),
-            body_terms: chunk_lengths.iter().sum(),
+            card_terms: entry.terms.on_card,
+            body_terms: entry.terms.in_body,
         };
-        self.rows[group].push(rows);
-        for &length in chunk_lengths {
-            self.append(lengths, &u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes())?;
+        of_its_kind.push(rows);
+        for length in &entry.terms.chunk_lengths {
+            self.append(lengths, &length.to_le_bytes())?;
         }
-        let in_tables = SkillRows { first_chunk: self.chunks, first_vector: self.vectors, ..rows };
-        new.files.iter().try_for_each(|file| self.add_file(file, &in_tables))?;
-        new.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
-        for Script { path, executable, hash } in new.scripts {
+        let in_tables =
+            SkillRows { first_chunk: self.chunks, first_vector: self.chunk_vectors.count(), ..rows };
+        entry.files.iter().try_for_each(|file| self.add_file(file, &in_tables))?;
+        entry.bundle.iter().try_for_each(|file| self.add_bundled(file))?;
+        for Script { path, executable, hash } in &entry.scripts {
             self.run("insert_script", params![self.skills, path, executable, hash])?;
         }
-        self.add_vectors(new.vectors, signs)?;
-
-        self.spellings.add(new.words);
-        self.postings.add(number, new.postings);
-        if self.postings.bytes() > SEGMENT_BYTES {
-            self.flush_postings()?;
-        }
+        self.add_vectors(vectors, signs)?;
+        self.append(Array::Digests, entry.digest.record().as_bytes())?;
+        self.spellings.add(words);
         self.skills += 1;
-        Ok(())
+        self.text_index.as_mut().map_or(Ok(()), |index| index.add(kind, number, entry.terms.postings))
     }
 
     /// Gives each skill, or each document, the number among its kind of the one that stands for its copies.
     pub fn set_originals(&mut self, kind: Kind, originals: &[u32]) {
-        for (rows, &original) in self.rows[usize::from(kind == Kind::Document)].iter_mut().zip(originals) {
+        for (rows, &original) in self.rows[kind as usize].iter_mut().zip(originals) {
             rows.original = original;
         }
     }
@@ -171,10 +151,9 @@ impl Writer {
         )
     }
 
-    fn add_skill_row(&self, &NewSkill { skill, placement, hash, .. }: &NewSkill) -> Result<()> {
-        let Skill { id, name, declared_domain, description, model_invocable, .. } = skill;
+    fn add_skill_row(&self, Entry { row, placement, triggers, .. }: &Entry) -> Result<()> {
+        let EntryRow { id, name, declared_domain, description, model_invocable, frontmatter, hash } = row;
         let Placement { kind, source, plugin, kept_from } = placement;
-        let frontmatter = skill.frontmatter.to_string();
         self.run(
             "insert_skill",
             params![
@@ -193,12 +172,8 @@ impl Writer {
                 kept_from
             ],
         )?;
-        for trigger in &skill.triggers {
-            let tier = tier(&trigger.term, [folder_of(id), name]).as_str();
-            self.run(
-                "insert_trigger",
-                params![self.skills, trigger.term, tier, trigger.source.as_str(), trigger.line as u32],
-            )?;
+        for TriggerRow { term, tier, source, line } in triggers {
+            self.run("insert_trigger", params![self.skills, term, tier, source, line])?;
         }
         Ok(())
     }
@@ -207,27 +182,25 @@ impl Writer {
         let Document { path, text, encoding, body_start, .. } = &file.document;
         let first_chunk = self.chunks;
         let mut stored_to = *body_start;
-        for Chunk { range, heading, start_line, end_line, .. } in &file.chunks {
-            let place = self.chunks - rows.first_chunk;
-            let vector = (place < rows.vectors).then_some(rows.first_vector + place);
-            let gap = &text[stored_to..range.start];
-            let content = &text[range.clone()];
-            self.run(
-                "insert_chunk",
-                params![
-                    self.chunks,
-                    self.files,
-                    vector,
-                    *start_line as u32,
-                    *end_line as u32,
-                    heading,
-                    gap,
-                    content
-                ],
-            )?;
-            stored_to = range.end;
-            self.chunks += 1;
-        }
+        let chunk_rows = (first_chunk..).zip(&file.chunks).map(|(number, chunk)| {
+            let Chunk { range, heading, start_line, end_line, .. } = chunk;
+            let place = number - rows.first_chunk;
+            let gap = std::mem::replace(&mut stored_to, range.end)..range.start;
+            [
+                Integer(number.into()),
+                Integer(self.files.into()),
+                if place < rows.vectors { Integer((rows.first_vector + place).into()) } else { Null },
+                Integer(*start_line as i64),
+                Integer(*end_line as i64),
+                Text(heading.as_bytes()),
+                Text(&text.as_bytes()[gap]),
+                Text(&text.as_bytes()[range.clone()]),
+            ]
+        });
+        self.tables
+            .append("stored_chunks", chunk_rows)
+            .map_err(|cause| Failure::unwritten(&self.path, cause))?;
+        self.chunks += file.chunks.len() as u32;
         let head = &text[..*body_start];
         let tail = &text[stored_to..];
         let count = self.chunks - first_chunk;
@@ -258,19 +231,16 @@ impl Writer {
 
     fn add_vectors(&mut self, vectors: &[StoredVector], signs: Array) -> Result<()> {
         let card = &vectors[0];
-        self.run("insert_card_vector", params![self.skills, bytemuck::cast_slice::<_, u8>(&card.values)])?;
+        let added = self.card_vectors.add(&mut self.tables, &card.values);
+        added.map_err(|cause| Failure::unwritten(&self.path, cause))?;
         self.append(Array::CardOrigins, bytemuck::bytes_of(&card.origin))?;
         for StoredVector { origin, values } in &vectors[1..] {
-            self.run("insert_chunk_vector", params![self.vectors, bytemuck::cast_slice::<_, u8>(values)])?;
+            let added = self.chunk_vectors.add(&mut self.tables, values);
+            added.map_err(|cause| Failure::unwritten(&self.path, cause))?;
             self.append(Array::ChunkOrigins, bytemuck::bytes_of(origin))?;
             self.append(signs, &sign_bits(values))?;
-            self.vectors += 1;
         }
         Ok(())
-    }
-
-    pub fn add_example(&mut self, skill: u32, text: &str, vector: &StoredVector) -> Result<()> {
-        self.append(Array::Examples, &StoredExample::record(skill, text, vector))
     }
 
     pub fn add_unusable(&self, Unusable { id, file, line, reason }: &Unusable) -> Result<()> {
@@ -301,36 +271,50 @@ impl Writer {
         self.run("insert_overlap_cut", params![skill, omitted as u32])
     }
 
-    /// Completes and closes the file. The caller syncs it.
-    pub fn finish(mut self) -> Result<()> {
-        self.flush_postings()?;
+    /// Writes the text index and the spellings. It follows the last entry.
+    pub fn end_entries(&mut self) -> Result<()> {
+        if let Some(index) = self.text_index.take() {
+            self.write_text_index(index)?;
+        }
+        for record in std::mem::take(&mut self.spellings).into_records() {
+            self.append(Array::Spellings, record.as_bytes())?;
+        }
+        for blocks in [&mut self.card_vectors, &mut self.chunk_vectors] {
+            blocks.flush(&mut self.tables).map_err(|cause| Failure::unwritten(&self.path, cause))?;
+        }
+        Ok(())
+    }
+
+    /// One thread merges the lists while this one writes them.
+    fn write_text_index(&mut self, index: TextIndex) -> Result<()> {
+        let (queue, merged) = sync_channel(1);
+        std::thread::scope(|scope| {
+            let merging = scope.spawn(move || index.finish(|lists| queue.send(lists).is_ok()));
+            let written = merged.into_iter().try_for_each(|lists| {
+                let rows = lists.iter().map(|(term, list)| [Integer(0), Text(term.as_bytes()), Blob(list)]);
+                self.tables.append("postings", rows).map_err(|cause| Failure::unwritten(&self.path, cause))
+            });
+            written.and(merging.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    /// Completes, closes and seals the file. The caller syncs it.
+    pub fn finish(mut self) -> Result<Seal> {
         for (array, rows) in
             [Array::SkillRows, Array::DocumentRows].into_iter().zip(std::mem::take(&mut self.rows))
         {
             rows.iter().try_for_each(|rows| self.append(array, bytemuck::bytes_of(rows)))?;
         }
-        for record in std::mem::take(&mut self.spellings).into_records() {
-            self.append(Array::Spellings, record.as_bytes())?;
-        }
         for (array, block) in &self.arrays {
             self.run("insert_array_block", params![array.stored_name(), block])?;
         }
-        let checksums = checksum::of_all_tables(&self.connection, Format::CURRENT)
-            .map_err(|cause| Failure::unwritten(&self.path, cause))?;
+        let checksums = self.tables.checksums().map_err(|cause| Failure::unwritten(&self.path, cause))?;
         self.run("insert_meta", [checksum::META_KEY, &serde_json::json!(checksums).to_string()])?;
-        let closed = self
-            .connection
-            .execute_batch("COMMIT")
-            .and_then(|()| self.connection.close().map_err(|(_, cause)| cause));
-        closed.map_err(|cause| Failure::unwritten(&self.path, cause))
-    }
-
-    fn flush_postings(&mut self) -> Result<()> {
-        for (term, list) in std::mem::take(&mut self.postings).into_lists() {
-            self.run("insert_postings", params![self.segments, term, list])?;
-        }
-        self.segments += 1;
-        Ok(())
+        let connection = self.tables.connection;
+        let closed =
+            connection.execute_batch("COMMIT").and_then(|()| connection.close().map_err(|(_, cause)| cause));
+        closed.map_err(|cause| Failure::unwritten(&self.path, cause))?;
+        seal::apply(&self.path).map_err(|cause| Failure::unwritten(&self.path, cause))
     }
 
     fn append(&mut self, array: Array, record: &[u8]) -> Result<()> {
@@ -344,8 +328,11 @@ impl Writer {
     }
 
     fn run(&self, name: &str, params: impl Params) -> Result<()> {
-        let done =
-            self.connection.prepare_cached(sql(name)).and_then(|mut statement| statement.execute(params));
+        let done = self
+            .tables
+            .connection
+            .prepare_cached(sql(name))
+            .and_then(|mut statement| statement.execute(params));
         done.map(drop).map_err(|cause| Failure::unwritten(&self.path, cause))
     }
 }
