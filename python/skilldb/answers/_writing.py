@@ -53,6 +53,7 @@ class Report(Record):
     withheld: list[Problem]
     shadowed: list[dict[str, Any]]
     kept_model: str | None
+    unchanged: bool
     chunks: int
     embedded: int
     reused: int
