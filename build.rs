@@ -11,11 +11,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Search terms depend on the standard library's tables of letters.
     hasher.update(&<[u8; 3]>::from(char::UNICODE_VERSION));
     for top in ["src", "sql", "models", "Cargo.lock"].into_iter().filter(|top| Path::new(top).exists()) {
-        println!("cargo::rerun-if-changed={top}");
         for entry in WalkDir::new(top).sort_by_file_name() {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy();
             if entry.file_type().is_file() && !name.starts_with('.') && !name.ends_with(".md") {
+                println!("cargo::rerun-if-changed={}", entry.path().display());
                 hasher.update(blake3::hash(&fs::read(entry.path())?).as_bytes());
             }
         }

@@ -42,7 +42,7 @@ def nights(bench: Bench) -> None:
     """The first run's time is kept with its file, since it takes long.
 
     Release 0.1's own first run would take four times as long again. It therefore gets a thin model with vectors and
-    tokens like the real one's, which can only shorten its nights.
+    tokens like the real one's.
     """
     kept, record = bench.work / "all.db", bench.work / "all.first-run.json"
     if not record.exists():
