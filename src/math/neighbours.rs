@@ -37,23 +37,25 @@ fn inverse_length(vector: &Vector) -> f32 {
 }
 
 fn multiply(cards: &[Vector], workers: &Workers) -> Result<Vec<(u32, u32)>> {
-    // Whole numbers this small add up exactly as floats, so no CPU ranks them differently.
-    let matrix = |block: &[Vector]| {
-        let values = block.iter().flatten().map(|&value| f32::from(value));
-        Tensor::from_iter(values, &Device::Cpu)?.reshape((block.len(), ()))
-    };
-    let blocks: Vec<Tensor> = cards.chunks(BLOCK).map(matrix).collect::<Result<_>>()?;
     let scales: Vec<f32> = cards.iter().map(inverse_length).collect();
-    let numbers: Vec<usize> = (0..blocks.len()).collect();
-    let found = workers.map(&numbers, |&number| block_neighbours(number, &blocks, &scales));
+    let numbers: Vec<usize> = (0..cards.len().div_ceil(BLOCK)).collect();
+    let found = workers.map(&numbers, |&number| block_neighbours(number, cards, &scales));
     Ok(found.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn block_neighbours(number: usize, blocks: &[Tensor], scales: &[f32]) -> Result<Vec<(u32, u32)>> {
+/// Whole numbers this small add up exactly as floats, so no CPU ranks them differently.
+fn as_floats(block: &[Vector]) -> Result<Tensor> {
+    let values: Vec<f32> = block.concat().into_iter().map(f32::from).collect();
+    Tensor::from_vec(values, (block.len(), ()), &Device::Cpu)
+}
+
+/// Each block is widened as it is needed, since all of them as floats would take four times the cards' memory.
+fn block_neighbours(number: usize, cards: &[Vector], scales: &[f32]) -> Result<Vec<(u32, u32)>> {
+    let own = as_floats(&cards[number * BLOCK..cards.len().min((number + 1) * BLOCK)])?;
     // One place more, since a card is its own nearest.
-    let mut nearest = vec![[(f32::MIN, u32::MAX); NEIGHBOURS + 1]; blocks[number].dim(0)?];
-    for ((block, scales), first) in blocks.iter().zip(scales.chunks(BLOCK)).zip((0..).step_by(BLOCK)) {
-        let products: Vec<f32> = blocks[number].matmul(&block.t()?)?.flatten_all()?.to_vec1()?;
+    let mut nearest = vec![[(f32::MIN, u32::MAX); NEIGHBOURS + 1]; own.dim(0)?];
+    for ((block, scales), first) in cards.chunks(BLOCK).zip(scales.chunks(BLOCK)).zip((0..).step_by(BLOCK)) {
+        let products: Vec<f32> = own.matmul(&as_floats(block)?.t()?)?.flatten_all()?.to_vec1()?;
         for (row, nearest) in products.chunks(scales.len()).zip(&mut nearest) {
             for ((product, scale), other) in row.iter().zip(scales).zip(first..) {
                 let closeness = product * scale;
