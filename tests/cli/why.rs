@@ -97,7 +97,7 @@ fn a_change_is_written_unless_it_breaks_more_than_it_mends() {
     let before = sandbox.read("lib/tea/SKILL.md");
     let alike = [
         "my espresso habit keeps me awake, so what else could I drink?",
-        "my espresso habit keeps me awake at night",
+        "my espresso habit keeps me awake; what else should I drink?",
     ];
     sandbox.write("near.json", json!({"skill": "coffee", "should_trigger": alike}).to_string());
     let run = sandbox.run(&["why", "tea", REQUEST, "--root", "lib", "--write", "--tests", "near.json"]);
