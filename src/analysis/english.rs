@@ -30,6 +30,9 @@ const VAGUE: &str = "action activity advice app application approach area aspect
 const EVERYDAY_NAMES: &str = "ai api apis ci cd claude cli cpu css csv english github html http https id ide \
     javascript json linux llm llms macos markdown mcp os python readme rest sdk skill sql typescript ui url \
     urls ux windows xml yaml";
+/// The people that a skill plays, who are no subject to ask about.
+const ROLES: &str = "advisor analyst architect assistant coach coder consultant developer engineer expert guide \
+    mentor specialist strategist";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum VerbForm {
@@ -85,6 +88,10 @@ pub fn ends_phrase(word: &str) -> bool {
 
 pub fn is_praise(word: &str) -> bool {
     is_among(word, PRAISE)
+}
+
+pub fn is_role(word: &str) -> bool {
+    is_among(word, ROLES)
 }
 
 pub fn is_vague(word: &str) -> bool {

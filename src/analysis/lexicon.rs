@@ -10,6 +10,8 @@ use super::english::{self, VerbForm, is_among};
 const EVERYDAY: u8 = 75;
 /// One that this percentage use has too many meanings to be a trigger by itself.
 const COMMON: u8 = 50;
+/// One that fewer use belongs to a trade.
+const RARE: u8 = 15;
 /// Adverbs and the like, which end phrases as nouns do.
 const NO_NOUNS: &str = "again alone back done down early first here last later next now there together too";
 /// The endings of nouns that need no article, as in "help with caching".
@@ -40,6 +42,10 @@ pub fn commonness(word: &str) -> u8 {
 
 pub fn is_everyday(word: &str) -> bool {
     commonness(word) >= EVERYDAY || english::ends_phrase(word) || is_among(word, "am he she him her his us")
+}
+
+pub fn is_rare(word: &str) -> bool {
+    commonness(word) < RARE
 }
 
 pub fn is_too_common_alone(word: &str) -> bool {

@@ -110,7 +110,7 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
         out.line(&[(PLAIN, &row), (DIM, &remarks.join("; "))])?;
     }
     if !draft.overflow.is_empty() {
-        out.say(format_args!("   No room for: {}", draft.overflow.join(", ")))?;
+        out.say(format_args!("   Spare: {}", draft.overflow.join(", ")))?;
     }
     for audience in &draft.audiences {
         out.line(&[(

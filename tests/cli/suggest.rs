@@ -162,9 +162,11 @@ fn draws_on_test_requests_and_the_when_to_use_section() {
 #[test]
 fn ties_mined_phrases_to_the_subject_and_leaves_out_what_is_not_the_skills_own() {
     let sandbox = Sandbox::new();
-    let description = "'Queue work in Laravel: failed jobs, retry limits and lock-free miracles. Use when someone says \
-        \"done\", \"restart worker X\" or \"my jobs are stuck in the queue\". To ask \"is the cache warm\", use cache-warming.'";
-    let body = "Laravel keeps failed jobs in a table. Set retry limits, or failed jobs pile up. Low retry limits are best.";
+    let description = "'Queue work in Laravel: failed jobs, retry limits and lock-free miracles. It prepares worker \
+        budgets. Use when someone says \"done\", \"restart worker X\" or \"my jobs are stuck in the queue\". \
+        To ask \"is the cache warm\", use cache-warming.'";
+    let body = "Laravel keeps failed jobs in a table. Set retry limits, or failed jobs pile up. Low retry limits \
+        are best. Keep worker budgets low, as worker budgets add up.";
     sandbox.skill("acme-laravel-queues", description, "", body).skill(
         "cache-warming",
         "Warm a cache.",
@@ -184,6 +186,48 @@ fn ties_mined_phrases_to_the_subject_and_leaves_out_what_is_not_the_skills_own()
         ]
     );
     assert_eq!(strings(&draft["rejected"], "text"), ["done", "restart worker X", "is the cache warm"]);
+    // Its product goes only before the terms that its description lists.
+    assert_eq!(draft["overflow"], json!([]));
+}
+
+/// The triggers and the rejected candidates of a draft for a lone skill.
+fn drafted(name: &str, description: &str, body: &str) -> [Vec<String>; 2] {
+    let draft = Sandbox::new().skill(name, description, "", body).report(&["suggest", name, "--root", "lib"]);
+    ["triggers", "rejected"].map(|list| strings(&draft[list], "text"))
+}
+
+#[test]
+fn a_pile_of_name_words_is_a_trigger_only_if_its_prose_says_them_together() {
+    let (name, pile) = ("kitchen-tea-water-temperature", "kitchen tea water temperature".to_owned());
+    let [triggers, rejected] = drafted(name, "Keep it warm.", &format!("# {pile}\nRun {name}."));
+    assert!(rejected.contains(&pile) && triggers.iter().all(|text| !text.contains(&pile)), "{triggers:?}");
+    let [triggers, _] = drafted(name, "Keep it warm.", &format!("Check the {pile}."));
+    assert!(triggers.contains(&pile), "{triggers:?}");
+}
+
+#[test]
+fn fills_a_template_only_with_what_people_would_ask_about() {
+    assert_eq!(drafted("tea-coach", "For a tea coach.", "")[0], ["tea coach"]);
+    let asked = ["tea fermentation", "help with tea fermentation", "what is tea fermentation"];
+    assert_eq!(drafted("tea-fermentation", "All about tea fermentation.", "")[0], asked);
+    assert_eq!(drafted("tea-fermentation", "Fermentation of tea.", "")[0], asked[..2]);
+    let whole = ["oolong batches", "sort Taiwan oolong batches", "help with oolong batches"];
+    assert_eq!(drafted("oolong-batches", "Sort Taiwan oolong batches.", "")[0], whole);
+}
+
+#[test]
+fn does_not_pad_what_the_author_wrote_and_leaves_out_what_fits_any_subject() {
+    let sandbox = Sandbox::new();
+    let description = "Steep green, black and oolong tea in a pot or a cup. Use when someone says 'tea timing', \
+        'systematic', 'bitter tea', 'how long should tea steep' or 'why is my tea weak'.";
+    sandbox.skill("tea", description, "", "").skill("taxes", "File a tax return.", "", "").index();
+    let draft = sandbox.report(&["suggest", "tea"]);
+    assert_eq!(
+        strings(&draft["triggers"], "text"),
+        ["tea timing", "bitter tea", "how long should tea steep", "why is my tea weak"]
+    );
+    assert_eq!(strings(&draft["rejected"], "text"), ["systematic"]);
+    assert_eq!(draft["overflow"], json!(["tea"]));
 }
 
 #[test]

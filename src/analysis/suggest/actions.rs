@@ -7,6 +7,8 @@ use crate::analysis::lexicon;
 
 /// With `how do I` before them, this many words make the six that a trigger may have.
 const MAX_WORDS: usize = 3;
+/// The longest object of an order.
+const MAX_ORDERED_WORDS: usize = 4;
 
 /// A verb in its plain form, with its object.
 pub struct Action {
@@ -53,6 +55,12 @@ impl Action {
         if let (Some("a" | "an"), Some(first)) = (self.article, self.object.first()) {
             self.article = Some(english::article_for(first));
         }
+    }
+
+    /// The action as one would order it, which leaves room for a longer object than a question does.
+    pub fn order(&self) -> Option<String> {
+        let fits = self.article.is_none() && self.object.len() <= MAX_ORDERED_WORDS;
+        fits.then(|| format!("{} {}", self.verb, self.object.join(" ")))
     }
 
     pub fn question(&self) -> String {

@@ -10,7 +10,9 @@ use crate::analysis::policy::{Audience, Profile};
 use crate::analysis::purpose::Purposes;
 use crate::analysis::routing::route;
 use crate::analysis::survey::{Member, Survey, is_broad_share};
-use crate::analysis::triggers::{Calibration, Calibrator, Penalty, echoes_slug, variant_key};
+use crate::analysis::triggers::{
+    Calibration, Calibrator, MIN_CONVERSATIONAL, Penalty, echoes_slug, variant_key,
+};
 use crate::error::Result;
 use crate::reader::Reader;
 use crate::skill::parse::SEPARATORS;
@@ -24,7 +26,6 @@ const NEAR: usize = 2;
 const MAX_MINED_TERMS: usize = 4;
 const MAX_ASIDES: usize = 2;
 const MAX_MINED_QUESTIONS: usize = 2;
-const MAX_PLEAS: usize = 2;
 const MAX_ACTIONS: usize = 2;
 const MAX_CONCERNS: usize = 2;
 
@@ -126,14 +127,21 @@ impl<'a> Candidates<'a> {
     fn add_from_text(&mut self, miner: &Miner, meaning: Option<&CardMeaning>) -> Result<()> {
         let weighed = |mined| -> Result<(Vec<Mined>, Vec<Mined>)> {
             let mined = match meaning {
-                Some(meaning) => meaning.weigh(mined)?,
+                Some(meaning) => meaning.weigh(mined, miner)?,
                 None => mined,
             };
             Ok(mined.into_iter().partition(|one| one.is_central))
         };
         let (mut terms, other_terms) = weighed(miner.terms())?;
         let (questions, other_questions) = weighed(miner.questions())?;
-        let subject = miner.subject();
+        let mut subject = miner.subject();
+        if let Some(name) = &subject
+            && let Some(fault) = miner.fault_of_name(&name.text, meaning)?
+        {
+            self.draft.reject(&name.text, fault);
+            terms.retain(|term| !term.text.eq_ignore_ascii_case(&name.text));
+            subject = None;
+        }
         let general = subject.as_ref().map(|subject| miner.general_questions(subject)).unwrap_or_default();
         terms.splice(..0, subject.clone());
         self.mined = terms.iter().chain(&other_terms).map(|mined| mined.text.clone()).collect();
@@ -148,8 +156,13 @@ impl<'a> Candidates<'a> {
         self.add_mined(other_terms, MAX_ASIDES)?;
         self.add_mined(questions, MAX_MINED_QUESTIONS)?;
         self.add_mined(general, 1)?;
-        self.add_mined(pleas, MAX_PLEAS)?;
+        // A second plea only repeats a term, so it is left to the style that asks for two phrases.
+        let in_house_style = self.member.is_some_and(|member| member.in_house_style);
+        self.add_mined(pleas, if in_house_style { MIN_CONVERSATIONAL } else { 1 })?;
         self.add_mined(other_questions, 1)?;
+        if self.technical.len() + self.conversational.len() < MIN_OUTSIDE_STYLE {
+            self.add_mined(Vec::from_iter(subject.and_then(|subject| miner.definition(&subject))), 1)?;
+        }
         Ok(())
     }
 
@@ -178,7 +191,7 @@ impl<'a> Candidates<'a> {
                 _ if purposes.is_boilerplate(member, text) => {
                     Some("many skills put these words around their names")
                 }
-                _ if miner.is_small_talk(text, meaning)? => Some(SMALL_TALK),
+                _ if miner.is_small_talk(text, works, meaning)? => Some(SMALL_TALK),
                 Some(true) => None,
                 _ if member.quotes(text) || member.is_called(&term.replace(' ', "-")) => None,
                 _ if self.survey.is_crowded(&term) => Some("crowded"),
@@ -201,15 +214,16 @@ impl<'a> Candidates<'a> {
             }
         }
         for quoted in member.quoted_phrases() {
-            let is_small_talk = miner.is_small_talk(quoted, meaning)?;
+            // A list of triggers has no way to hold a comma, and the words are the same without it.
+            let text = collapse(&quoted.replace(SEPARATORS, " "));
+            let works = self.routes_here(&text)?;
+            let is_small_talk = miner.is_small_talk(quoted, works, meaning)?;
             if let Some(fault) = miner.fault_of_quoted(quoted).or(is_small_talk.then_some(SMALL_TALK)) {
                 self.draft.reject(quoted, fault);
                 continue;
             }
-            // A list of triggers has no way to hold a comma, and the words are the same without it.
-            let text = collapse(&quoted.replace(SEPARATORS, " "));
-            let claim = Claim::of(self.routes_here(&text)?);
-            self.consider(&text, "its own words", member.calibrate(&text, &self.survey.policy), claim);
+            let calibration = member.calibrate(&text, &self.survey.policy);
+            self.consider(&text, "its own words", calibration, Claim::of(works));
         }
         Ok(())
     }

@@ -48,7 +48,7 @@ pub struct Draft {
     pub pass_rate: f64,
     /// Candidates that were turned down.
     pub rejected: Vec<RejectedTrigger>,
-    /// Good candidates that there was no room for.
+    /// Good candidates that the set did not need, or had no room for.
     pub overflow: Vec<String>,
     /// Triggers that the skill has now, and that the draft leaves out.
     pub removed: Vec<String>,

@@ -18,8 +18,6 @@ const ALWAYS_RARE: usize = 2;
 const MAX_MINED_CHARS: usize = 3000;
 /// Words are looked for together in this much of a body.
 const MAX_SEARCHED_BYTES: usize = 1 << 17;
-/// A word that fewer than this percentage of libraries use belongs to a trade.
-const UNCOMMON: u8 = 40;
 
 /// The origin of what comes from a skill's name.
 pub const NAME: &str = "its name";
@@ -49,6 +47,8 @@ pub struct Miner<'a> {
     pub(super) occasions: String,
     /// Whether another skill has its body, which then says nothing of this one.
     pub(super) is_from_template: bool,
+    /// The `spaced_words` of each clause of its description and its prose. Two spaces part one clause from the next.
+    clauses: String,
     /// How often its prose has each word, by its exact spelling.
     spellings: foldhash::HashMap<&'a str, usize>,
     /// The words of its description that open no sentence, as they are spelt.
@@ -75,6 +75,9 @@ impl<'a> Miner<'a> {
         let is_from_template = survey.members.iter().any(is_twin);
         let occasions = if is_from_template { String::new() } else { parse::occasions(&member.document) };
         let mid_sentence = later_tokens.map(bare).collect();
+        let prose = prose_of(member.body());
+        let clauses =
+            clauses_of([purpose.as_str()].into_iter().chain(prose.iter().copied()), &member.skill.name);
         let mut miner = Self {
             survey,
             member,
@@ -84,7 +87,8 @@ impl<'a> Miner<'a> {
             product: None,
             occasions: clipped(&occasions, MAX_MINED_CHARS),
             is_from_template,
-            spellings: spellings_in_prose(member.body()),
+            clauses,
+            spellings: spellings_in(&prose),
             mid_sentence,
             name_words: content_words(&member.skill.name),
             claims,
@@ -105,6 +109,19 @@ impl<'a> Miner<'a> {
         searched.matches(spaced_words(phrase).trim_end().trim_end_matches('s')).count()
     }
 
+    /// Whether its author wrote a phrase word for word in a sentence. A title or a path only repeats its name.
+    pub(super) fn says(&self, phrase: &str) -> bool {
+        self.clauses.contains(spaced_words(phrase).trim_end().trim_end_matches('s'))
+    }
+
+    /// Whether a phrase is a whole item of a list in its description.
+    pub(super) fn lists(&self, phrase: &str) -> bool {
+        english::sentences(&self.purpose).flat_map(english::items).any(|item| {
+            let words = item.into_iter().skip_while(|word| english::ends_phrase(word));
+            Vec::from_iter(words).join(" ").eq_ignore_ascii_case(phrase)
+        })
+    }
+
     /// How many words at the front of a noun phrase only praise or describe it. Those of "smart contracts" do not.
     pub(super) fn idle_words(&self, words: &[&str]) -> usize {
         let is_idle = |two: &&[&str]| {
@@ -118,6 +135,11 @@ impl<'a> Miner<'a> {
 
     pub(super) fn is_in_name(&self, text: &str) -> bool {
         content_words(text).iter().all(|word| self.name_words.contains(word))
+    }
+
+    /// How many words of its name a phrase has.
+    pub(super) fn name_words_in(&self, text: &str) -> usize {
+        content_words(text).iter().filter(|word| self.name_words.contains(word)).count()
     }
 
     /// Whether a word is all that the skill's name says of its subject.
@@ -183,7 +205,7 @@ impl<'a> Miner<'a> {
     pub(super) fn is_jargon(&self, text: &str) -> bool {
         let most = (self.survey.members.len() / RARITY).max(ALWAYS_RARE);
         let is_rare = |word: &str| {
-            lexicon::commonness(word) < UNCOMMON
+            lexicon::is_rare(word)
                 && !english::is_everyday_name(word)
                 && content_words(word).iter().all(|word| self.claims_on(word) <= most)
         };
@@ -216,24 +238,44 @@ impl<'a> Miner<'a> {
     }
 }
 
-/// Counts the words of a body by their spelling. Code writes names in lower case, and headings give any word a capital.
-fn spellings_in_prose(body: &str) -> foldhash::HashMap<&str, usize> {
-    let mut spellings = foldhash::HashMap::default();
+/// The running text of a body. Code writes names in lower case, and headings give any word a capital.
+fn prose_of(body: &str) -> Vec<&str> {
+    let mut prose = Vec::new();
     let mut is_skipped = false;
     for (event, range) in Parser::new(body).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::Heading { .. }) => is_skipped = true,
             Event::End(TagEnd::CodeBlock | TagEnd::Heading(_)) => is_skipped = false,
-            Event::Text(_) if !is_skipped => {
-                let is_address =
-                    |token: &&str| token.starts_with(char::is_lowercase) && token.contains(['/', '_']);
-                let tokens = body[range].split_whitespace().filter(|token| !is_address(token));
-                for word in tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric())) {
-                    *spellings.entry(word).or_default() += 1;
-                }
-            }
+            Event::Text(_) if !is_skipped => prose.push(&body[range]),
             _ => {}
         }
     }
+    prose
+}
+
+fn is_address(token: &str) -> bool {
+    token.starts_with(char::is_lowercase) && token.contains(['/', '_'])
+}
+
+/// Counts words by their spelling.
+fn spellings_in<'t>(prose: &[&'t str]) -> foldhash::HashMap<&'t str, usize> {
+    let mut spellings = foldhash::HashMap::default();
+    let tokens = prose.iter().flat_map(|text| text.split_whitespace()).filter(|token| !is_address(token));
+    for word in tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric())) {
+        *spellings.entry(word).or_default() += 1;
+    }
     spellings
+}
+
+/// Leaves out addresses and the skill's own identifier, whose words nobody chose to say together.
+fn clauses_of<'t>(texts: impl Iterator<Item = &'t str>, name: &str) -> String {
+    let is_unspoken = |token: &&str| is_address(token) || (name.contains('-') && token.contains(name));
+    let mut clauses = String::new();
+    for item in texts.flat_map(english::sentences).flat_map(english::items) {
+        clauses.extend(item.split(is_unspoken).map(|run| spaced_words(&run.join(" "))));
+        if clauses.len() > MAX_SEARCHED_BYTES {
+            break;
+        }
+    }
+    clauses
 }

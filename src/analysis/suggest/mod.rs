@@ -114,8 +114,9 @@ fn suggest(
     let Candidates { technical, conversational, mined, subject, lacks_subject, .. } =
         Candidates::new(survey, index, member, &calibrator, &mut draft).gather(options, requests)?;
     let keeps_written = member.is_some() && survey.policy.profile == Profile::Auto;
+    let least = fewest_triggers(member);
     let mut selection = if keeps_written {
-        Selection::around_written(technical, conversational, subject.as_deref())
+        Selection::around_written(technical, conversational, subject.as_deref(), least)
     } else {
         Selection::new(technical, conversational)
     };
@@ -166,13 +167,15 @@ fn suggest(
     };
     let audited_rate =
         pass_rate(draft.texts().iter().map(|text| as_audited(text)).collect::<Vec<_>>().iter());
-    let least =
-        if member.is_some_and(|member| !member.in_house_style) { MIN_OUTSIDE_STYLE } else { MIN_TRIGGERS };
     if lacks_subject {
         draft.missing.push("a term that names its subject".into());
     }
     judge(&mut draft, &selection, options, audited_rate, keeps_written, least);
     Ok(draft)
+}
+
+fn fewest_triggers(member: Option<&Member>) -> usize {
+    if member.is_some_and(|member| !member.in_house_style) { MIN_OUTSIDE_STYLE } else { MIN_TRIGGERS }
 }
 
 /// The skill that a trigger goes to. A copy of the member counts as the member.
@@ -211,7 +214,7 @@ fn resolve_overlaps(
         handled.insert(worst, swaps);
     }
     if refills {
-        selection.complete();
+        selection.complete(fewest_triggers(member));
     }
     let linked = member.map(|member| survey.links.neighbours(member.number)).unwrap_or_default();
     for &other in &linked {

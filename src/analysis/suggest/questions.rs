@@ -48,8 +48,14 @@ impl Miner<'_> {
     fn question(&self, mut action: Action, origin: &'static str) -> Option<Mined> {
         let words: Vec<&str> = action.object.iter().map(String::as_str).collect();
         action.drop_first(self.idle_words(&words));
-        // A long object still says the same without its first words, if the rest is a term of the subject.
         let excess = action.excess();
+        if excess > 0
+            && origin != OCCASIONS
+            && let Some(text) = action.order().filter(|_| self.is_whole_topic(&action.object))
+        {
+            return Some(Mined { text, origin, is_central: true });
+        }
+        // A long object still says the same without its first words, if the rest is a term of the subject.
         action.drop_first(excess);
         let (first, head) = (action.object.first()?.clone(), action.object.last()?.clone());
         let object = action.object.join(" ");
@@ -66,7 +72,9 @@ impl Miner<'_> {
             Some(product) => {
                 let is_plain = !action.object.iter().any(|word| self.is_name(word));
                 action.qualify(&product.prefix);
-                if !is_plain || action.excess() > 0 || !self.may_follow_product(&object, product) {
+                let is_said =
+                    self.says(&action.object.join(" ")) && self.may_follow_product(&object, product);
+                if !is_plain || !is_said || action.excess() > 0 {
                     return None;
                 }
                 true
@@ -75,6 +83,12 @@ impl Miner<'_> {
         };
         let stands_alone = first != head && excess == 0 && origin != OCCASIONS && self.is_jargon(&object);
         (is_central || stands_alone).then(|| Mined { text: action.question(), origin, is_central })
+    }
+
+    /// Whether an object is a noun phrase that needs no article, and has two words of the skill's name.
+    fn is_whole_topic(&self, object: &[String]) -> bool {
+        let (text, head) = (object.join(" "), object.last().map_or("", String::as_str));
+        self.name_words_in(&text) > 1 && lexicon::is_noun(head) && self.needs_no_article(&text)
     }
 
     /// "help with" and a term of its subject.
@@ -91,7 +105,8 @@ impl Miner<'_> {
             (is_name || self.needs_no_article(&term.text) || (first != head && lexicon::is_noun(head)))
                 && !has_verb
                 && !words.iter().any(|word| english::ends_phrase(word) && *word != "and")
-                && english::agent_verb(head).is_none();
+                && english::agent_verb(head).is_none()
+                && !english::is_role(head);
         (term.is_central && term.text.is_ascii() && reads_well)
             .then(|| Mined { text: format!("help with {}", term.text), ..*term })
     }
@@ -111,6 +126,18 @@ impl Miner<'_> {
         let openers = [(is_product, "how do I use"), (is_advice, "best practices for")];
         let suited = openers.into_iter().filter(|(suits, _)| *suits);
         suited.map(|(_, opener)| Mined { text: format!("{opener} {}", subject.text), ..*subject }).collect()
+    }
+
+    /// "what is" and its subject, if its text speaks of that as one named thing or one practice.
+    pub fn definition(&self, subject: &Mined) -> Option<Mined> {
+        let text = &subject.text;
+        let (front, head) = text.rsplit_once(' ').unwrap_or(("", text));
+        let is_practice = !front.is_empty() && lexicon::needs_no_article(head) && !lexicon::is_plural(head);
+        let is_counted = self.says(&format!("{} {text}", english::article_for(text)));
+        let has_verb = front.split(' ').any(|word| word.ends_with("ing"));
+        let is_one_thing = (is_practice && !is_counted) || (self.is_name(head) && !lexicon::is_plural(head));
+        (is_one_thing && !has_verb && self.says(text) && self.plea_about(subject).is_some())
+            .then(|| Mined { text: format!("what is {text}"), ..*subject })
     }
 
     /// Whether a noun phrase can stand bare, by its last word or because its description has it so.

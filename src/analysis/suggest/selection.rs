@@ -41,23 +41,28 @@ impl Selection {
         technical: Vec<TriggerCandidate>,
         conversational: Vec<TriggerCandidate>,
         subject: Option<&str>,
+        least: usize,
     ) -> Self {
         let (chosen, fillers): (Vec<_>, Vec<_>) = technical
             .into_iter()
             .chain(conversational)
             .partition(|candidate| candidate.claim > Claim::Filler || Some(&*candidate.text) == subject);
         let mut selection = Self { chosen, overflow: fillers };
-        selection.complete();
+        selection.complete(least);
         selection
     }
 
-    /// Gives a short set the spare candidates that it needs. A full one gets only a first for an empty tier.
-    pub fn complete(&mut self) {
-        let is_full = self.chosen.len() >= MIN_TRIGGERS;
-        self.fill(Tier::Conversational, if is_full { 1 } else { MIN_CONVERSATIONAL });
-        self.fill(Tier::Technical, if is_full { 1 } else { MIN_TECHNICAL });
-        self.fill(Tier::Technical, MIN_TRIGGERS.saturating_sub(self.count(Tier::Conversational)));
-        self.fill(Tier::Conversational, MIN_TRIGGERS.saturating_sub(self.count(Tier::Technical)));
+    /// Fills a set of under `least` from the spare candidates. Any other gets only a first for an empty tier.
+    pub fn complete(&mut self, least: usize) {
+        if self.chosen.len() >= least {
+            self.fill(Tier::Conversational, 1);
+            self.fill(Tier::Technical, 1);
+        } else {
+            self.fill(Tier::Conversational, MIN_CONVERSATIONAL);
+            self.fill(Tier::Technical, MIN_TECHNICAL);
+            self.fill(Tier::Technical, MIN_TRIGGERS.saturating_sub(self.count(Tier::Conversational)));
+            self.fill(Tier::Conversational, MIN_TRIGGERS.saturating_sub(self.count(Tier::Technical)));
+        }
         self.chosen.sort_by_key(|candidate| candidate.calibration.tier == Tier::Conversational);
     }
 

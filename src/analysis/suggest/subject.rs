@@ -4,10 +4,12 @@
 
 use std::collections::HashSet;
 
+use super::meaning::CardMeaning;
 use super::mining::Miner;
 use crate::analysis::english::{self, VerbForm, is_among};
 use crate::analysis::lexicon;
 use crate::analysis::survey::Member;
+use crate::error::Result;
 use crate::search::Technologies;
 use crate::text::{spaced_words, terms, words};
 
@@ -194,6 +196,34 @@ impl Miner<'_> {
         let mut seen = HashSet::new();
         spoken.retain(|word| seen.insert(word.clone()));
         if spoken.len() > MAX_NAME_WORDS { Vec::new() } else { spoken }
+    }
+
+    /// Why people might not ask for the skill by this form of its name.
+    pub fn fault_of_name(&self, name: &str, meaning: Option<&CardMeaning>) -> Result<Option<&'static str>> {
+        let is_ordinary = lexicon::commonness(name) > 0 && technologies(name).count() == 0;
+        Ok(match meaning {
+            _ if self.is_pile(name) => Some("its text never says these words together"),
+            Some(meaning) if is_ordinary && meaning.is_general(name)? => Some("this word has other meanings"),
+            _ => None,
+        })
+    }
+
+    /// Whether a name is three or more keywords in a row, beside its verb and its product, and not a phrase.
+    fn is_pile(&self, name: &str) -> bool {
+        let is_product = |word: &str| self.product.as_ref().is_some_and(|own| is_among(word, &own.prefix));
+        let words: Vec<&str> = name.split(' ').collect();
+        let has_verb = words.len() > 1
+            && english::verb(words[0]).is_some()
+            && (is_product(words[1]) || self.says(&words[1..].join(" ")));
+        let rest: Vec<&str> =
+            words.into_iter().skip(usize::from(has_verb)).skip_while(|word| is_product(word)).collect();
+        let [front @ .., head] = &rest[..] else { return false };
+        // A term takes one more noun, as "design sprint" does in "design sprint brief".
+        let is_compound = self.says(&front.join(" ")) && !self.is_name(head);
+        front.len() > 1
+            && !is_compound
+            && !self.says(&rest.join(" "))
+            && !rest.iter().any(|word| english::ends_phrase(word))
     }
 
     /// Whether a phrase opens with a verb, as `sync-docs` does and `design-tokens` may not.

@@ -176,7 +176,12 @@ impl Miner<'_> {
                 return mined(text.clone(), true).filter(|_| words.len() > 1);
             }
             Some(product) if !has_name => {
-                let is_whole = words.len() > 1 || lexicon::needs_no_article(text);
+                // Two words from the middle of a sentence are seldom a topic of the product.
+                let is_whole = match words[..] {
+                    [word] => lexicon::needs_no_article(word),
+                    _ if *source == TermSource::Tags => false,
+                    _ => *source == TermSource::List || self.lists(text) || self.name_words_in(text) > 0,
+                };
                 let fits = words.len() + product.prefix.split(' ').count() <= MAX_TERM_WORDS + 1;
                 let suits = is_whole && fits && !is_aside && self.may_follow_product(text, product);
                 return mined(format!("{} {text}", product.prefix), true).filter(|_| suits);
@@ -327,7 +332,8 @@ impl Miner<'_> {
             && tokens.iter().all(is_clean)
             && modifiers.iter().all(may_modify)
             && (is_name || (lexicon::is_noun(head) && !head.contains(char::is_numeric)))
-            && !english::is_among(head, "skill skills guide assistant expert")
+            && !english::is_among(head, "skill skills")
+            && !english::is_role(head)
             && !is_clause
             && !is_padded
     }

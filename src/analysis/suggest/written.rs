@@ -38,6 +38,7 @@ impl Miner<'_> {
             (before.ends_with(" a") || before.ends_with(" an"))
                 && !["error", "message", "warning", "request"].iter().any(|noun| after.starts_with(noun))
         });
+        let has_choices = phrase.contains("/ ") || (is_unquoted == Some(true) && tokens.contains(&"or"));
         let spaced = spaced_words(phrase);
         if is_clause && is_unquoted == Some(true) {
             Some("it describes an occasion, and nobody would type it")
@@ -51,7 +52,7 @@ impl Miner<'_> {
             && !is_among(tokens[0], "what who which where")
         {
             Some("it stops short of its object")
-        } else if tokens.contains(&"/") || phrase.contains('|') || phrase.matches(SEPARATORS).count() > 1 {
+        } else if has_choices || phrase.contains('|') || phrase.matches(SEPARATORS).count() > 1 {
             Some("it lists several things")
         } else if self.handed_over.contains(&spaced) && !spaced_words(&self.purpose).contains(&spaced) {
             Some("its description gives this to another skill")
@@ -72,7 +73,14 @@ impl Miner<'_> {
     }
 
     /// Whether a phrase is one that people say about anything, such as "done" or "what am I missing".
-    pub fn is_small_talk(&self, phrase: &str, meaning: Option<&CardMeaning>) -> Result<bool> {
+    ///
+    /// `works` tells whether the ranker sends it to the skill.
+    pub fn is_small_talk(
+        &self,
+        phrase: &str,
+        works: Option<bool>,
+        meaning: Option<&CardMeaning>,
+    ) -> Result<bool> {
         let said: Vec<String> = words(phrase)
             .into_iter()
             .filter(|word| !is_stop(word) && !is_among(word, "am isn doesn don won t s"))
@@ -101,12 +109,14 @@ impl Miner<'_> {
             && !self.member.is_called(&phrase.to_lowercase())
             && self.product.as_ref().is_none_or(|product| !product.name.eq_ignore_ascii_case(phrase));
         let is_in_name = terms(phrase).iter().any(|term| name.contains(term));
+        let is_plain = phrase.is_ascii() && !phrase.contains(char::is_uppercase);
+        let is_doubtful = is_plain && if is_lone { !lexicon::is_rare(phrase) } else { works == Some(false) };
         Ok(match meaning {
-            _ if !is_everyday && !is_clipped_name => false,
-            _ if is_lone => said.is_empty() || !self.is_whole_subject(phrase),
-            _ if is_in_name => false,
-            Some(meaning) => meaning.is_far(phrase)?,
-            None => false,
+            _ if is_lone && (is_everyday || is_clipped_name) => {
+                said.is_empty() || !self.is_whole_subject(phrase)
+            }
+            Some(meaning) if (is_everyday || is_doubtful) && !is_in_name => meaning.is_far(phrase)?,
+            _ => false,
         })
     }
 }
