@@ -5,14 +5,13 @@ The student sees a text or its translation, and is to give the teacher's vector 
 
 import argparse
 import random
-from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from corpus import WRITTEN, read_lines
-from examples import Examples, is_english, load
+from examples import Examples, add_arguments, is_english, load
 from libraries import skilldb
 from lora_bert import MULTILINGUAL, WIDTH, LoraBert
 
@@ -52,10 +51,7 @@ def teachers_vectors(pairs: dict[str, list[Pair]]) -> dict[str, Tensor]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with train.jsonl and prompts.jsonl")
-    parser.add_argument("training_index", type=Path, help="an index of the training skills")
-    parser.add_argument("held_out_index", type=Path, help="an index of the evaluation library, to drop its copies")
-    parser.add_argument("output", type=Path, help="the .safetensors file to write")
+    add_arguments(parser)
     parser.add_argument("--steps", type=int, default=360)
     parser.add_argument("--rank", type=int, default=32)
     parser.add_argument("--rate", type=float, default=2e-3)

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from examples import load
+from examples import add_arguments, load
 from libraries import PROJECT, skilldb
 from lora_bert import WIDTH, LoraBert
 
@@ -68,10 +68,7 @@ def batches(tokens: list[list[int]], dice: random.Random) -> list[list[int]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with train.jsonl and prompts.jsonl")
-    parser.add_argument("training_index", type=Path, help="an index of the training skills")
-    parser.add_argument("held_out_index", type=Path, help="an index of the evaluation library, to drop its copies")
-    parser.add_argument("output", type=Path, help="the .safetensors file to write")
+    add_arguments(parser)
     parser.add_argument("--work", type=Path, required=True, help="where the teacher's vectors are kept")
     parser.add_argument("--passes", type=int, default=2)
     parser.add_argument("--rank", type=int, default=40)

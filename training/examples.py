@@ -1,5 +1,6 @@
 """The encoder's training examples: skills, and requests that should or should not reach them."""
 
+import argparse
 import random
 import re
 import sqlite3
@@ -109,6 +110,14 @@ def add_mined_requests(skill: Skill, dice: random.Random) -> None:
 
 def is_english(text: str) -> bool:
     return sum(not letter.isascii() for letter in text) < 0.02 * len(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The three paths that `load` takes, and the file for the trained update."""
+    parser.add_argument("data", type=Path, help="the folder with train.jsonl and prompts.jsonl")
+    parser.add_argument("training_index", type=Path, help="an index of the training skills")
+    parser.add_argument("held_out_index", type=Path, help="an index of the evaluation library, to drop its copies")
+    parser.add_argument("output", type=Path, help="the .safetensors file to write")
 
 
 def load(data: Path, training_index: Path, held_out_index: Path) -> Examples:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from examples import Examples, Skill, load, words
+from examples import Examples, Skill, add_arguments, load, words
 from lora_bert import LoraBert
 from teacher import Teacher
 
@@ -208,10 +208,7 @@ def retention_loss(model: LoraBert, stock: LoraBert, sampler: Sampler) -> Tensor
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with train.jsonl and prompts.jsonl")
-    parser.add_argument("training_index", type=Path, help="an index of the training skills")
-    parser.add_argument("held_out_index", type=Path, help="an index of the evaluation library, to drop its copies")
-    parser.add_argument("output", type=Path, help="the .safetensors file to write")
+    add_arguments(parser)
     parser.add_argument("--steps", type=int, default=420)
     parser.add_argument("--rank", type=int, default=32)
     parser.add_argument("--rate", type=float, default=1.5e-3)
