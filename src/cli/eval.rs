@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use clap::Args;
 
+use super::help;
 use super::hook::Eagerness;
 use super::library::ViewFlag;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note};
@@ -40,16 +41,16 @@ pub struct EvalCommand {
     #[command(flatten)]
     eagerness: Eagerness,
     /// Exit with 1 if hit@1 is lower
-    #[arg(long, visible_alias = "floor", value_name = "RATE", value_parser = rate)]
+    #[arg(long, visible_alias = "floor", value_name = "RATE", value_parser = rate, help_heading = help::GATE)]
     min_hit_at_1: Option<f64>,
     /// Exit with 1 if hit@10 is lower
-    #[arg(long, value_name = "RATE", value_parser = rate)]
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = help::GATE)]
     min_hit_at_10: Option<f64>,
     /// Exit with 1 if the rate of false fires is higher
-    #[arg(long, value_name = "RATE", value_parser = rate)]
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = help::GATE)]
     max_false_fires: Option<f64>,
     /// Exit with 1 if a higher share of the requests that need no skill fire one
-    #[arg(long, value_name = "RATE", value_parser = rate)]
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = help::GATE)]
     max_needless_fires: Option<f64>,
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
+use super::help;
 use super::model::ModelFlags;
 use super::model_hints::hint_at_models;
 use super::output::{Output, note};
@@ -27,42 +28,42 @@ pub struct IndexCommand {
     #[arg(value_name = "[LABEL=]ROOT")]
     roots: Vec<OsString>,
     /// Also index each file of plain Markdown or MDX in this root, as a document [default: `docs` in skilldb.toml]
-    #[arg(long, value_name = "[LABEL=]ROOT")]
+    #[arg(long, value_name = "[LABEL=]ROOT", help_heading = help::SOURCES)]
     docs: Vec<OsString>,
     /// Index the skill folders of the common agents, into the per-user file that readers fall back to
-    #[arg(long)]
+    #[arg(long, help_heading = help::SOURCES)]
     installed: bool,
     /// Store every file of each skill for `export`, but for secrets and ignored files
     #[arg(long)]
     bundle: bool,
     /// Which text gets vectors; text search covers everything at each level [default: all; with --installed, skill]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "LEVEL")]
     embed: Option<Level>,
     /// Leave out paths that match; a glob without a slash matches a name at any depth
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", help_heading = help::SOURCES)]
     exclude: Vec<String>,
     /// Index the requests in this test file, or in those below this folder, as examples of their skills
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = help::SOURCES)]
     examples_from: Vec<PathBuf>,
     /// Read these sorts of folder too, which are otherwise left out
-    #[arg(long, value_enum, value_name = "SORT", value_delimiter = ',')]
+    #[arg(long, value_enum, value_name = "SORT", value_delimiter = ',', help_heading = help::SOURCES)]
     include: Vec<Clutter>,
     /// What to do about a skill that cannot be used, or a root that cannot be reached [default: skip]
-    #[arg(long, value_enum, value_name = "ACTION")]
+    #[arg(long, value_enum, value_name = "ACTION", help_heading = help::SOURCES)]
     on_broken: Option<OnBroken>,
     #[command(flatten)]
     model: ModelFlags,
-    /// Embed everything again, taking no vectors from the previous file
-    #[arg(long)]
+    /// Parse and embed everything again, taking nothing from the previous file
+    #[arg(long, help_heading = help::REUSE)]
     no_reuse: bool,
     /// Also take vectors from this index [default for a shard: $SKILLDB, else skills.db]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = help::REUSE)]
     reuse_from: Vec<PathBuf>,
     /// Index only part I of N, for `merge` to join
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", help_heading = help::REUSE)]
     shard: Option<Shard>,
     /// Index without files that cannot be read, rather than fail
-    #[arg(long)]
+    #[arg(long, help_heading = help::SOURCES)]
     keep_going: bool,
     #[command(flatten)]
     publish: PublishFlags,

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::Database;
+use super::help;
 use super::output::{counted, note};
 use crate::analysis::View;
 use crate::analysis::config::Config;
@@ -17,19 +18,19 @@ use crate::{Library, LibraryOptions, Profile};
 #[derive(Args)]
 pub struct LibraryFlags {
     /// Read the skills in this folder rather than an index; add --db to use both
-    #[arg(long, value_name = "[LABEL=]DIR")]
+    #[arg(long, value_name = "[LABEL=]DIR", help_heading = help::LIBRARY)]
     root: Vec<OsString>,
     /// With --root, leave out paths that match
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", help_heading = help::LIBRARY)]
     exclude: Vec<String>,
     /// Which skills the house-style rules apply to [default: auto]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, help_heading = help::LIBRARY)]
     profile: Option<ProfileFlag>,
     /// The most that two trigger sets may overlap, up to 0.30 [default: 0.30]
-    #[arg(long, value_name = "J")]
+    #[arg(long, value_name = "J", help_heading = help::LIBRARY)]
     jaccard_limit: Option<f64>,
     /// The settings file [default: skilldb.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = help::LIBRARY)]
     config: Option<PathBuf>,
 }
 

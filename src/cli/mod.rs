@@ -7,6 +7,7 @@ mod diff;
 mod embed;
 mod eval;
 mod export;
+mod help;
 mod hook;
 mod index;
 mod info;
@@ -37,7 +38,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::output::{Output, note};
 use crate::reader::IndexLocation as Database;
@@ -45,13 +46,14 @@ use crate::reader::IndexLocation as Database;
 /// Index agent skills into one portable SQLite file, and find the right one offline.
 #[derive(Parser)]
 #[command(name = "skilldb", version, max_term_width = 100)]
-#[command(after_help = "Example:\n  skilldb setup && skilldb query \"my pods keep crashing\"")]
+#[command(after_help = "`skilldb COMMAND -h` describes a command.\n\nExample:\n  \
+    skilldb setup && skilldb query \"my pods keep crashing\"")]
 struct Cli {
     /// The index file [default: $SKILLDB, else skills.db]
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Common options")]
+    #[arg(long, global = true, value_name = "FILE", help_heading = help::COMMON)]
     db: Option<PathBuf>,
     /// Print one JSON value and nothing else
-    #[arg(long, global = true, help_heading = "Common options")]
+    #[arg(long, global = true, help_heading = help::COMMON)]
     json: bool,
     #[command(subcommand)]
     command: Command,
@@ -129,7 +131,8 @@ enum Outcome {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    match Cli::try_parse() {
+    let words = help::with_grouped_commands(Cli::command()).try_get_matches();
+    match words.and_then(|words| Cli::from_arg_matches(&words)) {
         Ok(cli) if matches!(cli.command, Command::Hook(_)) => {
             drop(std::panic::catch_unwind(|| run_command(cli)))
         }

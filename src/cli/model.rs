@@ -4,22 +4,23 @@ use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
 
+use super::help;
 use crate::model::{Device, MULTILINGUAL_MODEL, ModelOptions, Precision};
 
 #[derive(Args)]
 pub struct ModelFlags {
     /// A BERT sentence model on Hugging Face, or a folder that holds one [default: the index's own, else
     /// skills-v1; for `embed` without --db, all-MiniLM-L6-v2]
-    #[arg(long, value_name = "NAME|DIR")]
+    #[arg(long, value_name = "NAME|DIR", help_heading = help::MODEL)]
     model: Option<String>,
     /// Understand requests and skills in other languages too. It is short for --model skills-multilingual-v1
-    #[arg(long, conflicts_with = "model")]
+    #[arg(long, conflicts_with = "model", help_heading = help::MODEL)]
     multilingual: bool,
     /// How exactly to run the model
-    #[arg(long, value_enum, default_value_t = PrecisionFlag::Int8)]
+    #[arg(long, value_enum, default_value_t = PrecisionFlag::Int8, help_heading = help::MODEL)]
     precision: PrecisionFlag,
     /// Where to run the model
-    #[arg(long, value_enum, default_value_t = DeviceFlag::Auto)]
+    #[arg(long, value_enum, default_value_t = DeviceFlag::Auto, help_heading = help::MODEL)]
     device: DeviceFlag,
     #[command(flatten)]
     threads: ThreadFlag,

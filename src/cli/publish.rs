@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Outcome;
+use super::help;
 use super::output::{Output, counted, note};
 use crate::indexer::Report;
 use crate::skill::discover::{Clutter, LeftOut};
@@ -15,17 +16,17 @@ const MAX_LINES: usize = 20;
 
 #[derive(Args)]
 pub struct PublishFlags {
-    /// Publish even if a root is empty or has lost more than half of its skills
-    #[arg(long)]
+    /// Publish even if a root is empty or has lost over half of its skills, or a shard replaces a whole index
+    #[arg(long, help_heading = help::PUBLISHING)]
     pub allow_shrink: bool,
     /// Wait for another run that is writing the same file, rather than stop
-    #[arg(long)]
+    #[arg(long, help_heading = help::PUBLISHING)]
     pub wait: bool,
     /// Record this version or time in the file, for `info` to show
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = help::PUBLISHING)]
     pub stamp: Option<String>,
     /// Exit with 1 if anything was skipped or warned about
-    #[arg(long)]
+    #[arg(long, help_heading = help::PUBLISHING)]
     strict: bool,
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 
+use super::help;
 use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, PLAIN, note};
 use super::{Database, Outcome};
@@ -25,22 +26,22 @@ pub struct SuggestCommand {
     /// An existing skill; leave it out to describe a new one
     id: Option<String>,
     /// The skill's name, as people write it
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     name: Option<String>,
     /// A term that a practitioner would type
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     term: Vec<String>,
     /// What people do with it: a verb and its object, or a bare verb, which takes the name
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     action: Vec<String>,
     /// What people want help with
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     concern: Vec<String>,
     /// Who asks for it
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     audience: Vec<String>,
     /// A phrase for its business value, or for an adjacent task
-    #[arg(long)]
+    #[arg(long, help_heading = help::DESCRIBING)]
     phrase: Vec<String>,
     /// Draw on the requests in this test file or folder, and check the draft on them [default: those below --root]
     #[arg(long, value_name = "PATH", requires = "id")]

@@ -29,10 +29,8 @@ fn assert_fresh(name: &str, text: &str) {
 /// Each command's name, from the help.
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let help = sandbox.run(&["-h"]).out;
-    let lines =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    names.filter(|name| !["", "help"].contains(name)).map(str::to_owned).collect()
+    let groups = help.split("\n\n").filter_map(|group| Some(group.split_once(" commands:\n")?.1));
+    groups.flat_map(str::lines).map(|line| line.split_whitespace().next().unwrap().to_owned()).collect()
 }
 
 #[test]
@@ -108,22 +106,28 @@ fn the_schema_pages_plain_queries_find_rows_and_the_settings_are_accepted() {
     assert_eq!(policy.unwrap().jaccard_limit, 0.25);
 }
 
+/// The anchor that GitHub gives each heading of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let headings =
+        page.lines().filter_map(|line| line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' '));
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter);
+    headings.map(|heading| heading.to_lowercase().replace(is_dropped, "").replace(' ', "-")).collect()
+}
+
 #[test]
 fn every_link_leads_to_a_file_and_heading() {
-    let pages = fs::read_dir(Path::new(PROJECT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let link = regex::Regex::new(r"\]\(([\w./-]+)(?:#([\w-]+))?\)").unwrap();
-    for path in
-        pages.filter(|path| path.extension().unwrap() == "md").chain([Path::new(PROJECT).join("README.md")])
-    {
-        for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
-            let target = path.with_file_name(&found[1]);
+    let folders =
+        ["", "docs", "models", "training", "tests/frozen"].map(|name| Path::new(PROJECT).join(name));
+    let files =
+        folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
+    let link = regex::Regex::new(r"\]\(([\w./-]*)(?:#([^)]+))?\)").unwrap();
+    for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        let page = fs::read_to_string(&path).unwrap();
+        let prose: String = page.split("```").step_by(2).collect();
+        for found in link.captures_iter(&prose) {
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
             let has_heading = |anchor: regex::Match| {
-                let text = fs::read_to_string(&target)
-                    .unwrap()
-                    .to_lowercase()
-                    .replace(['`', '.'], "")
-                    .replace(' ', "-");
-                text.contains(&format!("#-{}\n", anchor.as_str()))
+                anchors(&fs::read_to_string(&target).unwrap()).contains(&anchor.as_str().to_owned())
             };
             assert!(
                 target.exists() && found.get(2).is_none_or(has_heading),

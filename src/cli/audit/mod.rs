@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
+use super::help;
 use super::library::{LibraryFlags, ViewFlag, open_library, warn_if_stale};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
@@ -28,33 +29,33 @@ pub struct AuditCommand {
     #[arg(long)]
     strict_spec: bool,
     /// Report only this rule, and list each of its findings
-    #[arg(long, value_name = "RULE")]
+    #[arg(long, value_name = "RULE", help_heading = help::REPORT)]
     rule: Vec<String>,
     /// Report only findings at least this severe [default: all in JSON, else warning]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, help_heading = help::REPORT)]
     severity: Option<SeverityFlag>,
     /// Exit with 1 if any finding is at least this severe [default: error]
-    #[arg(long, value_enum, value_name = "SEVERITY")]
+    #[arg(long, value_enum, value_name = "SEVERITY", help_heading = help::GATE)]
     fail_on: Option<SeverityFlag>,
     #[command(flatten)]
     view: ViewFlag,
     /// List every finding, rather than the root causes
-    #[arg(long)]
+    #[arg(long, help_heading = help::REPORT)]
     all: bool,
     /// How to print the findings
-    #[arg(long, value_enum, default_value_t = AuditFormat::Text)]
+    #[arg(long, value_enum, default_value_t = AuditFormat::Text, help_heading = help::REPORT)]
     format: AuditFormat,
     /// Leave out the findings that this file accepts
-    #[arg(long, value_name = "F")]
+    #[arg(long, value_name = "F", help_heading = help::GATE)]
     baseline: Option<PathBuf>,
     /// Accept the present findings, by writing them to this file
-    #[arg(long, value_name = "F", conflicts_with = "baseline")]
+    #[arg(long, value_name = "F", conflicts_with = "baseline", help_heading = help::GATE)]
     write_baseline: Option<PathBuf>,
     /// Make the safe repairs in the sources, then report what is left
-    #[arg(long, conflicts_with = "rule")]
+    #[arg(long, conflicts_with = "rule", help_heading = help::REPAIR)]
     fix: bool,
     /// Show what --fix would change, and change nothing
-    #[arg(long, conflicts_with = "rule")]
+    #[arg(long, conflicts_with = "rule", help_heading = help::REPAIR)]
     diff: bool,
     /// Describe a rule, or all of them
     #[arg(long, value_name = "RULE", num_args = 0..=1)]

@@ -12,7 +12,7 @@ fn every_command_keeps_its_arguments_and_flags() {
     let mut snapshot = Snapshot::default();
     let overview = run(&sandbox, "-h").out;
     add_flags(&mut snapshot, "skilldb", &overview);
-    for entry in entries(&overview, "Commands:") {
+    for entry in entries(&overview, "commands:") {
         let command = entry.split(' ').next().unwrap();
         if command != "help" {
             let help = run(&sandbox, &format!("{command} -h")).out;
@@ -29,7 +29,7 @@ fn entries(help: &str, heading: &str) -> Vec<String> {
     let mut is_wanted = false;
     for line in help.lines().filter(|line| !line.is_empty()) {
         match line.len() - line.trim_start().len() {
-            0 => is_wanted = line.ends_with(heading),
+            0 => is_wanted = line.to_lowercase().ends_with(heading),
             _ if !is_wanted => {}
             // A flag with no short form is indented by six.
             1..=6 => entries.push(line.trim().to_owned()),
@@ -41,7 +41,7 @@ fn entries(help: &str, heading: &str) -> Vec<String> {
 
 fn add_arguments(snapshot: &mut Snapshot, command: &str, help: &str) {
     let mut required = Vec::new();
-    for (entry, place) in entries(help, "Arguments:").iter().zip(1..) {
+    for (entry, place) in entries(help, "arguments:").iter().zip(1..) {
         let key = format!("{command} argument {place}");
         let name = entry.split(' ').next().unwrap();
         snapshot.add(&key);
@@ -60,7 +60,7 @@ fn add_arguments(snapshot: &mut Snapshot, command: &str, help: &str) {
 
 fn add_flags(snapshot: &mut Snapshot, command: &str, help: &str) {
     let pattern = Regex::new(r"^(?:(?<short>-\w), )?(?<long>--[\w-]+)(?: (?<value>[<\[]))?").unwrap();
-    for entry in entries(help, "ptions:") {
+    for entry in entries(help, "options:") {
         let flag = pattern.captures(&entry).unwrap();
         let key = format!("{command} {}", &flag["long"]);
         let value = flag.name("value").map(|opening| opening.as_str());
