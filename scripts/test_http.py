@@ -93,7 +93,7 @@ async def check_limits_and_reload(db: Path, mode: str) -> None:
                 assert post(port, method, outside)[1]["error"]["code"] == -32602
 
             live.unlink()
-            assert health(port) == "stale" and json.loads(await call("list_skills"))["total"] == 6
+            assert health(port) == "degraded" and json.loads(await call("list_skills"))["total"] == 6
             index(PROJECT / "examples/skills", live, "--embed", "cards", "--exclude", "k8s-*")
             assert health(port) == "ok" and json.loads(await call("list_skills"))["total"] == 2
     print(f"limits and reload, {mode}: ok")

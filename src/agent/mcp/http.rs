@@ -155,7 +155,7 @@ async fn call(State(gate): State<Arc<Gate>>, request: Request) -> Response {
 async fn health(State(gate): State<Arc<Gate>>) -> Response {
     let served = &gate.handler.0;
     let (code, status) = match served.shelf() {
-        Ok(_) if served.index.is_stale() => (StatusCode::OK, "stale"),
+        Ok(_) if served.index.is_fallback() => (StatusCode::OK, "degraded"),
         Ok(_) => (StatusCode::OK, "ok"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "failing"),
     };

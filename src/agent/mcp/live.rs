@@ -26,7 +26,7 @@ struct LoadedIndex {
     /// What was at the path on the last look.
     seen: Option<FileStamp>,
     /// Whether that could not be opened. The cause may pass with no change to the stamp, as wrong permissions do.
-    is_stale: bool,
+    is_fallback: bool,
 }
 
 /// A rename changes the handle, and a copy over the file changes the rest.
@@ -77,8 +77,8 @@ impl LiveIndex {
     }
 
     /// Whether the last look found no usable index at the path.
-    pub fn is_stale(&self) -> bool {
-        self.state().loaded.as_ref().is_some_and(|loaded| loaded.is_stale)
+    pub fn is_fallback(&self) -> bool {
+        self.state().loaded.as_ref().is_some_and(|loaded| loaded.is_fallback)
     }
 
     fn state(&self) -> MutexGuard<'_, LiveState> {
@@ -90,16 +90,16 @@ impl LiveState {
     fn take_newest(&mut self, path: &Path) -> Result<LoadedIndex> {
         // The stamp is taken first, so that a file which arrives during the opening is noticed by the next call.
         let seen = FileStamp::of(path);
-        if let Some(current) = self.loaded.take_if(|loaded| loaded.seen == seen && !loaded.is_stale) {
+        if let Some(current) = self.loaded.take_if(|loaded| loaded.seen == seen && !loaded.is_fallback) {
             return Ok(current);
         }
         match (Reader::open(path).map(Arc::new), self.loaded.take()) {
-            (Ok(reader), _) => Ok(LoadedIndex { reader, seen, is_stale: false }),
+            (Ok(reader), _) => Ok(LoadedIndex { reader, seen, is_fallback: false }),
             (Err(failure), Some(previous)) => {
                 if previous.seen != seen {
                     (self.on_failed_reload)(&failure);
                 }
-                Ok(LoadedIndex { reader: previous.reader, seen, is_stale: true })
+                Ok(LoadedIndex { reader: previous.reader, seen, is_fallback: true })
             }
             (Err(failure), None) => Err(failure),
         }
