@@ -37,7 +37,6 @@ pub struct Store {
     pub(super) overlay: Arc<Overlay>,
     /// Documents are numbered after the skills, from here.
     pub first_document: Option<u32>,
-    pub(super) schema: &'static Schema,
 }
 
 impl Store {
@@ -46,9 +45,7 @@ impl Store {
         let format = read_format(path)?;
         let failed = |cause| read_error(path, cause);
         let connection = connect(path).map_err(failed)?;
-        // Files that were written in format 2 before it recorded sources have the tables of format 1.
-        let has_sources = connection.table_exists(None, "sources").map_err(failed)?;
-        let schema = if has_sources { format } else { Format::V1 }.schema();
+        let schema = format.schema();
         // Statements read only skilldb's own tables, so any other unexpected object can wait for `verify`.
         for name in unexpected_objects(&connection, schema).map_err(failed)? {
             if schema.tables.iter().any(|table| table.eq_ignore_ascii_case(&name)) {
@@ -67,7 +64,6 @@ impl Store {
             verified: Arc::default(),
             overlay: Arc::default(),
             first_document: None,
-            schema,
         };
         if store.has_sources() {
             store.first_document = store.row("first_document", [], |row| row.get(0))?;

@@ -29,7 +29,7 @@ impl Store {
     /// Returns the file's seal if that matches, in which case nothing in the file needs another check.
     pub fn check_seal(&self) -> Option<Seal> {
         let seal = seal::intact(&self.path)?;
-        self.verified().tables.extend(self.schema.tables);
+        self.verified().tables.extend(self.format.schema().tables);
         Some(seal)
     }
 }

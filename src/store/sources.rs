@@ -3,7 +3,7 @@
 use rusqlite::Row;
 use rusqlite::types::FromSqlError;
 
-use super::Store;
+use super::{Format, Store};
 use crate::error::Result;
 use crate::skill::{Kind, Lineage, Placement, Script, Source, SourceKind};
 
@@ -21,7 +21,7 @@ fn choice<T: Copy>(
 impl Store {
     /// Whether the file records its sources and its skills' scripts.
     pub fn has_sources(&self) -> bool {
-        self.schema.tables.contains(&"sources")
+        self.format >= Format::V2
     }
 
     pub fn kind(&self, entry: u32) -> Kind {

@@ -26,7 +26,7 @@ impl Store {
     /// Fails unless the file is whole and holds exactly what was written.
     pub fn verify(&self) -> Result<()> {
         self.verify_structure()?;
-        let tables = self.schema.tables;
+        let tables = self.format.schema().tables;
         self.compare_checksums(tables)?;
         self.verified().tables.extend(tables);
         Ok(())
@@ -69,7 +69,9 @@ impl Store {
 
     /// Fails unless SQLite's own pages and indexes are sound.
     fn verify_structure(&self) -> Result<()> {
-        if let Some(name) = self.read(|connection| unexpected_objects(connection, self.schema))?.first() {
+        if let Some(name) =
+            self.read(|connection| unexpected_objects(connection, self.format.schema()))?.first()
+        {
             return Err(self.damaged(format!("{name:?} was added to it")));
         }
         let verdict: String = self.row("integrity", [], |row| row.get(0))?;
