@@ -10,7 +10,8 @@ import sys
 
 import skilldb
 
-index = skilldb.Index("skills.db")
+# This opens the skills.db here, or else the index that `skilldb setup` made.
+index = skilldb.Index()
 
 
 def search_skills(request: str) -> str:

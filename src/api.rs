@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::analysis::audit;
 use crate::analysis::config::Config;
 use crate::analysis::survey::Survey;
-use crate::reader::Reader;
+use crate::reader::{IndexLocation, Reader};
 use crate::{
     Answer, BuildOptions, Details, Embedding, Error, ExportOptions, Failure, Finding, Hook, HookOptions,
     Info, Library, LibraryOptions, Listener, MergeOptions, ModelOptions, Policy, Query, Report, Result, Role,
@@ -27,6 +27,12 @@ pub fn build(target: impl AsRef<Path>, options: &BuildOptions, listener: Listene
 /// They must share a model, a precision and a level, and a library's shards must each be there once.
 pub fn merge(target: impl AsRef<Path>, options: &MergeOptions, listener: Listener) -> Result<Report> {
     Ok(indexer::merge(target, options, listener)?)
+}
+
+/// The index that a command reads unless it is told another: `$SKILLDB`, else `skills.db` in the current folder if
+/// that exists, else the per-user index if that does.
+pub fn default_index() -> PathBuf {
+    IndexLocation::new(None).to_read()
 }
 
 /// Audits the skills in these folders, with no index and no model. Findings come in order of rule.

@@ -68,7 +68,7 @@ pub use agent::usage::{LoggedRequest, UsageEntry, UsageEvent, UsageLog};
 pub use analysis::audit::{Finding, Severity};
 pub use analysis::policy::{Policy, Profile};
 pub use analysis::{Library, LibraryOptions};
-pub use api::{Index, audit_folders, build, merge};
+pub use api::{Index, audit_folders, build, default_index, merge};
 /// The body of the `skilldb` binary, which prints. It is no part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]

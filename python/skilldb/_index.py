@@ -4,21 +4,22 @@ from pathlib import Path
 from typing import Literal
 
 from skilldb import _native
-from skilldb._arguments import StrPath, Texts, text_list
+from skilldb._arguments import StrPath, Texts, path, text_list
 from skilldb._handle import Handle
-from skilldb.answers import Answer, Details, Embedding, Kind, Summary
+from skilldb.answers import Answer, Details, Embedding, Info, Kind, Summary
 from skilldb.answers._record import load
 
 
 class Index(Handle[_native.Index]):
     """A `skills.db`, open for reading. One serves any number of threads.
 
+    With no `file`, it is the one that the command reads: `$SKILLDB`, `skills.db` here, or that of the installed skills.
     It keeps reading the file that it opened; open the path again to see a newly published index.
     Wherever a call takes a `skill`, that is an id, or a name or folder that only one skill has.
     """
 
-    def __init__(self, file: StrPath) -> None:
-        self.path = Path(file).absolute()
+    def __init__(self, file: StrPath | None = None) -> None:
+        self.path = (_native.default_index() if file is None else Path(path(file))).absolute()
         super().__init__()
 
     def _open(self) -> _native.Index:
@@ -68,6 +69,10 @@ class Index(Handle[_native.Index]):
     ) -> list[Embedding]:
         """Gives each text a vector by the file's own model. Some models expect a different prefix for each `role`."""
         return [load(Embedding, embedding) for embedding in self._native.embed(text_list(texts), role, threads)]
+
+    def info(self) -> Info:
+        """Says what the file holds, and how and from which sources it was built."""
+        return load(Info, self._native.info())
 
     def skills(self, *, domain: str | None = None, under: str | None = None) -> list[Summary]:
         """Lists the skills, by id."""

@@ -4,7 +4,7 @@ import json
 from typing import Literal
 
 from skilldb import _native
-from skilldb._arguments import Paths, Roots, StrPath, Texts, path_list, root_list, text_list
+from skilldb._arguments import Paths, Roots, StrPath, Texts, optional_path, path_list, root_list, text_list
 from skilldb._handle import Handle
 from skilldb._index import Index
 from skilldb.answers import Audit, Changes, Draft, Map, Overlaps, Pair
@@ -31,7 +31,7 @@ class Library(Handle[_native.Library]):
     ) -> None:
         self._arguments = {
             "roots": root_list(roots),
-            "config": config,
+            "config": optional_path(config),
             "excludes": text_list(excludes),
             "profile": profile,
             "strict_spec": strict_spec,
@@ -64,7 +64,8 @@ class Library(Handle[_native.Library]):
         baseline: StrPath | None = None,
     ) -> Audit:
         """Finds what will misfire: in all skills, or in these skills, domains, families or folders."""
-        audit, verdict = json.loads(self._native.audit(text_list(skills), text_list(rules), view, baseline))
+        found = self._native.audit(text_list(skills), text_list(rules), view, optional_path(baseline))
+        audit, verdict = json.loads(found)
         return reader(Audit)(audit | verdict)
 
     def suggest(
@@ -108,5 +109,5 @@ class Library(Handle[_native.Library]):
 
         `queries` is a file of labelled requests, and `with_info` compares findings that are only advice too.
         """
-        changes, verdict = json.loads(self._native.diff(newer._native, queries, with_info))
+        changes, verdict = json.loads(self._native.diff(newer._native, optional_path(queries), with_info))
         return reader(Changes)(changes | verdict)

@@ -1,12 +1,11 @@
 """`build` and `merge`, which publish an index or else leave the old one whole."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from skilldb import _native
-from skilldb._arguments import Paths, Roots, StrPath, Texts, path_list, root_list, text_list
+from skilldb._arguments import Paths, Roots, StrPath, Texts, optional_path, path, path_list, root_list, text_list
 from skilldb.answers import Report
 from skilldb.answers._record import load
 
@@ -67,10 +66,11 @@ def build(
         "excludes": text_list(excludes),
         "include": text_list(include),
         "examples_from": path_list(examples_from),
-        "model": None if model is None else os.fsdecode(model),
+        "config": optional_path(config),
+        "model": optional_path(model),
         "reuse_from": path_list(reuse_from),
     }
-    return load(Report, _native.build(file, arguments, _listener(progress)))
+    return load(Report, _native.build(path(file), arguments, _listener(progress)))
 
 
 def merge(
@@ -87,4 +87,4 @@ def merge(
 
     A mapping of files gives each a label, which goes before its ids. It stops as `build` does.
     """
-    return load(Report, _native.merge(file, locals() | {"files": root_list(files)}, _listener(progress)))
+    return load(Report, _native.merge(path(file), locals() | {"files": root_list(files)}, _listener(progress)))

@@ -17,6 +17,11 @@ use crate::json;
 #[pyclass(frozen, module = "skilldb._native")]
 pub struct Index(pub Arc<skilldb::Index<Failure>>);
 
+#[pyfunction]
+pub fn default_index() -> PathBuf {
+    skilldb::default_index()
+}
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct SearchArguments {
@@ -82,6 +87,10 @@ impl Index {
         let role = choice("role", role, &[("passage", Role::Passage), ("query", Role::Query)])?;
         let index = self.0.clone();
         for_each_text(py, &texts, threads, move |text| Ok(json(&index.embed(&text, role)?)))
+    }
+
+    fn info(&self, py: Python) -> Result<String> {
+        py.detach(|| Ok(json(&self.0.info()?)))
     }
 
     fn skills(&self, py: Python, domain: Option<&str>, under: Option<&str>) -> Result<String> {

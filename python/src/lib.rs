@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::index::Index;
+    use crate::index::{Index, default_index};
     #[pymodule_export]
     use crate::library::Library;
     #[pymodule_export]

@@ -15,6 +15,11 @@ from support import BEST, REQUEST, SKILLS, command_json, example_index, index_co
 
 # Rust gives these by methods, so no command's JSON has them.
 ADDED = {"Audit.passes", "Changes.is_regression", "Changes.markdown"}
+# The command also prints these, which only the encoder and the ranker have a use for.
+INTERNAL = {
+    "Info": "cosine_scale",
+    "ModelInfo": "pooling query_prefix passage_prefix layers heads intermediate vocabulary epsilon",
+}
 # These differ between two runs.
 TIMES = {"Report.seconds", "Report.embed_seconds"}
 
@@ -59,7 +64,8 @@ class Answers(unittest.TestCase):
     def check_record(self, record: type[Record], value: Any, written: Any) -> None:
         self.assertIs(type(value), record)
         hints = get_type_hints(record)
-        self.assertEqual(set(written) - {name.removesuffix("_") for name in hints}, set(), f"{record} lacks these")
+        known = {name.removesuffix("_") for name in hints} | set(INTERNAL.get(record.__name__, "").split())
+        self.assertEqual(set(written) - known, set(), f"{record} lacks these")
         for field in fields(record):
             key, where = field.name.removesuffix("_"), f"{record.__name__}.{field.name}"
             if key in written:
@@ -79,6 +85,7 @@ class Answers(unittest.TestCase):
         index, db = Index(old), ["--db", str(old)]
         self.compare(index.search(REQUEST), "query", REQUEST, *db)
         self.compare(index.search(REQUEST, explain=True), "query", REQUEST, "--explain", *db)
+        self.compare(index.info(), "info", *db)
         self.compare(index.show(BEST), "show", BEST, *db)
         self.compare(index.embed(REQUEST)[0], "embed", *db, stdin=json.dumps({"text": REQUEST}))
         self.check(list[answers.Summary], index.skills(), command_json("list", *db), "skills")

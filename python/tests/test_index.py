@@ -10,6 +10,7 @@ import sys
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import skilldb
 from skilldb import Index, errors
@@ -62,6 +63,25 @@ class Reading(unittest.TestCase):
         self.assertEqual(self.index.search(REQUEST, passages=0).results[0].passages, [])
         self.assertEqual(self.index.search(REQUEST, kind="document").results, [])
         self.assertEqual(self.index.search(REQUEST + " \ud83d").results[0].id, BEST)
+
+    def test_info_says_what_the_file_holds(self) -> None:
+        info = self.index.info()
+        self.assertEqual((info.skills, info.bytes), (len(self.index.skills()), example_index().stat().st_size))
+        self.assertEqual((info.embed, info.model.dimensions, info.sources[0].kind), ("cards", 384, "folder"))
+
+    def test_the_default_file_is_the_commands_and_a_tilde_is_home(self) -> None:
+        home = new_folder()
+        per_user = home / ".local/share/skilldb/skills.db"
+        per_user.parent.mkdir(parents=True)
+        shutil.copy(example_index(), per_user)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(home)
+        with mock.patch.dict(os.environ, HOME=str(home), USERPROFILE=str(home), XDG_DATA_HOME="", SKILLDB=""):
+            self.assertEqual([Index().path, Index("~/.local/share/skilldb/skills.db").path], [per_user] * 2)
+            skilldb.merge("~/skills.db", "~/.local/share/skilldb/skills.db")
+            self.assertEqual(Index().path, home / "skills.db")
+            os.environ["SKILLDB"] = str(example_index())
+            self.assertEqual(Index().path, example_index())
 
     def test_batches_and_threads_answer_as_one_search_does(self) -> None:
         texts = [skill.description for skill in self.index.skills()] * 2

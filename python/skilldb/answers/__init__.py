@@ -3,6 +3,7 @@
 from skilldb.answers._audit import Audit, AuditSummary, Finding
 from skilldb.answers._diff import Changes, FileChange, KeyChange, Rerouted, SkillChange, SourceChange, WiderPower
 from skilldb.answers._index import Answer, Details, Embedding, Hit, Passage, Reading, Signal, Summary
+from skilldb.answers._info import Devices, Info, ModelInfo
 from skilldb.answers._map import (
     Capability,
     ClusterLink,
@@ -29,6 +30,7 @@ __all__ = [
     "ClusterLink",
     "ClusterMap",
     "Details",
+    "Devices",
     "Draft",
     "DraftLink",
     "DraftOverlap",
@@ -37,11 +39,13 @@ __all__ = [
     "FileChange",
     "Finding",
     "Hit",
+    "Info",
     "KeyChange",
     "Kind",
     "LeftOut",
     "Map",
     "MappedSkill",
+    "ModelInfo",
     "Overlaps",
     "Pair",
     "Passage",
