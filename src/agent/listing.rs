@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::skill::discover::installed::Client;
+use crate::skill::discover::installed::{Client, Homes, Place, PlaceKind, Workplace, loadable};
 
 /// Claude Code gives its listing 1% of the context window, at three characters a token. This is for its default
 /// window of a million tokens, less what its own skills take.
@@ -39,6 +39,26 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// The listing of the installed skills that the client loads in this workplace.
+    pub(crate) fn of_installed(
+        client: Client,
+        places: &[Place],
+        homes: &Homes,
+        here: &Workplace,
+    ) -> Option<Self> {
+        let mut skills = loadable(places, homes, Some(client), Some(here));
+        skills.retain(|found| found.place.kind != PlaceKind::Named && found.place.finds(client, found.skill));
+        skills.sort_by_key(|found| &found.skill.name);
+        let listed = skills.iter().map(|found| Listed {
+            name_chars: found.place.name_in(client, found.skill).chars().count(),
+            description_chars: found.skill.description_chars,
+            path_chars: (found.skill.file.len(), found.place.path.join(&found.skill.file).as_os_str().len()),
+            model_invocable: found.model_invocable,
+            can_hide: !matches!(found.place.kind, PlaceKind::Plugin { .. }),
+        });
+        Self::of(client, listed.collect())
+    }
+
     /// Returns `None` for a client whose rules are not known. The skills must be in order of name.
     pub(crate) fn of(client: Client, mut skills: Vec<Listed>) -> Option<Self> {
         // The others do not obey an author who keeps a skill from the model.

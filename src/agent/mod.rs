@@ -12,5 +12,5 @@ pub mod listing;
 pub mod mcp;
 #[cfg(feature = "cli")]
 pub mod setup;
-mod state;
+pub mod state;
 pub mod usage;

@@ -1,5 +1,6 @@
 //! The handle through which a whole library is analysed. Each analysis adds its calls in its own module.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use super::config::Config;
 use super::policy::Policy;
 use super::repair::{self, Repairs};
 use super::survey::Survey;
+use crate::agent::installed::Inventory;
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
 use crate::skill::discover::Root;
@@ -52,7 +54,7 @@ impl LibraryOptions {
 /// # Ok::<(), skilldb::Failure>(())
 /// ```
 pub struct Library {
-    pub(super) survey: Survey,
+    pub(crate) survey: Survey,
     index: Option<Arc<Reader>>,
     options: LibraryOptions,
     /// The names last given to `select`, which `reload` applies again.
@@ -72,6 +74,18 @@ impl Library {
             );
         };
         Ok(Self { survey, index, options, selection: Vec::new() })
+    }
+
+    /// The index's skills under the index's ids, of which those that have one of these `files` can be edited.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub(crate) fn with_files(
+        options: LibraryOptions,
+        index: Arc<Reader>,
+        files: impl FnOnce(&Survey) -> HashMap<String, PathBuf>,
+    ) -> Result<Self> {
+        let mut survey = Survey::of_index(&index, options.policy.clone())?;
+        survey.locate(files(&survey));
+        Ok(Self { survey, index: Some(index), options, selection: Vec::new() })
     }
 
     /// A library with no skills yet, in which triggers can be drafted for the first.
@@ -151,7 +165,13 @@ impl Library {
         self.survey.linked_overlaps()
     }
 
-    pub(super) fn index(&self) -> Option<&Reader> {
+    /// What is installed, if the library is read from an index of installed skills alone.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub(crate) fn inventory(&self) -> Result<Option<Inventory>> {
+        self.index().filter(|_| self.options.roots.is_empty()).map_or(Ok(None), Inventory::of)
+    }
+
+    pub(crate) fn index(&self) -> Option<&Reader> {
         self.index.as_deref()
     }
 

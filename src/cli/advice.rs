@@ -1,10 +1,16 @@
 //! Failures in the words of the command line, where a remedy is a flag or a command.
 
-use crate::error::{Failure, Remedy};
+use super::Database;
+use crate::error::{Failure, Remedy, Subject};
 
 /// The message for a failure of the library.
 pub fn worded(failure: &Failure) -> String {
-    failure.message(failure.remedy().map(advice))
+    let is_per_user =
+        matches!(failure.subject(), Subject::Path(path) if Some(path) == Database::per_user().as_ref());
+    failure.message(failure.remedy().map(|remedy| match remedy {
+        Remedy::RebuildIndex if is_per_user => advice(Remedy::IndexInstalled),
+        remedy => advice(remedy),
+    }))
 }
 
 /// The message for any error, with the context that was added on its way up.

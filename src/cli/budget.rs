@@ -9,7 +9,9 @@ use super::library::LibraryFlags;
 use super::output::{BOLD, DIM, Output, counted, excerpt};
 use super::{Database, Outcome};
 use crate::agent::listing::Listing;
+use crate::agent::setup::hidden_listings;
 use crate::analysis::Budget;
+use crate::skill::discover::installed::Client;
 
 #[derive(Args)]
 #[command(after_help = "Exits with 1 if the list is over the budget.\n\nExample:\n  skilldb budget 8000")]
@@ -26,13 +28,20 @@ pub struct BudgetCommand {
 
 impl BudgetCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let budget = self.library.open(database, false)?.budget(self.characters);
-        if out.json { out.value(&budget) } else { print(&budget, self.limit, out) }?;
+        let library = self.library.open(database, false)?;
+        let mut budget = library.budget(self.characters);
+        let mut hidden = None;
+        if let Some(inventory) = library.inventory()? {
+            budget.agents = inventory.listings(&std::env::current_dir()?);
+            hidden = Some(hidden_listings()?);
+        }
+        if out.json { out.value(&budget) } else { print(&budget, hidden.as_deref(), self.limit, out) }?;
         Ok(if budget.cut_to.is_some() { Outcome::Findings } else { Outcome::Done })
     }
 }
 
-fn print(budget: &Budget, limit: usize, out: &mut Output) -> io::Result<()> {
+/// For installed skills, `hidden` has the clients whose listing is hidden.
+fn print(budget: &Budget, hidden: Option<&[Client]>, limit: usize, out: &mut Output) -> io::Result<()> {
     out.say(format_args!(
         "Listing {} takes {} characters, against a budget of {}.",
         counted(budget.spenders.len(), "skill"),
@@ -48,13 +57,19 @@ fn print(budget: &Budget, limit: usize, out: &mut Output) -> io::Result<()> {
         None => {}
     }
     out.say("")?;
-    out.line(&[(BOLD, &"By each agent's own rules   Characters   Named   Described   Once hidden")])?;
+    let title = if hidden.is_some() { "What each agent lists here" } else { "If an agent had them all" };
+    out.line(&[(BOLD, &format_args!("{title:<28}Characters   Named   Described   Once hidden"))])?;
+    let is_hidden = |agent: &str| hidden.unwrap_or_default().iter().any(|client| client.name() == agent);
     for Listing { agent, characters, named, described, characters_when_hidden } in &budget.agents {
+        let state = if is_hidden(agent) { "  (hidden now)" } else { "" };
         out.say(format_args!(
-            "  {agent:<24}{characters:>12}{named:>8}{described:>12}{characters_when_hidden:>14}"
+            "  {agent:<24}{characters:>12}{named:>8}{described:>12}{characters_when_hidden:>14}{state}"
         ))?;
     }
-    out.line(&[(DIM, &"  `skilldb setup --hide-listing` hides it, and offers a skill when it fits.")])?;
+    if !budget.agents.iter().all(|listing| is_hidden(listing.agent)) {
+        let advice = "  `skilldb setup --hide-listing` hides these lists, and offers a skill when it fits.";
+        out.line(&[(DIM, &advice)])?;
+    }
     out.say("")?;
     out.line(&[(BOLD, &"Largest spenders")])?;
     for entry in budget.spenders.iter().take(limit) {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
+use super::installed::warn_of_drift;
 use super::output::{Output, counted, note};
 use super::{Database, Outcome};
 use crate::reader::{ExportOptions, ExportReport};
@@ -36,6 +37,7 @@ pub struct ExportCommand {
 impl ExportCommand {
     pub fn run(mut self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
+        warn_of_drift(&index);
         if self.all {
             self.skills = index.skills(None, None)?.into_iter().map(|skill| skill.id).collect();
         }

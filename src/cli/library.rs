@@ -1,19 +1,26 @@
 //! Where the commands that look at a whole library get it from: an index, its sources, or both.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 
 use super::Database;
+use super::advice::explained;
 use super::help;
+use super::installed::{catch_up, warn_of_drift};
 use super::output::{counted, note};
+use crate::agent::installed::Inventory;
+use crate::agent::invocation::shell;
 use crate::analysis::View;
 use crate::analysis::config::Config;
 use crate::reader::Reader;
-use crate::{Library, LibraryOptions, Profile};
+use crate::{Library, LibraryOptions, Profile, Root};
+
+const NO_SOURCES: &str = "this changes files, so name the folder that holds the skills with --root";
 
 #[derive(Args)]
 pub struct LibraryFlags {
@@ -58,6 +65,10 @@ enum ViewName {
 }
 
 impl ViewFlag {
+    pub fn is_given(&self) -> bool {
+        self.view.is_some()
+    }
+
     pub fn view(&self) -> View {
         match self.view {
             Some(ViewName::Descriptions) => View::Descriptions,
@@ -67,10 +78,48 @@ impl ViewFlag {
 }
 
 impl LibraryFlags {
-    /// Opens the library with its index, even if no flag names one.
-    pub fn open_with_index(&self, database: &Database, edits: bool) -> Result<Library> {
-        let (options, index) = self.locate(database, edits)?;
-        open_library(options, Some(index.map_or_else(|| database.open(), Ok)?))
+    /// Opens the library with its index, even if no flag names one, and under the ids that the index has.
+    ///
+    /// Installed skills need no root, and `is_for_hook` keeps the settings file from naming one for them.
+    pub fn open_with_index(&self, database: &Database, edits: bool, is_for_hook: bool) -> Result<Library> {
+        let config = Config::load(self.config.as_deref())?;
+        let mut roots = config.roots(&self.root);
+        let path = database.to_read();
+        if !path.exists() && database.named().is_none() && !roots.is_empty() {
+            return Err(needs_index(&roots));
+        }
+        if let Err(cause) = catch_up(&path) {
+            note(format_args!("warning: the index may be out of date: {}", explained(&cause)));
+        }
+        let index = Arc::new(database.open()?);
+        let is_fallback = path != database.to_write();
+        if let Some(inventory) = Inventory::of(&index)? {
+            let files = inventory.files();
+            let has_own_library = !self.root.is_empty() || (is_fallback && !is_for_hook);
+            if has_own_library && !roots.iter().all(|root| holds_any(root, &files)) {
+                return Err(needs_index(&roots));
+            }
+            return Ok(Library::with_files(self.options(config, Vec::new()), index, |_| files)?);
+        }
+        if !edits && !is_fallback && self.root.is_empty() {
+            roots.clear();
+        }
+        if edits && roots.is_empty() {
+            bail!(NO_SOURCES);
+        }
+        let options = self.options(config, roots);
+        let sources = Library::with_reader(options.clone(), Some(index.clone()))?;
+        if options.roots.is_empty() || sources.survey.shares_ids_with(&index)? {
+            warn_if_stale(&sources)?;
+            return Ok(sources);
+        }
+        // The index was built with a label, or from a folder above or below these.
+        let library =
+            Library::with_files(options.clone(), index, |indexed| sources.survey.files_of(indexed))?;
+        if library.survey.members.iter().all(|member| member.is_fetched) {
+            return Err(needs_index(&options.roots));
+        }
+        Ok(library)
     }
 
     /// Opens the library, and warns of the skills that had to be left out.
@@ -96,7 +145,7 @@ impl LibraryFlags {
         let roots =
             if edits || no_index || !self.root.is_empty() { config.roots(&self.root) } else { Vec::new() };
         if edits && roots.is_empty() {
-            bail!("an index does not know where its sources are; name their folder with --root");
+            bail!(NO_SOURCES);
         }
         if roots.is_empty() && no_index {
             let per_user = database.to_read();
@@ -112,6 +161,13 @@ impl LibraryFlags {
         }
         let index =
             if roots.is_empty() || database.named().is_some() { Some(database.open()?) } else { None };
+        if let Some(index) = index.as_ref().filter(|_| roots.is_empty()) {
+            warn_of_drift(index);
+        }
+        Ok((self.options(config, roots), index))
+    }
+
+    fn options(&self, config: Config, roots: Vec<Root>) -> LibraryOptions {
         let excludes = config.excludes(&self.exclude);
         let mut policy = config.policy;
         policy.jaccard_limit = self.jaccard_limit.unwrap_or(policy.jaccard_limit);
@@ -120,7 +176,7 @@ impl LibraryFlags {
             Some(ProfileFlag::TwoTier) => Profile::TwoTier,
             None => policy.profile,
         };
-        Ok((LibraryOptions { roots, excludes, policy }, index))
+        LibraryOptions { roots, excludes, policy }
     }
 
     /// Whether there is any library to open.
@@ -138,12 +194,33 @@ pub fn open_library(options: LibraryOptions, index: Option<Reader>) -> Result<Li
 }
 
 pub fn warn_if_stale(library: &Library) -> Result<()> {
-    let stale = library.stale_skills()?;
-    if stale > 0 {
+    let (Some(index), stale @ 1..) = (library.index(), library.stale_skills()?) else { return Ok(()) };
+    if !library.survey.shares_ids_with(index)? {
         note(format_args!(
-            "warning: the index is out of date for {}; run `skilldb index` again",
+            "warning: {} has none of these skills under the same id; name the roots that it was built from, each as --root LABEL=DIR if it has a label",
+            index.store.path.display()
+        ));
+    } else if Inventory::of(index)?.is_some() {
+        // It holds the skills of other roots too, so a count would mislead.
+        warn_of_drift(index);
+    } else {
+        note(format_args!(
+            "warning: the index is out of date for {}; repeat the `skilldb index` command that built it",
             counted(stale, "skill")
         ));
     }
     Ok(())
+}
+
+fn needs_index(roots: &[Root]) -> anyhow::Error {
+    let roots: Vec<String> = roots.iter().map(|root| shell(&root.path.to_string_lossy())).collect();
+    let roots = roots.join(" ");
+    anyhow!("this needs an index of {roots}; build one with `skilldb index {roots}`, or name one with --db")
+}
+
+/// Whether any of these files lies below the root, as it is reached or once links are followed.
+fn holds_any(root: &Root, files: &HashMap<String, PathBuf>) -> bool {
+    let Ok(real) = root.path.canonicalize() else { return false };
+    let mut folders = files.values().flat_map(|file| file.ancestors().skip(1));
+    folders.any(|folder| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real)))
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 
+use super::installed::warn_of_drift;
 use super::output::{BOLD, DIM, Output, PLAIN, excerpt};
 use super::{Database, Filters, Outcome};
 use crate::skill::Kind;
@@ -24,11 +25,11 @@ pub struct ListCommand {
 
 impl ListCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let skills = database.open()?.list(
-            self.kind,
-            self.filters.domain.as_deref(),
-            self.filters.under.as_deref(),
-        )?;
+        let index = database.open()?;
+        let gone = warn_of_drift(&index).gone;
+        let mut skills =
+            index.list(self.kind, self.filters.domain.as_deref(), self.filters.under.as_deref())?;
+        skills.retain(|skill| !gone.contains(&skill.id));
         if out.json {
             out.value(&skills)?;
             return Ok(Outcome::Done);

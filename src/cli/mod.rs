@@ -11,6 +11,7 @@ mod help;
 mod hook;
 mod index;
 mod info;
+mod installed;
 mod library;
 mod lines;
 mod list;
@@ -66,6 +67,7 @@ enum Command {
     /// Build the index from folders of skills, and publish it
     Index(index::IndexCommand),
     /// Find the skills that fit a request
+    #[command(alias = "search")]
     Query(query::QueryCommand),
     /// Serve the index to an agent, as MCP on stdio or over HTTP
     Serve(serve::ServeCommand),
@@ -147,9 +149,10 @@ pub fn run() -> ExitCode {
 /// Whether the first word that names a command is `hook`, however wrong the flags are.
 fn names_hook() -> bool {
     let words: Vec<_> = std::env::args_os().collect();
-    let unclaimed = words.array_windows().filter(|[before, word]| before != "--db" || word == "hook");
-    let named = unclaimed.filter_map(|[_, word]| word.to_str()).find(|word| Command::has_subcommand(word));
-    named == Some("hook")
+    let mut unclaimed = words.array_windows().filter(|[before, word]| before != "--db" || word == "hook");
+    let program = Cli::command();
+    let named = unclaimed.find_map(|[_, word]| program.find_subcommand(word));
+    named.is_some_and(|command| command.get_name() == "hook")
 }
 
 fn run_command(cli: Cli) -> ExitCode {

@@ -1,12 +1,14 @@
 //! `skilldb query`
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::installed::warn_of_drift;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
 use crate::reader::Reader;
@@ -59,9 +61,11 @@ struct Reply {
 impl QueryCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
+        let only = warn_of_drift(&index).remaining(&index)?;
         if self.batch {
             lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>, numbers| {
-                let answers: Vec<_> = lines.into_par_iter().map(|line| self.answer(&index, line)).collect();
+                let answers: Vec<_> =
+                    lines.into_par_iter().map(|line| self.answer(&index, &only, line)).collect();
                 for (answer, number) in answers.into_iter().zip(numbers) {
                     out.value(&answer.with_context(|| format!("line {number} of the input"))?)?;
                 }
@@ -70,7 +74,7 @@ impl QueryCommand {
             return Ok(Outcome::Done);
         }
         let query = self.text.join(" ".as_ref()).to_string_lossy().into_owned();
-        let reply = self.answer(&index, Line { query, under: None, domain: None })?;
+        let reply = self.answer(&index, &only, Line { query, under: None, domain: None })?;
         match &reply.probe {
             _ if out.json => out.value(&reply)?,
             Some(firings) => print_probe(firings, self.limit as usize, out)?,
@@ -81,12 +85,12 @@ impl QueryCommand {
         Ok(Outcome::Done)
     }
 
-    fn answer(&self, index: &Reader, line: Line) -> crate::error::Result<Reply> {
+    fn answer(&self, index: &Reader, only: &Option<Arc<[u32]>>, line: Line) -> crate::error::Result<Reply> {
         let mut query = Query::new(line.query);
         query.under = line.under.or_else(|| self.filters.under.clone());
         query.domain = line.domain.or_else(|| self.filters.domain.clone());
         (query.limit, query.explain) = (self.limit as usize, self.explain);
-        query.kind = self.kind;
+        (query.kind, query.only) = (self.kind, only.clone());
         Ok(Reply {
             answer: index.search_with_documents(&query)?,
             probe: self.probe.then(|| index.probe(&query)).transpose()?,

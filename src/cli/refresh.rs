@@ -4,15 +4,14 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::output::{Output, counted};
-use super::progress::Meter;
+use super::installed::{notice_lines, refresh};
+use super::output::{Output, counted, note};
 use super::{Database, Outcome};
 use crate::agent::installed::{InstalledIndex, Refreshed};
-use crate::agent::setup::keep_listing_hidden;
 
 #[derive(Args)]
 #[command(
-    after_help = "The hook and the server run this when they see a change.\n\nExample:\n  skilldb refresh"
+    after_help = "The hook, the server and `query` start this when they see a change.\n\nExample:\n  skilldb refresh"
 )]
 pub struct RefreshCommand {
     /// Use half of the cores, and do nothing if another run is under way
@@ -22,10 +21,8 @@ pub struct RefreshCommand {
 
 impl RefreshCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
-        let (path, folder) = (database.for_installed()?, std::env::current_dir()?);
-        let refreshed = Meter::watching(|listener| {
-            InstalledIndex::at(&path).refresh(&folder, self.background, listener)
-        })?;
+        let path = database.for_installed()?;
+        let refreshed = refresh(&path, self.background)?;
         let (report, outcome) = match refreshed {
             Refreshed::Rebuilt(report) => {
                 let outcome = format!("now holds {}", counted(report.skills, "skill"));
@@ -34,9 +31,10 @@ impl RefreshCommand {
             Refreshed::Unchanged => (None, "is up to date".into()),
             Refreshed::Busy => (None, "is being refreshed by another run".into()),
         };
-        keep_listing_hidden(&path)?;
+        let notices = InstalledIndex::at(&path).notices();
+        notice_lines(&notices, &path).iter().for_each(note);
         if out.json {
-            out.value(&json!({"rebuilt": report.is_some(), "report": report}))?;
+            out.value(&json!({"rebuilt": report.is_some(), "report": report, "notices": notices}))?;
         } else {
             out.say(format_args!("{} {outcome}.", path.display()))?;
         }

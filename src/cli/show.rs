@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, anyhow};
 use clap::Args;
 
+use super::installed::{explain_unknown, warn_of_drift};
 use super::output::{Output, excerpt};
 use super::{Database, Outcome};
 use crate::agent::installed::AgentView;
@@ -40,7 +41,8 @@ struct Shown {
 impl ShowCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
-        let details = index.skill(&self.id)?;
+        warn_of_drift(&index);
+        let details = index.skill(&self.id).map_err(|failure| explain_unknown(&index, &self.id, failure))?;
         let id = &details.summary.id;
         let folder = AgentView::folder_in(&index, id)?.map(|folder| folder.to_string_lossy().into_owned());
         let text = match (self.file.as_deref(), &self.section) {

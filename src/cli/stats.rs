@@ -2,13 +2,16 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use indicatif::HumanDuration;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, note, save};
 use super::{Database, Outcome};
+use crate::agent::state::now;
 use crate::agent::usage::{SkillUse, UsageLog, UsageStats, labelled_lines};
 
 #[derive(Args)]
@@ -59,10 +62,19 @@ impl StatsCommand {
 }
 
 fn print(stats: &UsageStats, limit: usize, out: &mut Output) -> io::Result<()> {
-    out.say(format_args!("A skill fitted {} of {}.", stats.fitted, counted(stats.requests, "request")))?;
+    let Some(since) = stats.since else {
+        return out
+            .say("The log is on, but empty so far. Look again after some days of work with your agent.");
+    };
+    let age = HumanDuration(Duration::from_secs(now().saturating_sub(since)));
+    let requests = counted(stats.requests, "request");
+    out.say(format_args!(
+        "The log goes back {age}. In that time a skill fitted {} of {requests}.",
+        stats.fitted
+    ))?;
     let more = |count: usize, out: &mut Output| match count.saturating_sub(limit) {
         0 => Ok(()),
-        rest => out.line(&[(DIM, &format_args!("  and {rest} more"))]),
+        rest => out.line(&[(DIM, &format_args!("  and {rest} more; `-k {count}` shows them all"))]),
     };
     if !stats.skills.is_empty() {
         out.say("")?;
@@ -76,7 +88,10 @@ fn print(stats: &UsageStats, limit: usize, out: &mut Output) -> io::Result<()> {
         out.say("")?;
         out.line(&[(
             BOLD,
-            &format_args!("Never offered or loaded: {}", counted(stats.never_used.len(), "skill")),
+            &format_args!(
+                "Neither offered nor loaded in that time: {}",
+                counted(stats.never_used.len(), "skill")
+            ),
         )])?;
     }
     stats.never_used.iter().take(limit).try_for_each(|id| out.say(format_args!("  {id}")))?;

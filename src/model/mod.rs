@@ -21,7 +21,7 @@ use self::bert::reference::ReferenceBert;
 pub use self::encoder::{Embedding, Encoder, Role, Tokens};
 use self::fetch::ModelSource;
 #[cfg(feature = "cli")]
-pub use self::fetch::manifest::STOCK_MODEL;
+pub use self::fetch::{cache_folder, manifest::STOCK_MODEL};
 pub use self::info::{CosineScale, ModelInfo, ModelParts, Pooling, Precision, QuantisedModel};
 pub use self::options::{Device, ModelOptions};
 pub use self::passages::{PASSAGE_ENCODER_KEY, TextSort};

@@ -26,6 +26,15 @@ fn assert_fresh(name: &str, text: &str) {
     assert!(page(name) == text, "{name} is stale; run the tests with UPDATE_DOCS=1");
 }
 
+/// Makes the example library the folder `skills` in `folder`.
+fn copy_example_skills(sandbox: &Sandbox, folder: &str) {
+    let entries = walkdir::WalkDir::new(format!("{EXAMPLES}/skills")).into_iter().flatten();
+    for file in entries.filter(|entry| entry.path().is_file()) {
+        let name = file.path().strip_prefix(EXAMPLES).unwrap().display();
+        sandbox.write(&format!("{folder}/{name}"), fs::read(file.path()).unwrap());
+    }
+}
+
 /// Each command's name, from the help.
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let help = sandbox.run(&["-h"]).out;
@@ -70,15 +79,8 @@ fn completions_and_man_pages_cover_every_command() {
 #[test]
 fn the_readmes_commands_run_and_print_what_it_shows() {
     let (sandbox, readme) = (Sandbox::new(), page("README.md"));
-    for file in walkdir::WalkDir::new(format!("{EXAMPLES}/skills"))
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.path().is_file())
-    {
-        let (name, text) =
-            (file.path().strip_prefix(EXAMPLES).unwrap().display(), fs::read(file.path()).unwrap());
-        sandbox.write(&format!("examples/{name}"), &text).write(&format!("home/.claude/{name}"), &text);
-    }
+    copy_example_skills(&sandbox, "examples");
+    copy_example_skills(&sandbox, "home/.claude");
     let run = |line: &str| {
         let words = shlex::split(line).unwrap();
         let run = Run::of(sandbox.command(&[]).args(&words[1..]), "y\n");
@@ -93,6 +95,20 @@ fn the_readmes_commands_run_and_print_what_it_shows() {
     let lines =
         blocks(&readme, "sh").into_iter().flat_map(str::lines).filter(|line| line.starts_with("skilldb "));
     assert!(shown.len() >= 2 && lines.map(run).collect::<Vec<_>>().len() >= 4);
+}
+
+#[test]
+fn the_routing_pages_first_commands_mend_their_request() {
+    let (sandbox, routing) = (Sandbox::with_examples(), page("docs/routing.md"));
+    copy_example_skills(&sandbox, "examples");
+    sandbox.write("examples/paraphrases.jsonl", page("examples/paraphrases.jsonl"));
+    for line in blocks(&routing, "sh")[0].lines() {
+        let run = Run::of(sandbox.command(&[]).args(&shlex::split(line).unwrap()[1..]), "");
+        assert!(run.code < 2 && !run.err.contains("warning"), "{line}: {}", run.err);
+    }
+    assert_eq!(sandbox.json(&["why", "git-bisect", "it worked last week"])["reached"], true);
+    sandbox.write("one.jsonl", blocks(&routing, "json")[0]);
+    assert_eq!(sandbox.json(&["eval", "one.jsonl"])["queries"], 1);
 }
 
 #[test]

@@ -345,6 +345,7 @@ fn the_log_tells_what_was_used_and_what_is_missing_and_eval_reads_it() {
     sandbox.install("home/.claude/skills/tea", "Brew green tea.").index_installed("");
     sandbox.run(&["stats"]).fails_with(&["--enable"]);
     sandbox.json(&["stats", "--enable"]);
+    assert!(sandbox.run(&["stats"]).out.contains("empty so far"));
     let prompts =
         [("a", "renew my passport"), ("b", "Renewing the passport"), ("b", "book a flight"), ("a", BREW)];
     for (session, prompt) in prompts {
@@ -357,6 +358,8 @@ fn the_log_tells_what_was_used_and_what_is_missing_and_eval_reads_it() {
     let stats = sandbox.json(&["stats", "-o", "asked.jsonl"]);
     assert_eq!(stats["skills"], json!([{"id": "claude/tea", "offered": 1, "loaded": 1}]));
     assert_eq!(stats["never_used"], json!(["claude/bikes", "claude/bread", "claude/roses"]));
+    let shown = sandbox.run(&["stats", "-k", "1"]).out;
+    assert!(shown.starts_with("The log goes back") && shown.contains("and 2 more; `-k 3`"), "{shown}");
     assert_eq!(strings(&stats["unfitted"], "request"), ["renew my passport"]);
     assert_eq!([&stats["unfitted"][0]["conversations"], &stats["requests"]], [2, 4]);
     assert_eq!(sandbox.json(&["eval", "asked.jsonl"])["hit_at_1"], 1.0);

@@ -26,6 +26,7 @@ mod languages;
 mod layout;
 mod library;
 mod map;
+mod mending;
 mod nightly;
 mod overlap;
 mod promises;

@@ -116,6 +116,35 @@ fn a_change_is_written_unless_it_breaks_more_than_it_mends() {
 }
 
 #[test]
+fn a_root_finds_its_skills_in_an_index_that_gives_them_other_ids() {
+    for (indexed, root, id) in
+        [(&["team=lib"][..], "lib", "team/tea"), (&["lib", "more"], "lib", "lib/tea"), (&["lib"], ".", "tea")]
+    {
+        let sandbox = drinks("");
+        sandbox.write("more/chess/SKILL.md", "---\nname: chess\ndescription: Play chess.\n---\n");
+        sandbox.run(&["why", "tea", REQUEST, "--root", "lib"]).fails_with(&["`skilldb index lib`"]);
+        sandbox.json(&[&["index"], indexed].concat());
+        let run = sandbox.run(&["why", id, REQUEST, "--root", root, "--write"]);
+        assert!(
+            run.code == 0 && !run.err.contains("warning") && run.err.contains("rewording"),
+            "{}",
+            run.err
+        );
+        assert!(String::from_utf8(sandbox.read("lib/tea/SKILL.md")).unwrap().contains(REQUEST));
+    }
+}
+
+#[test]
+fn the_reasons_name_their_skill_and_no_function_word() {
+    let sandbox = drinks("");
+    sandbox.index();
+    let reasons = sandbox.report(&["why", "tea", "pull each espresso unlike every other"])["reasons"].take();
+    let last = reasons.as_array().unwrap().last().unwrap().as_str().unwrap();
+    assert!(last.starts_with("The SKILL.md of tea never says `pull`, `espresso`"), "{last}");
+    assert!(["each", "every", "other"].iter().all(|word| !last.contains(word)), "{last}");
+}
+
+#[test]
 fn the_view_of_descriptions_sees_no_body_trigger_or_example() {
     let sandbox = drinks("metadata:\n  triggers: tax rooibos\n  examples: a tax on rooibos");
     sandbox.write("labels.jsonl", json!({"query": "tax rooibos", "relevant": ["tea"]}).to_string()).index();

@@ -39,6 +39,27 @@ impl Default for HookOptions {
     }
 }
 
+impl HookOptions {
+    /// The search that decides on a request, among the skills with these numbers.
+    pub(crate) fn query(&self, request: &str, only: Option<Arc<[u32]>>) -> Query {
+        Query {
+            limit: self.limit,
+            domain: self.domain.clone(),
+            under: self.under.clone(),
+            for_model: true,
+            only,
+            passages: 0,
+            // A prompt may be far over the limit for a request, and only its ends are read anyway.
+            ..Query::new(ends(request, 4 * WORD_BYTES))
+        }
+    }
+
+    /// An offer needs a chance of being right that is over this.
+    pub(crate) fn threshold(&self, index: &Reader) -> Result<f32> {
+        self.eagerness.map_or_else(|| index.offer_threshold(), |eagerness| Ok(1.0 - eagerness))
+    }
+}
+
 /// What a hook does with one prompt.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -79,20 +100,8 @@ impl Hook {
             Ok(request) => request,
             Err(reason) => return Ok(HookDecision::NoRequest(reason)),
         };
-        let answer = self.reader.search(&Query {
-            limit: self.options.limit,
-            domain: self.options.domain.clone(),
-            under: self.options.under.clone(),
-            for_model: true,
-            only: self.only.clone(),
-            passages: 0,
-            // A prompt may be far over the limit for a request, and only its ends are read anyway.
-            ..Query::new(ends(request, 4 * WORD_BYTES))
-        })?;
-        let threshold = match self.options.eagerness {
-            Some(eagerness) => 1.0 - eagerness,
-            None => self.reader.offer_threshold()?,
-        };
+        let answer = self.reader.search(&self.options.query(request, self.only.clone()))?;
+        let threshold = self.options.threshold(&self.reader)?;
         let mut hits = answer.results;
         if hits.is_empty() || answer.offer_confidence <= threshold {
             let nearest = hits.into_iter().next().map(Box::new);

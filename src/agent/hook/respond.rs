@@ -8,12 +8,12 @@ use super::conversation::ConversationFile;
 use super::event::{HookEvent, Occasion};
 use super::message::offer_message;
 use super::{Hook, HookDecision, HookOptions, prompt};
-use crate::agent::installed::AgentView;
+use crate::agent::installed::{AgentView, USER_ONLY};
 use crate::agent::invocation::Invocation;
 use crate::agent::usage::{self, UsageEvent};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
-use crate::search::Hit;
+use crate::search::{Hit, Query};
 use crate::skill::discover::installed::Client;
 
 /// A hook for one client in one folder.
@@ -43,6 +43,22 @@ impl Responder {
     /// Whether the agent could be offered this skill here.
     pub fn shows(&self, id: &str) -> bool {
         self.view.as_ref().is_none_or(|view| view.shows(id, true))
+    }
+
+    /// The id of the skill that fits best of all, if the agent cannot be offered it, and the reason.
+    pub fn better_out_of_sight(&self, prompt: &str) -> Result<Option<(String, String)>> {
+        let Hook { reader, options, .. } = &self.hook;
+        let Ok(request) = prompt::request(prompt) else { return Ok(None) };
+        let answer = reader.search(&Query { for_model: false, ..options.query(request, None) })?;
+        let is_in_sight = |hit: &Hit| {
+            hit.summary.model_invocable
+                && [&hit.summary.id].into_iter().chain(&hit.copies).any(|id| self.shows(id))
+        };
+        let best = answer.results.into_iter().next().filter(|best| answer.fits && !is_in_sight(best));
+        Ok(best.map(|Hit { summary, .. }| {
+            let absence = self.view.as_ref().and_then(|view| view.absence(&summary.id));
+            (summary.id, absence.unwrap_or_else(|| USER_ONLY.into()))
+        }))
     }
 
     /// What the model is told of these skills.

@@ -1,12 +1,13 @@
 //! Building an index of installed skills, and building it again when they change. One run goes on at a time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Notices;
 use super::ledger::{Ledger, Stamp, Watches, project_stamp};
 use super::recipe::Recipe;
 use crate::agent::invocation::Invocation;
@@ -18,8 +19,8 @@ use crate::progress::{Listener, Progress};
 use crate::reader::Reader;
 use crate::skill::discover::installed::{Census, Homes, Place, PlaceKind, Workplace};
 use crate::skill::discover::{Root, WalkOptions, walk};
-use crate::skill::lies_in;
 use crate::skill::load::POLICY_FILE;
+use crate::skill::{Problem, lies_in};
 use crate::store::EmbedLevel;
 
 /// The most working folders that are remembered. One that was forgotten is found again by its next prompt.
@@ -148,12 +149,23 @@ impl<'a> InstalledIndex<'a> {
         Ok(outcome?.map_or(Refreshed::Unchanged, |report| Refreshed::Rebuilt(report.into())))
     }
 
-    /// Starts the refresh that [`begin`](Self::begin) has left work for, if it has.
-    pub fn finish_in_background(&self, invocation: &Invocation, folder: &Path) -> Result<()> {
-        if self.ledger().is_some_and(|ledger| ledger.built.is_none()) && self.may_refresh()? {
-            invocation.start_refresh(Some(folder))?;
+    /// Starts the refresh that [`begin`](Self::begin) has left work for, and returns whether it has.
+    pub fn finish_in_background(&self, invocation: &Invocation, folder: &Path) -> Result<bool> {
+        let is_unfinished = self.ledger().is_some_and(|ledger| ledger.built.is_none());
+        if is_unfinished {
+            self.start_refresh(invocation, Some(folder))?;
         }
-        Ok(())
+        Ok(is_unfinished)
+    }
+
+    /// Starts a refresh in the background, unless one is running or has just failed.
+    pub fn start_refresh(&self, invocation: &Invocation, folder: Option<&Path>) -> Result<()> {
+        if self.may_refresh()? { invocation.start_refresh(folder) } else { Ok(()) }
+    }
+
+    /// What the last run found wrong with the skills.
+    pub fn notices(&self) -> Notices {
+        self.ledger().map(|ledger| ledger.notices).unwrap_or_default()
     }
 
     /// Why the last refresh failed, if it did.
@@ -174,7 +186,7 @@ impl<'a> InstalledIndex<'a> {
         }
     }
 
-    pub(super) fn may_refresh(&self) -> Result<bool> {
+    fn may_refresh(&self) -> Result<bool> {
         let lock = self.lock()?;
         let state = lock.metadata().map_err(Failure::io(self.path))?;
         let age = state.modified().ok().and_then(|time| time.elapsed().ok());
@@ -219,7 +231,7 @@ impl<'a> InstalledIndex<'a> {
         if options.roots.is_empty() {
             options.roots.push(empty_root()?);
         }
-        let stamp = identify(&mut places, &options)?;
+        let stamp = identify(&mut places, &options, &warnings)?;
 
         let mut report = None;
         if goal != Goal::Update || earlier.as_ref().is_none_or(|ledger| ledger.built != Some(stamp)) {
@@ -244,7 +256,10 @@ impl<'a> InstalledIndex<'a> {
         unplaced.retain(|id| !placed.contains(id) && place_of(id, &places).is_none());
         let labels = index.settings().labels.clone();
         let built = (goal != Goal::CardsFirst).then_some(stamp);
-        let ledger = Ledger { homes, recipe, labels, places, watches, projects, unplaced, built, checked };
+        let notices = report.as_ref().map(Notices::of).or(earlier.map(|ledger| ledger.notices));
+        let notices = notices.unwrap_or_default();
+        let ledger =
+            Ledger { homes, recipe, labels, places, watches, projects, unplaced, built, checked, notices };
         ledger.save(self.path)?;
         Ok(report)
     }
@@ -303,7 +318,7 @@ fn remembered_projects(earlier: Option<&Ledger>, folder: &Path, homes: &Homes) -
 }
 
 /// Gives the places' skills the ids that a build will give them, and returns a stamp of all that it will read.
-fn identify(places: &mut [Place], options: &BuildOptions) -> Result<u64> {
+fn identify(places: &mut [Place], options: &BuildOptions, warnings: &[Problem]) -> Result<u64> {
     let local =
         |roots: &[Root]| Vec::from_iter(roots.iter().filter(|root| root.local_folder().is_some()).cloned());
     let (roots, docs) = (local(&options.roots), &local(&options.docs));
@@ -314,6 +329,9 @@ fn identify(places: &mut [Place], options: &BuildOptions) -> Result<u64> {
     let found =
         walk(&roots, WalkOptions { docs, excludes, bundle, allow_empty: true, ..WalkOptions::default() })?;
     let mut stamp = Stamp::default();
+    // A dead link changes no skill, but only a build reports it.
+    let problems = [warnings, &found.problems.warnings, &found.problems.skipped].concat();
+    BTreeSet::from_iter(problems).iter().for_each(|problem| stamp.add_text(&problem.to_string()));
     options.examples_from.iter().for_each(|path| _ = stamp.add(path));
     let mut ids: HashMap<PathBuf, &String> = HashMap::new();
     for skill in found.documents.iter().chain(&found.skills) {

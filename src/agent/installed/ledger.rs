@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Notices;
 use super::recipe::Recipe;
 use crate::agent::state::{self, digest, state_path};
 use crate::error::{Failure, Remedy, Result};
@@ -27,6 +28,8 @@ pub struct Ledger {
     pub built: Option<u64>,
     /// When all of those were last looked at, or 0 if some changed meanwhile.
     pub checked: u64,
+    #[serde(default)]
+    pub notices: Notices,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -78,7 +81,11 @@ impl Watches {
 
 impl Watch {
     fn of_place(place: &Place) -> Self {
-        let mut watch = Self { paths: place.groups(), stamp: 0 };
+        let mut paths = place.groups();
+        // A broken skill counts as a group, and mending its file need not touch its folder.
+        let broken = paths.iter().map(|group| group.join("SKILL.md")).filter(|file| file.exists());
+        paths.extend(broken.collect::<Vec<_>>());
+        let mut watch = Self { paths, stamp: 0 };
         watch.stamp = watch.sweep(place).0;
         watch
     }
@@ -87,8 +94,16 @@ impl Watch {
         Stamp::of(&self.paths).value() != self.stamp
     }
 
+    /// Takes the deleted skills out of a place, and returns whether anything in it has changed.
+    pub fn drop_deleted(&self, place: &mut Place) -> bool {
+        let (stamp, exists) = self.sweep(place);
+        let mut exists = exists.into_iter();
+        place.skills.retain(|_| exists.next() == Some(true));
+        stamp != self.stamp
+    }
+
     /// The stamp that a place has now, and whether each of its skills is still there.
-    pub fn sweep(&self, place: &Place) -> (u64, Vec<bool>) {
+    fn sweep(&self, place: &Place) -> (u64, Vec<bool>) {
         let mut stamp = Stamp::of(&self.paths);
         let exists = place.skills.iter().map(|skill| stamp.add(&place.path.join(&skill.file))).collect();
         (stamp.value(), exists)

@@ -6,14 +6,19 @@ use std::sync::Arc;
 
 use super::InstalledIndex;
 use super::ledger::{Ledger, project_stamp};
-use crate::agent::invocation::Invocation;
+use crate::agent::invocation::{Invocation, shell};
 use crate::agent::state::now;
 use crate::error::Result;
 use crate::reader::Reader;
-use crate::skill::discover::installed::{Census, Client, Loadable, PlaceKind, Workplace, loadable};
+use crate::skill::discover::installed::{
+    Census, Client, InstalledSkill, Loadable, Place, PlaceKind, Workplace, loadable,
+};
 
 /// Each call looks only at folders, settings and `SKILL.md` files. After this many seconds a refresh looks at all.
 const RECHECK_SECONDS: u64 = 900;
+
+/// Why a skill that only the user may start is not offered.
+pub const USER_ONLY: &str = "its frontmatter or the agent's settings say that only you may start it.";
 
 pub struct AgentView {
     /// The client that it is for. One that the user does not have counts as unknown.
@@ -58,10 +63,7 @@ impl AgentView {
             || !workplace.as_ref().filter(can_be_known).is_none_or(is_known);
         for (place, watch) in ledger.places.iter_mut().zip(&ledger.watches.places) {
             if place.counts(client, workplace.as_ref()) {
-                let (stamp, exists) = watch.sweep(place);
-                is_stale |= stamp != watch.stamp;
-                let mut exists = exists.into_iter();
-                place.skills.retain(|_| exists.next() == Some(true));
+                is_stale |= watch.drop_deleted(place);
             }
         }
         if has_new_settings {
@@ -102,6 +104,46 @@ impl AgentView {
         self.entries.get(id).is_some_and(|entry| entry.model_invocable || !for_model)
     }
 
+    /// Why the agent is never offered this skill here, and what would change that. It continues a sentence.
+    pub fn absence(&self, id: &str) -> Option<String> {
+        if let Some(entry) = self.entries.get(id) {
+            return (!entry.model_invocable).then(|| USER_ONLY.to_owned());
+        }
+        let agent = self.client.map_or("the agent", Client::title);
+        let holders: Vec<(&Place, &InstalledSkill)> = (self.ledger.places.iter())
+            .filter_map(|place| {
+                Some((place, place.skills.iter().find(|skill| skill.id.as_deref() == Some(id))?))
+            })
+            .collect();
+        let here = self.workplace.as_ref();
+        if let Some((place, skill)) = holders.iter().find(|(place, _)| place.counts(self.client, here)) {
+            let name = self.client.map(|client| place.name_in(client, skill));
+            return Some(match name.and_then(|name| self.id_of(&name)) {
+                Some(other) => {
+                    format!("{agent} loads {other} in its place, as they have one name. Rename one of them.")
+                }
+                None if self.client.is_some_and(|client| !place.finds(client, skill)) => {
+                    format!("it lies too deep in {} for {agent} to find.", place.path.display())
+                }
+                None => format!("it is switched off in the settings of {agent}."),
+            });
+        }
+        let Some((place, skill)) = holders.iter().min_by_key(|(place, _)| !place.counts(None, here)) else {
+            return Some("it is no longer installed.".into());
+        };
+        if let Some(project) = place.project.as_ref().filter(|_| !place.counts(None, here)) {
+            return Some(format!("it counts only in the project {}.", project.folder.display()));
+        }
+        let base = place.project.as_ref().map(|project| project.folder.as_path());
+        let shared =
+            self.client.map(|client| self.ledger.homes.skills_folder(client, base)).unwrap_or_default();
+        let [from, to] = [place.folder_of(skill), shared].map(|path| shell(&path.to_string_lossy()));
+        Some(format!(
+            "{agent} does not read {}. This shares the skill with it:\n  mkdir -p {to} && ln -s {from} {to}/",
+            place.path.display()
+        ))
+    }
+
     pub fn local(&self, id: &str) -> Option<LocalSkill<'_>> {
         let entry = self.entries.get(id)?;
         let (place, skill) = entry.at?;
@@ -121,8 +163,9 @@ impl AgentView {
 
     /// Starts a refresh in the background if anything has changed, unless one is running or has just failed.
     pub fn keep_fresh(&self, invocation: &Invocation) -> Result<()> {
-        if self.is_stale && InstalledIndex::at(&invocation.index).may_refresh()? {
-            invocation.start_refresh(self.workplace.as_ref().map(|here| here.folder.as_path()))?;
+        if self.is_stale {
+            let folder = self.workplace.as_ref().map(|here| here.folder.as_path());
+            InstalledIndex::at(&invocation.index).start_refresh(invocation, folder)?;
         }
         Ok(())
     }

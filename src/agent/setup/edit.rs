@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::document::{EditResult, NewMember, SettingsText, at};
-use super::status::our_commands;
+use super::status::{is_shell_operator, our_commands};
 use super::wanted::{Purpose, Setting};
 
 /// What setup has put into one file, which is all that it may take out.
@@ -27,6 +27,47 @@ pub struct Edits {
     pub left: Vec<Setting>,
 }
 
+/// How far the user may have edited a hook's command for it to be taken out all the same.
+#[derive(Clone, Copy)]
+enum Leeway {
+    /// It is only being written anew, which would lose their flags.
+    None,
+    /// It gets another eagerness, so theirs is not wanted.
+    Eagerness,
+    /// It is to go.
+    Flags,
+}
+
+impl Leeway {
+    fn given(wanted: &[Setting]) -> Self {
+        match wanted.iter().find_map(|setting| our_commands(&setting.value).next()) {
+            None => Self::Flags,
+            Some(words) if words.iter().any(|word| word == "--eagerness") => Self::Eagerness,
+            Some(_) => Self::None,
+        }
+    }
+
+    fn allows(self, found: &[String], ours: &[String]) -> bool {
+        let (found_rest, own_rest) = (without_eagerness(found), without_eagerness(ours));
+        match self {
+            Self::None => found == ours,
+            Self::Eagerness => found_rest == own_rest,
+            // A line that also runs something else is the user's own.
+            Self::Flags => {
+                own_rest.iter().all(|word| found.contains(word))
+                    && found.first() == ours.first()
+                    && found.iter().all(|word| ours.contains(word) || !is_shell_operator(word))
+            }
+        }
+    }
+}
+
+fn without_eagerness(words: &[String]) -> Vec<&String> {
+    let is_part =
+        |at: usize| words[at].starts_with("--eagerness") || (at > 0 && words[at - 1] == "--eagerness");
+    (0..words.len()).filter(|&at| !is_part(at)).map(|at| &words[at]).collect()
+}
+
 impl Additions {
     /// Takes out those of the `purposes` that are no longer `wanted`, and puts in what is wanted and missing.
     pub fn update(
@@ -41,11 +82,14 @@ impl Additions {
         let obsolete: Vec<_> = self.settings.extract_if(.., is_obsolete).collect();
         let mut edits = Edits::default();
         for group in obsolete.chunk_by(|a, b| a.0.parent == b.0.parent) {
-            take_out(text, group, &mut edits)?;
+            take_out(text, group, Leeway::given(wanted), &mut edits)?;
         }
         for group in wanted.chunk_by(|a, b| a.parent == b.parent) {
             self.put_in(text, group, &mut edits)?;
         }
+        // A hook that could not be taken out is in the way of its successor too.
+        let mut places = HashSet::new();
+        edits.left.retain(|setting| places.insert((setting.parent.clone(), setting.key.clone())));
         self.remove_empty_containers(text)?;
         Ok(edits)
     }
@@ -122,6 +166,7 @@ impl Additions {
 fn take_out(
     text: &mut dyn SettingsText,
     group: &[(Setting, Option<Value>)],
+    leeway: Leeway,
     edits: &mut Edits,
 ) -> EditResult<()> {
     let (file, parent) = (text.value(), &group[0].0.parent);
@@ -129,7 +174,7 @@ fn take_out(
     let mut names = HashSet::new();
     for (setting, replaced) in group {
         let is_removed = match (&setting.key, replaced) {
-            (None, _) => take_out_hook(text, parent, &setting.value)?,
+            (None, _) => take_out_hook(text, parent, &setting.value, leeway)?,
             (Some(key), _) if !holder.get(key).is_some_and(|now| holds(now, &setting.value)) => false,
             (Some(key), Some(old)) => text.replace(parent, key, old).map(|()| true)?,
             (Some(key), None) => names.insert(key.as_str()),
@@ -148,9 +193,16 @@ fn take_out(
 }
 
 /// Removes the entry that runs the command of `ours`, or only that command where the user has put others beside it.
-fn take_out_hook(text: &mut dyn SettingsText, list: &[String], ours: &Value) -> EditResult<bool> {
+fn take_out_hook(
+    text: &mut dyn SettingsText,
+    list: &[String],
+    ours: &Value,
+    leeway: Leeway,
+) -> EditResult<bool> {
     let file = text.value();
-    let is_ours = |entry: &Value| our_commands(entry).any(|words| our_commands(ours).any(|own| own == words));
+    let is_ours = |entry: &Value| {
+        our_commands(entry).any(|words| our_commands(ours).any(|own| leeway.allows(&words, &own)))
+    };
     let entries = at(&file, list).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
     let Some(number) = entries.iter().position(is_ours) else { return Ok(false) };
     match entries[number]["hooks"].as_array().filter(|handlers| handlers.len() > 1) {

@@ -17,14 +17,14 @@ use serde::{Deserialize, Serialize};
 
 use self::change::FileRecord;
 pub use self::change::SettingsChange;
-pub use self::status::{HookSource, find_hook};
+pub use self::status::{HookSource, find_hook, is_shell_operator};
 pub use self::wanted::{Purpose, Setting, as_object, hook_settings, hooks_file, prompt_event};
 use super::installed::{InstalledIndex, KnownPlaces};
 use super::invocation::{Invocation, is_program};
-use super::listing::{Listed, Listing};
+use super::listing::Listing;
 use super::state::{self, state_path};
 use crate::error::{Failure, Result};
-use crate::skill::discover::installed::{Census, Client, Homes, Place, PlaceKind, Workplace, loadable};
+use crate::skill::discover::installed::{Census, Client, Homes, Place, Workplace};
 
 const ALL_PURPOSES: [Purpose; 3] = [Purpose::Hook, Purpose::Server, Purpose::Listing];
 
@@ -33,17 +33,28 @@ struct SetupRecord {
     files: BTreeMap<PathBuf, FileRecord>,
     /// The clients whose listing is kept hidden, each with the index that stands in for it.
     hidden: BTreeMap<Client, PathBuf>,
+    /// The eagerness that each client's hook was given, if not the default.
+    #[serde(default)]
+    eagerness: BTreeMap<Client, f64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SetupAction {
-    /// A listing that was hidden before stays hidden.
+    /// A listing that was hidden before stays hidden, and a hook keeps its eagerness unless one is chosen.
     Add {
         hide_listing: bool,
+        eagerness: Option<EagernessChoice>,
     },
     Undo,
     /// Undo only the hiding.
     ShowListing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EagernessChoice {
+    /// That of the index's model.
+    Default,
+    Fixed(f64),
 }
 
 /// One run of setup.
@@ -111,6 +122,10 @@ impl Setup {
                 } else {
                     record.hidden.remove(&plan.client);
                 }
+                match self.eagerness(plan.client, record) {
+                    Some(eagerness) => record.eagerness.insert(plan.client, eagerness),
+                    None => record.eagerness.remove(&plan.client),
+                };
             }
             plans
         })
@@ -119,17 +134,22 @@ impl Setup {
     fn plan_for(&self, client: Client, record: &SetupRecord) -> ClientPlan {
         let mut plan =
             ClientPlan { client, changes: Vec::new(), notes: Vec::new(), listing: None, is_hidden: false };
-        let SetupAction::Add { hide_listing } = self.action else {
+        let SetupAction::Add { hide_listing, .. } = self.action else {
             let purposes: &[Purpose] =
                 if self.action == SetupAction::Undo { &ALL_PURPOSES } else { &[Purpose::Listing] };
             plan.changes = record.changes(client, purposes, Vec::new());
             return plan;
         };
         let mut wanted = Vec::new();
+        let eagerness = self.eagerness(client, record).map(|eagerness| eagerness.to_string());
         if let Some(plugin) = status::our_plugin(client, &self.homes, None) {
             plan.notes.push(format!("The plugin {plugin} gives it the hook and the server."));
+            let advice =
+                "The plugin's hook takes no --eagerness. To set one, remove the plugin and run setup again.";
+            plan.notes.extend(eagerness.map(|_| advice.to_owned()));
         } else {
-            wanted.extend(hook_settings(client, &self.homes, &self.invocation, &[]));
+            let flags: Vec<&str> = eagerness.iter().flat_map(|value| ["--eagerness", value]).collect();
+            wanted.extend(hook_settings(client, &self.homes, &self.invocation, &flags));
             wanted.push(wanted::server_setting(client, &self.homes, &self.invocation));
         }
         plan.is_hidden =
@@ -149,7 +169,7 @@ impl Setup {
                 && (client != Client::Claude || change.fault.is_some())
         };
         plan.is_hidden &= !plan.changes.iter().any(is_refused);
-        plan.listing = self.listing(client);
+        plan.listing = Listing::of_installed(client, &self.places, &self.homes, &self.workplace);
         plan.notes.extend(
             status::obstacle(client, &self.homes, Some(&self.workplace)).map(|failure| format!("{failure}.")),
         );
@@ -157,19 +177,34 @@ impl Setup {
         plan
     }
 
-    fn listing(&self, client: Client) -> Option<Listing> {
-        let mut skills = loadable(&self.places, &self.homes, Some(client), Some(&self.workplace));
-        skills.retain(|found| found.place.finds(client, found.skill));
-        skills.sort_by_key(|found| &found.skill.name);
-        let listed = skills.iter().map(|found| Listed {
-            name_chars: found.place.name_in(client, found.skill).chars().count(),
-            description_chars: found.skill.description_chars,
-            path_chars: (found.skill.file.len(), found.place.path.join(&found.skill.file).as_os_str().len()),
-            model_invocable: found.model_invocable,
-            can_hide: !matches!(found.place.kind, PlaceKind::Plugin { .. }),
-        });
-        Listing::of(client, listed.collect())
+    /// The eagerness that the client's hook is to have, if not the default.
+    fn eagerness(&self, client: Client, record: &SetupRecord) -> Option<f64> {
+        match self.action {
+            SetupAction::Add { eagerness: Some(EagernessChoice::Fixed(eagerness)), .. } => Some(eagerness),
+            SetupAction::Add { eagerness: Some(EagernessChoice::Default), .. } | SetupAction::Undo => None,
+            _ => record.eagerness.get(&client).copied(),
+        }
     }
+
+    /// The settings files in which one of these clients, or with none named any client, still runs the hook.
+    pub fn remaining_hooks(&self, named: &[Client]) -> Vec<PathBuf> {
+        let clients = Client::ALL.into_iter().filter(|client| named.is_empty() || named.contains(client));
+        let file = |client| match find_hook(client, &self.homes, &self.workplace) {
+            Ok(Some(HookSource::Settings { file, .. })) => Some(file),
+            _ => None,
+        };
+        clients.filter_map(file).collect()
+    }
+}
+
+/// The clients whose listing is hidden.
+pub fn hidden_listings() -> Result<Vec<Client>> {
+    Ok(SetupRecord::load()?.hidden.into_keys().collect())
+}
+
+/// Whether any client's settings still hold something that setup wrote.
+pub fn is_set_up() -> Result<bool> {
+    Ok(!SetupRecord::load()?.files.is_empty())
 }
 
 /// Hides the skills that have come since setup, and drops the settings of those that have gone.

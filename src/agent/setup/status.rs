@@ -108,3 +108,8 @@ pub fn our_commands(hooks: &Value) -> impl Iterator<Item = Vec<String>> {
             .then_some(words)
     })
 }
+
+/// Whether this word pipes, redirects or chains a command.
+pub fn is_shell_operator(word: &str) -> bool {
+    word.contains(['|', '&', ';', '<', '>'])
+}

@@ -125,14 +125,15 @@ pub fn set_triggers(survey: &Survey, member: &Member, triggers: &[String]) -> Re
     Ok(file.into_change())
 }
 
-/// Works out one edit, and the skill as it would then read. Without the sources, the change is only for show.
+/// Works out one edit, and the skill as it would then read. Without its file, the change is only for show.
 pub fn edit(
     survey: &Survey,
     member: &Member,
     edit: &Edit,
     step: &str,
 ) -> Result<Result<(Change, Skill), Reason>> {
-    let file = if survey.has_sources { Ok(read(survey, member)?) } else { in_memory(member) };
+    let file =
+        if survey.has_sources && !member.is_fetched { Ok(read(survey, member)?) } else { in_memory(member) };
     Ok(file.and_then(|mut file| {
         file.accept(edit.check(&file)?, step);
         let skill = file.parsed.skill.clone();

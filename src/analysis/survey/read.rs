@@ -1,6 +1,7 @@
 //! Reading a library, from its sources or from an index.
 
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -9,7 +10,7 @@ use crate::analysis::policy::Policy;
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::skill::discover::{Found, Root, WalkOptions, walk};
-use crate::skill::{Problems, Unusable};
+use crate::skill::{Problems, Unusable, folder_of};
 use crate::skill::{load, parse};
 use crate::store::Summary;
 
@@ -64,6 +65,43 @@ impl Survey {
         }
         let located = |skill: Unusable| (skill.clone(), Path::new(&skill.id).join(skill.file));
         Self::new(members, unusable.into_iter().map(located).collect(), policy, false)
+    }
+
+    /// Gives the members of an index their files, by id. One that gets none cannot be edited.
+    pub fn locate(&mut self, mut files: HashMap<String, PathBuf>) {
+        self.has_sources = true;
+        for member in &mut self.members {
+            match files.remove(member.id()) {
+                Some(file) => member.path = file,
+                None => member.is_fetched = true,
+            }
+        }
+    }
+
+    /// The file in these sources of each skill of `indexed`, whose ids differ. Its folder and its text tell which.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub fn files_of(&self, indexed: &Self) -> HashMap<String, PathBuf> {
+        let by_folder =
+            self.grouped(|member| (!member.is_fetched).then(|| folder_of(member.id()).to_owned()));
+        let file = |wanted: &Member| {
+            let namesakes =
+                by_folder.get(folder_of(wanted.id()))?.iter().map(|&number| &self.members[number]);
+            let shared_ending = |own: &&Member| {
+                own.id().rsplit('/').zip(wanted.id().rsplit('/')).take_while(|(a, b)| a == b).count()
+            };
+            let own = namesakes
+                .filter(|own| own.document.text == wanted.document.text)
+                .max_by_key(shared_ending)?;
+            Some((wanted.id().to_owned(), own.path.clone()))
+        };
+        indexed.members.iter().filter_map(file).collect()
+    }
+
+    /// Whether the index has any of these skills under the same id.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub fn shares_ids_with(&self, index: &Reader) -> Result<bool> {
+        let ids: HashSet<String> = index.store.unverified_ids()?.into_iter().collect();
+        Ok(self.names().any(|(id, _)| ids.contains(id)))
     }
 
     /// The same library, with these as the members' texts.

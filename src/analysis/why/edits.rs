@@ -22,6 +22,8 @@ pub struct ProposedEdit<'a> {
     /// The skill whose file it changes.
     pub member: &'a Member,
     pub edit: Edit,
+    /// Whether any other change that mends the request is better.
+    pub is_last_resort: bool,
 }
 
 /// For each kind of edit, its alternatives from the smallest up.
@@ -39,13 +41,16 @@ pub fn proposed_edits<'a>(
         summary: format!("end the description of {} with: {sentence}", member.id()),
         member,
         edit: Edit::ExtendDescription(sentence),
+        is_last_resort: false,
     };
-    let mut sentences: Vec<String> = phrases.iter().map(|phrase| format!("Also use for {phrase}.")).collect();
-    if view == View::Descriptions && request.chars().count() <= MAX_QUOTED_CHARS && !request.contains('"') {
-        sentences.push(format!("Use for requests such as \"{request}\"."));
+    let also = |phrase| sentence("description", member, format!("Also use for {phrase}."));
+    let mut descriptions: Vec<ProposedEdit> = phrases.iter().map(also).collect();
+    if request.chars().count() <= MAX_QUOTED_CHARS && !request.contains('"') {
+        let quoting = sentence("description", member, format!("Use for requests such as \"{request}\"."));
+        // An example does the same without adding to what an agent reads in every request.
+        descriptions.push(ProposedEdit { is_last_resort: view == View::Whole, ..quoting });
     }
-    let mut kinds =
-        vec![Vec::from_iter(sentences.into_iter().map(|text| sentence("description", member, text)))];
+    let mut kinds = vec![descriptions];
     if let Some(rival) = rival {
         let name = survey.reference_to(rival, member.number);
         let boundaries = phrases.iter().map(|phrase| format!("Not for {phrase}; use {name} instead."));
@@ -61,6 +66,7 @@ pub fn proposed_edits<'a>(
             summary: format!("add the trigger `{phrase}`"),
             member,
             edit: Edit::SetTriggers([&present[..], std::slice::from_ref(phrase)].concat()),
+            is_last_resort: false,
         };
         kinds.push(phrases.iter().map(add).collect());
     }
@@ -73,11 +79,18 @@ pub fn proposed_edits<'a>(
             summary: format!("take the trigger `{trigger}` from {}", rival.id()),
             member: rival,
             edit: Edit::SetTriggers(present.iter().filter(|other| *other != trigger).cloned().collect()),
+            is_last_resort: false,
         };
         kinds.push(held.take(MAX_PHRASES).map(remove).collect());
     }
     let summary = "add the request as an example".to_owned();
-    kinds.push(vec![ProposedEdit { kind: "example", summary, member, edit: Edit::AddExample(request) }]);
+    kinds.push(vec![ProposedEdit {
+        kind: "example",
+        summary,
+        member,
+        edit: Edit::AddExample(request),
+        is_last_resort: false,
+    }]);
     kinds
 }
 

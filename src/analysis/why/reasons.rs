@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{DEPTH, Standing};
+use super::{DEPTH, Standing, WhyOptions};
+use crate::analysis::english::ends_phrase;
 use crate::analysis::routing::stands_for;
 use crate::analysis::survey::Member;
 use crate::analysis::trial::View;
@@ -20,11 +21,19 @@ pub fn reasons(
     rival: Option<&Member>,
     answer: &Answer,
     standing: &Standing,
-    view: View,
+    options: &WhyOptions,
 ) -> Vec<String> {
+    let view = options.view;
+    // Two skills may have one folder's name.
+    let are_namesakes = rival.is_some_and(|rival| rival.folder() == member.folder());
+    let called = |skill: &Member| if are_namesakes { skill.id() } else { skill.folder() }.to_owned();
+    let name = called(member);
     let mut reasons = Vec::new();
     if !member.skill.model_invocable {
-        reasons.push("It is marked `disable-model-invocation`, so no agent is offered it.".to_owned());
+        reasons.push(format!("{name} is marked `disable-model-invocation`, so no agent is offered it."));
+        if options.hook.is_some() {
+            return reasons;
+        }
     }
     if standing.reached {
         return reasons;
@@ -33,21 +42,26 @@ pub fn reasons(
     let own_hit = answer.results.iter().find(|hit| stands_for(hit, member.id()));
     match (rival, own_hit, answer.results.first()) {
         (Some(rival), Some(own_hit), Some(first)) => {
-            let comparison = RivalComparison { request: &answer.query, own: &own, rival, view };
+            let names = [name.clone(), called(rival)];
+            let comparison = RivalComparison { request: &answer.query, own: &own, rival, names, view };
             reasons.extend(comparison.leads(first, own_hit));
         }
         (_, None, _) => {
-            reasons.push(format!("It is not among the {DEPTH} nearest skills, in words or in meaning."))
+            reasons.push(format!("{name} is not among the {DEPTH} nearest skills, in words or in meaning."))
+        }
+        _ if standing.rank == Some(1) && answer.fits => {
+            reasons.push(
+                "A search finds it, but the hook speaks unasked, and so needs more evidence.".to_owned(),
+            );
         }
         _ if standing.rank == Some(1) => {
-            reasons
-                .push("It comes first, but matches too weakly for a search to say that it fits.".to_owned());
+            reasons.push(format!("{name} matches too weakly for a search to say that it fits."));
         }
         _ => {}
     }
     let lacking = quoted_words(&answer.query, |term| !own.card.contains(term) && !own.body.contains(term));
-    let place = if view == View::Whole { "Its SKILL.md" } else { "Its description" };
-    reasons.extend(lacking.map(|words| format!("{place} never says {words}.")));
+    let place = if view == View::Whole { "SKILL.md" } else { "description" };
+    reasons.extend(lacking.map(|words| format!("The {place} of {name} never says {words}.")));
     reasons
 }
 
@@ -75,18 +89,19 @@ struct RivalComparison<'a> {
     request: &'a str,
     own: &'a Vocabulary,
     rival: &'a Member,
+    /// What the skill and its rival are called.
+    names: [String; 2],
     view: View,
 }
 
 impl RivalComparison<'_> {
     /// One sentence for each kind of signal in which the rival leads, with the size of its lead.
     fn leads(&self, first: &Hit, own_hit: &Hit) -> Vec<String> {
-        let Self { request, own, rival, .. } = self;
-        let name = rival.folder();
+        let Self { request, own, rival, names: [wanted, name], .. } = self;
         let theirs = Vocabulary::of(rival, self.view);
         let on_card = quoted_words(request, |term| theirs.card.contains(term) && !own.card.contains(term));
         let by_words = match on_card {
-            Some(words) => format!("{name} describes itself with {words}, and this skill does not"),
+            Some(words) => format!("{name} describes itself with {words}, and {wanted} does not"),
             None => format!("{name} uses the request's words more"),
         };
         let spaced = spaced_words(request);
@@ -105,12 +120,9 @@ impl RivalComparison<'_> {
             ),
             (
                 "refused",
-                format!(
-                    "This skill says that it is not for {}",
-                    refused.as_deref().unwrap_or("such requests")
-                ),
+                format!("{wanted} says that it is not for {}", refused.as_deref().unwrap_or("such requests")),
             ),
-            ("ruled_out", "The request rules out what this skill is about".to_owned()),
+            ("ruled_out", format!("The request rules out what {wanted} is about")),
             ("technology", format!("The technologies that the request names suit {name} better")),
         ];
         let part = |hit: &Hit, kind: &str| -> f32 {
@@ -125,16 +137,18 @@ impl RivalComparison<'_> {
         let mut sentences: Vec<String> =
             leads.into_iter().map(|(lead, sentence)| format!("{sentence} (+{lead:.1}).")).collect();
         if sentences.is_empty() {
-            sentences.push(format!("It is all but level with {name}."));
+            sentences.push(format!("{wanted} is all but level with {name}."));
         }
         sentences
     }
 }
 
-/// The request's first few words whose search terms pass the test, in backticks.
+/// The request's first few words whose search terms pass the test, in backticks. Those like `each` tell nothing.
 fn quoted_words(request: &str, test: impl Fn(&String) -> bool) -> Option<String> {
     let mut seen = HashSet::new();
-    let passes = |word: &String| terms(word).pop().is_some_and(|term| test(&term) && seen.insert(term));
+    let passes = |word: &String| {
+        !ends_phrase(word) && terms(word).pop().is_some_and(|term| test(&term) && seen.insert(term))
+    };
     let found: Vec<String> =
         words(request).into_iter().filter(passes).take(MAX_WORDS).map(|word| format!("`{word}`")).collect();
     (!found.is_empty()).then(|| found.join(", "))

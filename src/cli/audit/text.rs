@@ -128,7 +128,9 @@ fn print_hints(audit: &Audit, listed_each: bool, out: &mut Output) -> io::Result
     }
     if summary.outside_house_style > 0 {
         let spared = counted(summary.outside_house_style, "skill");
-        hint(&format!("The house-style rules spared {spared}; --profile two-tier applies them to all."))?;
+        hint(&format!(
+            "The stricter rules for declared triggers and links were not applied to {spared}; --profile two-tier applies them to all."
+        ))?;
     }
     Ok(())
 }

@@ -1,18 +1,21 @@
-//! `skilldb hook --check`: the settings to paste, and each thing that could keep the hook silent.
+//! `skilldb hook --check`: each thing that could keep the hook silent, and the settings to paste.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::HookCommand;
-use crate::agent::hook::{HookDecision, HookEvent, Responder};
-use crate::agent::installed::InstalledIndex;
+use super::trial::PromptTrial;
+use super::{ConfiguredHook, HookCommand};
+use crate::agent::hook::HookOptions;
+use crate::agent::installed::{InstalledIndex, Inventory};
 use crate::agent::invocation::{Invocation, is_program, shell};
 use crate::agent::setup::{HookSource, as_object, find_hook, hook_settings, hooks_file, prompt_event};
 use crate::cli::Database;
 use crate::cli::advice::{explained, worded};
+use crate::cli::installed::{catch_up, db_flag, is_same_file, notice_lines};
 use crate::cli::output::{BOLD, Output, PLAIN, counted, excerpt};
 use crate::reader::Reader;
 use crate::skill::discover::installed::{Client, Homes, Workplace};
@@ -21,34 +24,52 @@ use crate::skill::discover::installed::{Client, Homes, Workplace};
 struct Check {
     name: &'static str,
     ok: bool,
+    /// `ok`, `problem`, `note` for what does no harm, or `silent` for a prompt that gets no offer.
+    verdict: &'static str,
     message: String,
 }
 
 fn check(name: &'static str, outcome: Result<String, String>) -> Check {
-    Check { name, ok: outcome.is_ok(), message: outcome.unwrap_or_else(|fault| fault) }
+    let (ok, verdict) = if outcome.is_ok() { (true, "ok") } else { (false, "problem") };
+    Check { name, ok, verdict, message: outcome.unwrap_or_else(|fault| fault) }
 }
 
-pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &mut Output) -> Result<()> {
-    let path = database.to_read();
-    let path =
-        if path.exists() || database.named().is_some() { path } else { Database::per_user().unwrap_or(path) };
+pub fn run(flags: &HookCommand, prompt: Option<&str>, database: &Database, out: &mut Output) -> Result<()> {
+    let found = ConfiguredHook::find(flags.agent)?.into_iter().next();
+    let mut hook = found.unwrap_or_else(|| ConfiguredHook::plain(flags.agent.unwrap_or(Client::Claude)));
+    hook.options = flags.options_over(hook.options);
+    let client = hook.client;
+    let path = match (database.named(), &hook.index) {
+        (None, Some(own)) if own.exists() => own.clone(),
+        (None, _) if !database.to_read().exists() => Database::per_user().unwrap_or(database.to_read()),
+        _ => database.to_read(),
+    };
     let homes = Homes::from_environment()?;
     let workplace = Workplace::at(&std::env::current_dir()?, &homes);
-    let has_hook = |client: &Client| !matches!(find_hook(*client, &homes, &workplace), Ok(None));
-    let client = hook.agent.or_else(|| Client::ALL.into_iter().find(has_hook)).unwrap_or(Client::Claude);
-    let settings = settings_to_paste(hook, client, &homes, &Invocation::new(&path)?);
+    let settings = settings_to_paste(flags, client, &homes, &Invocation::new(&path)?);
 
+    let refreshed = catch_up(&path);
     let index = Reader::open_verified(&path).map(Arc::new);
-    let described = index.as_ref().map_err(worded).and_then(|index| describe(index, hook));
+    let described = index.as_ref().map_err(worded).and_then(|index| describe(index, &hook.options));
     let mut checks =
         vec![check("index", described), check("settings", find_in_settings(client, &homes, &workplace))];
+    checks.extend(index.iter().filter_map(|index| check_skills(index)));
     if let (Ok(index), true) = (&index, checks[0].ok) {
-        checks.push(check(
-            "trial",
-            trial(index, hook, client, prompt).unwrap_or_else(|cause| Err(explained(&cause))),
-        ));
+        let has_skipped = checks.iter().any(|check| check.name == "skills" && !check.ok);
+        let trial =
+            PromptTrial { index, hook: &hook, has_skipped, why_flags: why_flags(flags, client, &path) };
+        checks.push(match trial.run(prompt) {
+            Ok((true, message)) => check("trial", Ok(message)),
+            // Most prompts need no skill, but a skill's own description must get an offer.
+            Ok((false, message)) if prompt.is_some() => {
+                Check { verdict: "silent", ..check("trial", Err(message)) }
+            }
+            Ok((false, message)) => check("trial", Err(message)),
+            Err(cause) => check("trial", Err(explained(&cause))),
+        });
     }
-    if let Some(failure) = InstalledIndex::at(&path).last_failure() {
+    let failure = refreshed.err().map(|cause| explained(&cause));
+    if let Some(failure) = failure.or_else(|| InstalledIndex::at(&path).last_failure()) {
         checks.push(check("refresh", Err(format!("the last one failed: {failure}"))));
     }
     if out.json {
@@ -56,11 +77,13 @@ pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &
             &json!({"ok": checks.iter().all(|check| check.ok), "checks": checks, "settings": settings}),
         )?);
     }
-    for Check { name, ok, message } in &checks {
+    for Check { name, verdict, message, .. } in &checks {
         let mut lines = message.lines();
-        let verdict = format!("{:8}{name:10}", if *ok { "ok" } else { "problem" });
-        out.line(&[(BOLD, &verdict), (PLAIN, &lines.next().unwrap_or_default())])?;
-        lines.try_for_each(|line| out.say(format_args!("{:18}{line}", "")))?;
+        out.line(&[
+            (BOLD, &format_args!("{verdict:8}{name:10}")),
+            (PLAIN, &lines.next().unwrap_or_default()),
+        ])?;
+        lines.try_for_each(|line| out.say(format!("{:18}{line}", "").trim_end()))?;
     }
     if !checks[1].ok && prompt_event(client).is_some() {
         let (name, file) = (client.name(), hooks_file(client, &homes));
@@ -70,6 +93,28 @@ pub fn run(hook: &HookCommand, prompt: Option<&str>, database: &Database, out: &
         ))?;
     }
     Ok(())
+}
+
+fn why_flags(flags: &HookCommand, client: Client, index: &Path) -> String {
+    let is_default = is_same_file(&Database::new(None).to_read(), index);
+    let db = if is_default { String::new() } else { db_flag(index) };
+    format!(" --hook --agent {}{}{db}", client.name(), flags.eagerness.as_flag())
+}
+
+/// Names the installed skills that are broken, shadowed or switched off, if there are any.
+fn check_skills(index: &Reader) -> Option<Check> {
+    let inventory = Inventory::of(index).ok()??;
+    let mut lines = notice_lines(inventory.notices(), &index.store.path);
+    let switched_off: Vec<&str> = inventory.switched_off().into_iter().map(|(name, _)| name).collect();
+    if !switched_off.is_empty() {
+        lines.push(format!("switched off or excluded: {}", excerpt(&switched_off.join(", "), 200)));
+    }
+    let message = (!lines.is_empty()).then(|| lines.join("\n"))?;
+    Some(if inventory.notices().skipped.is_empty() {
+        Check { verdict: "note", ..check("skills", Ok(message)) }
+    } else {
+        check("skills", Err(message))
+    })
 }
 
 fn settings_to_paste(
@@ -92,8 +137,8 @@ fn settings_to_paste(
     settings
 }
 
-fn describe(index: &Reader, hook: &HookCommand) -> Result<String, String> {
-    let skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref());
+fn describe(index: &Reader, options: &HookOptions) -> Result<String, String> {
+    let skills = index.skills(options.domain.as_deref(), options.under.as_deref());
     let (skills, path) = (skills.map_err(|cause| worded(&cause))?, index.store.path.display());
     match skills.iter().filter(|skill| skill.model_invocable).count() {
         0 => Err(format!("{path} holds no skill that a model may start")),
@@ -140,33 +185,4 @@ fn check_command(words: &[String]) -> Result<(), String> {
         cause.to_string().lines().next().unwrap_or_default().replace("error: ", "it has an ")
     })?;
     cli.db.map_or(Ok(()), |path| Reader::open(path).map(drop).map_err(|cause| worded(&cause)))
-}
-
-/// Without a prompt, a skill's own description stands in for one that must fit.
-fn trial(
-    index: &Arc<Reader>,
-    hook: &HookCommand,
-    client: Client,
-    prompt: Option<&str>,
-) -> Result<Result<String, String>> {
-    let responder = Responder::new(index.clone(), hook.options(), Some(client), &HookEvent::default())?;
-    let mut skills = index.skills(hook.filters.domain.as_deref(), hook.filters.under.as_deref())?.into_iter();
-    let own = skills
-        .find(|skill| skill.model_invocable && !skill.description.is_empty() && responder.shows(&skill.id))
-        .map(|skill| skill.description);
-    let prompt = prompt.or(own.as_deref()).unwrap_or_default();
-    let silent = |reason: &str| Ok(Err(format!("on {:?} it stays silent: {reason}", excerpt(prompt, 50))));
-    match responder.decide(prompt)? {
-        HookDecision::Offer(skills) => match responder.message(&skills) {
-            Some(context) => Ok(Ok(format!("on {:?} it says:\n{context}", excerpt(prompt, 50)))),
-            None => silent("the skill that fits has an id that cannot be printed"),
-        },
-        HookDecision::NoRequest(reason) => silent(reason),
-        HookDecision::NoFit { nearest: None, .. } => silent("no skill fits"),
-        HookDecision::NoFit { nearest: Some(nearest), chance } => silent(&format!(
-            "no skill fits well enough. The nearest is {}, with a chance of {chance:.2} to be right; if it is, put \
-             the prompt's words in its description, or raise --eagerness",
-            nearest.summary.id
-        )),
-    }
 }

@@ -3,6 +3,8 @@
 //! Exit status 2 would erase the user's prompt, so `cli::run` turns every failure here into 0.
 
 mod check;
+mod configured;
+mod trial;
 
 use std::io::{self, IsTerminal, Read};
 use std::sync::Arc;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
+pub use self::configured::ConfiguredHook;
 use super::output::Output;
 use super::{Database, Filters, Outcome};
 use crate::agent::hook::{HookEvent, HookOptions, Responder};
@@ -17,20 +20,21 @@ use crate::skill::discover::installed::Client;
 use crate::text::{decode, without_lone_surrogates};
 
 const MAX_EVENT_BYTES: u64 = 64 << 20;
+const DEFAULT_LIMIT: u32 = 3;
 
 #[derive(Args)]
 #[command(
     after_help = "Reads the event on stdin, and always exits with 0.\n\nExample:\n  skilldb hook --check \"my pods keep crashing\""
 )]
 pub struct HookCommand {
-    /// Print the settings to paste, and say why the hook would speak or stay silent on a prompt
+    /// Check the set-up, and say what the hook would do with this prompt, and why
     #[arg(long, value_name = "PROMPT", num_args = 0..=1)]
     check: Option<Option<String>>,
     /// The agent that runs the hook [default: told from the event]
     #[arg(long, value_enum)]
     agent: Option<Client>,
     /// The most skills to name
-    #[arg(short = 'k', long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(short = 'k', long, value_name = "N", default_value_t = DEFAULT_LIMIT, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     #[command(flatten)]
     eagerness: Eagerness,
@@ -40,12 +44,17 @@ pub struct HookCommand {
 
 #[derive(Args)]
 pub struct Eagerness {
-    /// The risk of a wrong offer to accept, from 0 to 1; higher offers more [default: set by the index's model]
-    #[arg(long, value_name = "RISK", value_parser = super::eval::rate)]
+    /// How readily the hook offers a skill, from 0 to 1; at 0.4, an offer needs a chance of 0.6 to be right [default: about 0.36]
+    #[arg(long, value_name = "E", value_parser = super::eval::rate)]
     eagerness: Option<f64>,
 }
 
 impl Eagerness {
+    /// The flag as it was given, with a space before it.
+    pub fn as_flag(&self) -> String {
+        self.eagerness.map(|eagerness| format!(" --eagerness {eagerness}")).unwrap_or_default()
+    }
+
     pub fn hook_options(&self) -> HookOptions {
         HookOptions { eagerness: self.eagerness.map(|risk| risk as f32), ..HookOptions::default() }
     }
@@ -66,6 +75,17 @@ impl HookCommand {
         // The process is about to end, and freeing the model would only delay that.
         std::mem::forget(responder);
         Ok(Outcome::Done)
+    }
+
+    /// The options of the hook in an agent's settings, with the flags that were given here in their place.
+    fn options_over(&self, configured: HookOptions) -> HookOptions {
+        let own = self.options();
+        HookOptions {
+            limit: if self.limit == DEFAULT_LIMIT { configured.limit } else { own.limit },
+            domain: own.domain.or(configured.domain),
+            under: own.under.or(configured.under),
+            eagerness: own.eagerness.or(configured.eagerness),
+        }
     }
 
     fn options(&self) -> HookOptions {

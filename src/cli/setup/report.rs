@@ -55,7 +55,9 @@ fn print_change(change: &SettingsChange, out: &mut Output) -> io::Result<()> {
     print_settings("-", &edits.removed, out)?;
     print_settings("+", &edits.added, out)?;
     for group in edits.left.chunk_by(|a, b| a.parent == b.parent) {
-        out.line(&[(DIM, &format_args!("    your own {} stays", excerpt(&names(group), 100)))])?;
+        let what = if group[0].key.is_none() { "skilldb's hook in " } else { "" };
+        let names = excerpt(&names(group), 100);
+        out.line(&[(DIM, &format_args!("    {what}{names} stays as it is, since you wrote or edited it"))])?;
     }
     Ok(())
 }

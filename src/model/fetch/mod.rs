@@ -8,6 +8,8 @@ pub mod manifest;
 mod sentence;
 mod source;
 
+#[cfg(feature = "cli")]
+pub use environment::cache_folder;
 pub use source::ModelSource;
 
 /// The file that holds a model's tensors.

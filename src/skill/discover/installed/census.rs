@@ -46,9 +46,7 @@ impl Census {
         let mut seen = HashSet::new();
         places.retain(|place| {
             let project = place.project.as_ref().map(|project| project.folder.clone());
-            place.path.is_dir()
-                && place.path.to_str().is_some()
-                && seen.insert((place.path.clone(), place.readers.clone(), project))
+            place.is_usable() && seen.insert((place.path.clone(), place.readers.clone(), project))
         });
         for place in &mut places {
             place.list_skills()?;
@@ -59,8 +57,8 @@ impl Census {
     }
 
     /// Empties the places that the user's settings no longer lead to. A plugin's files stay in its client's cache
-    /// when it is uninstalled or updated.
-    pub fn empty_withdrawn(places: &mut [Place], homes: &Homes) {
+    /// when it is uninstalled or updated. Returns the places that they lead to now, which need not exist.
+    pub fn empty_withdrawn(places: &mut [Place], homes: &Homes) -> Vec<Place> {
         let trail = &mut Trail::default();
         let current = [user_places(homes, trail), plugin_places(homes, trail)].concat();
         let is_current = |place: &Place| {
@@ -70,6 +68,7 @@ impl Census {
             matches!(place.kind, PlaceKind::Project | PlaceKind::Named) || current.iter().any(is_same)
         };
         places.iter_mut().filter(|place| !is_current(place)).for_each(|place| place.skills.clear());
+        current
     }
 
     pub fn refuse_none(&self, homes: &Homes) -> Result<()> {
@@ -82,6 +81,11 @@ impl Census {
 }
 
 impl Place {
+    /// Whether it exists, under a path that can be written down.
+    pub fn is_usable(&self) -> bool {
+        self.path.is_dir() && self.path.to_str().is_some()
+    }
+
     /// Finds and reads its skills. The run that indexes them reports those that cannot be used.
     pub fn list_skills(&mut self) -> Result<()> {
         let root = match self.kind {

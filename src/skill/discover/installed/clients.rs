@@ -121,6 +121,15 @@ impl Homes {
         self.of(client).is_dir()
     }
 
+    /// A folder from which the client reads skills, in this project or else in all.
+    pub fn skills_folder(&self, client: Client, project: Option<&Path>) -> PathBuf {
+        match (client, project) {
+            (Client::Claude, None) => self.claude.join("skills"),
+            (Client::Claude, Some(project)) => project.join(".claude/skills"),
+            _ => project.unwrap_or(&self.home).join(".agents/skills"),
+        }
+    }
+
     pub fn claude_managed(&self) -> &'static Path {
         Path::new(CLAUDE_MANAGED)
     }
