@@ -104,6 +104,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Two chances, with enough decimals to show which is the greater.
+pub fn told_apart(chances: [f32; 2]) -> [String; 2] {
+    let written = |decimals: usize| chances.map(|chance| format!("{chance:.decimals$}"));
+    (2..=4).map(written).find(|[a, b]| a != b).unwrap_or_else(|| written(2))
+}
+
 pub fn to_json(value: &impl Serialize) -> io::Result<String> {
     Ok(escaped_as_json(&serde_json::to_string(value)?).into_owned())
 }
@@ -128,4 +134,16 @@ fn replace_unsafe(text: &str, replacement: impl Fn(char) -> String) -> Cow<'_, s
 fn is_unsafe(c: char) -> bool {
     let is_bidi_override = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     is_bidi_override || (c.is_control() && c != '\n' && c != '\t')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::told_apart;
+
+    #[test]
+    fn close_chances_get_more_decimals() {
+        assert_eq!(told_apart([0.23, 0.644]), ["0.23", "0.64"]);
+        assert_eq!(told_apart([0.638, 0.644]), ["0.638", "0.644"]);
+        assert_eq!(told_apart([1.0, 1.0]), ["1.00", "1.00"]);
+    }
 }

@@ -61,8 +61,8 @@ struct Reply {
 impl QueryCommand {
     pub fn run(self, database: &Database, out: &mut Output) -> Result<Outcome> {
         let index = database.open()?;
-        let only = warn_of_drift(&index).remaining(&index)?;
         if self.batch {
+            let only = warn_of_drift(&index).remaining(&index)?;
             lines::for_each_batch(r#"{"query": "..."}"#, |lines: Vec<Line>, numbers| {
                 let answers: Vec<_> =
                     lines.into_par_iter().map(|line| self.answer(&index, &only, line)).collect();
@@ -74,7 +74,13 @@ impl QueryCommand {
             return Ok(Outcome::Done);
         }
         let query = self.text.join(" ".as_ref()).to_string_lossy().into_owned();
-        let reply = self.answer(&index, &only, Line { query, under: None, domain: None })?;
+        let ask = |only| self.answer(&index, &only, Line { query: query.clone(), under: None, domain: None });
+        // A skill is seldom gone, so the search does not wait for the look at every skill's file.
+        let (reply, drift) = std::thread::scope(|scope| {
+            let drift = scope.spawn(|| warn_of_drift(&index));
+            (ask(None), drift.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let reply = drift.remaining(&index)?.map_or(reply, |only| ask(Some(only)))?;
         match &reply.probe {
             _ if out.json => out.value(&reply)?,
             Some(firings) => print_probe(firings, self.limit as usize, out)?,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::ConfiguredHook;
 use crate::agent::hook::{HookDecision, HookEvent, Responder};
 use crate::agent::invocation::shell;
-use crate::cli::output::excerpt;
+use crate::cli::output::{excerpt, told_apart};
 use crate::reader::Reader;
 use crate::text::collapse;
 
@@ -61,9 +61,10 @@ impl PromptTrial<'_> {
                 let (id, needed) = (&nearest.summary.id, options.threshold(self.index)?);
                 advice.push(self.mending("To have it offered, run this", &shell(id), asked));
                 advice.extend(self.eagerness(chance));
+                let [chance, needed] = told_apart([chance, needed]);
                 let reason = format!(
-                    "no skill fits well enough.\nThe nearest is {id}. The chance that it is right is {chance:.2}, and \
-                     an offer needs over {needed:.2}."
+                    "no skill fits well enough.\nThe nearest is {id}. The chance that it is right is {chance}, and \
+                     an offer needs over {needed}."
                 );
                 (false, silent(&reason))
             }

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::analysis::{Diagnosis, Standing, TriedChange};
-use crate::cli::output::{BOLD, DIM, Output, PLAIN, counted, excerpt};
+use crate::cli::output::{BOLD, DIM, Output, PLAIN, counted, excerpt, told_apart};
 
 /// The most broken requests that are printed for one change.
 const MAX_BROKEN: usize = 3;
@@ -45,10 +45,12 @@ fn placed(standing: &Standing, needed: Option<f32>) -> String {
     let Standing { confidence, winner_confidence, offer_confidence, .. } = standing;
     let winner = standing.winner.as_deref().unwrap_or("nothing");
     match (standing.rank, needed) {
-        (Some(1), Some(needed)) => format!(
-            "comes first, {} it (a chance of {offer_confidence:.2}, where an offer needs over {needed:.2})",
-            if standing.reached { "and the hook offers" } else { "but the hook does not offer" }
-        ),
+        (Some(1), Some(needed)) => {
+            let [chance, needed] = told_apart([*offer_confidence, needed]);
+            let verdict =
+                if standing.reached { "and the hook offers" } else { "but the hook does not offer" };
+            format!("comes first, {verdict} it (a chance of {chance}, where an offer needs over {needed})")
+        }
         (Some(1), None) if standing.reached => format!("comes first ({confidence:.2})"),
         (Some(1), None) => format!("comes first, but is not said to fit ({confidence:.2})"),
         (Some(rank), _) => {
