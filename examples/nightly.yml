@@ -1,6 +1,6 @@
-# For a repository of skills, as .github/workflows/skills.yml. It expects the skills in skills/, a baseline from
-# `skilldb audit --root skills --db skills.db --write-baseline accepted.json`, and a repository variable,
-# SKILLDB_GIT, with the address of skilldb's own repository.
+# For a repository of skills, as .github/workflows/skills.yml. It expects the skills in skills/, labelled requests for
+# `skilldb eval` in tests/, a baseline from `skilldb audit --root skills --db skills.db --write-baseline accepted.json`,
+# and a repository variable, SKILLDB_GIT, with the address of skilldb's own repository.
 name: Skills
 
 on:
@@ -53,7 +53,7 @@ jobs:
 
       - name: Post what changed
         if: hashFiles('previous.db') != ''
-        run: skilldb diff previous.db skills.db --format markdown | tee diff.md >> "$GITHUB_STEP_SUMMARY"
+        run: skilldb diff previous.db skills.db --queries tests --format markdown | tee diff.md >> "$GITHUB_STEP_SUMMARY"
         shell: bash
       # A fork's pull request gets a token that cannot comment.
       - if: hashFiles('diff.md') != '' && github.event.pull_request.head.repo.full_name == github.repository
@@ -62,4 +62,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
       - name: Audit
-        run: skilldb audit --root skills --db skills.db --baseline accepted.json --format github
+        run: skilldb audit --root skills --db skills.db --baseline accepted.json --fail-on warning --format github
+      - name: Fail if a request now goes to a worse skill
+        if: ${{ !cancelled() && github.event_name == 'pull_request' && hashFiles('previous.db') != '' }}
+        run: skilldb diff previous.db skills.db --queries tests --fail-on regression

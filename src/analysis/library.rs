@@ -106,7 +106,7 @@ impl Library {
 
     /// Narrows audits and repairs to those that involve these skills, or with none, widens them to all.
     ///
-    /// Each is an id, a name or folder that only one skill has, or a domain, family or folder of skills.
+    /// Each is an id, a name or folder that only one skill has, a domain, family or folder of skills, or a path.
     /// The whole library is still compared.
     pub fn select(&mut self, skills: &[impl AsRef<str>]) -> Result<(), Failure> {
         let skills: Vec<String> = skills.iter().map(|skill| skill.as_ref().to_owned()).collect();

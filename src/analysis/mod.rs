@@ -13,6 +13,7 @@ mod lexicon;
 mod library;
 mod map;
 mod markup;
+mod misroutes;
 mod overlap;
 mod passages;
 pub(crate) mod policy;

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use crate::analysis::misroutes::LostTriggers;
 use crate::analysis::passages::most_alike;
 use crate::analysis::survey::{CardVectors, Member, Survey};
 use crate::analysis::{Library, markup};
@@ -24,7 +25,7 @@ const MAX_PAIRS_OF_SKILL: usize = 50;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PairKind {
-    /// Their bodies are the same, but for their names.
+    /// Their bodies are the same, but for their names or titles.
     Copies,
     /// Their bodies are mostly the same.
     NearCopies,
@@ -52,6 +53,8 @@ pub struct Pair {
     pub shared_triggers: Vec<String>,
     /// The triggers that only `a` has, and those that only `b` has.
     pub unique_triggers: [Vec<String>; 2],
+    /// The triggers of `a` that the ranker sends to `b`, and those of `b` that it sends to `a`. They need an index.
+    pub lost_triggers: [Vec<String>; 2],
     /// Whether `a` names `b` in its links or text, and whether `b` names `a`.
     pub names_other: [bool; 2],
     /// What they are to each other.
@@ -89,29 +92,42 @@ pub enum Measure {
 }
 
 impl Library {
-    /// The worst pairs of the library, or of one skill: those over the Jaccard limit, then the most alike.
+    /// The worst pairs of the library, or of one skill.
+    ///
+    /// Those over the Jaccard limit come first, then the other copies and rivals, and each group by likeness.
     pub fn overlaps(&self, skill: Option<&str>, limit: usize) -> Result<Vec<Pair>, Failure> {
         let survey = &self.survey;
         let cards = CardVectors::new(survey, self.index())?;
+        let mut lost = LostTriggers::new(survey, self.index());
         let mut candidates = BTreeSet::new();
         if let Some(skill) = skill {
             let own = survey.member(skill)?.number;
+            lost.ask([own])?;
             candidates
                 .extend((0..survey.members.len()).filter(|&other| other != own).map(|other| (own, other)));
         } else {
+            lost.ask(0..survey.members.len())?;
             let sharing = survey.sets.pairs_over(0.0, limit.min(MAX_PAIRS_OF_SKILL));
             candidates.extend(sharing.into_iter().map(|(a, b)| (a as usize, b as usize)));
-            candidates.extend(cards.nearest()?.into_iter().map(|(a, b)| (a.min(b), a.max(b))));
+            let close = cards.nearest()?.into_iter().chain(lost.pairs());
+            candidates.extend(close.map(|(a, b)| (a.min(b), a.max(b))));
             // The trigger sets leave copies out, so without an index nothing else would pair them.
-            for copies in survey.grouped(|member| Some(member.mirror_key)).into_values() {
+            let mirrors = survey.grouped(|member| Some(member.mirror_key)).into_values();
+            for copies in mirrors.chain(survey.duplicate_bodies()) {
                 candidates.extend(copies[1..].iter().map(|&copy| (copies[0], copy)));
             }
         }
-        let mut ranked: Vec<ScoredPair> =
-            candidates.into_iter().map(|(a, b)| ScoredPair::new(survey, &cards, a, b)).collect();
-        ranked.retain(|pair| pair.similarity > 0.0);
-        keep_first(&mut ranked, limit, ScoredPair::worst_first);
-        Ok(ranked.iter().map(|pair| compare(survey, &cards, pair.a, pair.b)).collect())
+        let worst = |candidates: Vec<(usize, usize)>, lost: &LostTriggers| {
+            let mut ranked: Vec<ScoredPair> =
+                candidates.into_iter().map(|(a, b)| ScoredPair::new(survey, &cards, lost, a, b)).collect();
+            ranked.retain(|pair| pair.competes || pair.similarity > 0.0);
+            keep_first(&mut ranked, limit, ScoredPair::worst_first);
+            ranked.into_iter().map(|pair| (pair.a, pair.b)).collect::<Vec<_>>()
+        };
+        let listed = worst(Vec::from_iter(candidates), &lost);
+        // The first round may have passed over some triggers of the skills that are listed.
+        lost.ask(listed.iter().flat_map(|&(a, b)| [a, b]))?;
+        Ok(worst(listed, &lost).into_iter().map(|(a, b)| compare(survey, &cards, &lost, a, b)).collect())
     }
 
     /// Compares any two skills. With an index, it also finds their most alike passages.
@@ -123,11 +139,13 @@ impl Library {
             return Err(Failure::invalid(format!("both names mean {}; name two skills", a.id())));
         }
         let passages = match self.index() {
-            Some(index) => most_alike(&index.store, a.id(), b.id())?,
+            Some(index) => most_alike(survey, &index.store, a, b)?,
             None => None,
         };
         let cards = CardVectors::of(survey, self.index(), [a.number, b.number])?;
-        Ok(Pair { passages, ..compare(survey, &cards, a.number, b.number) })
+        let mut lost = LostTriggers::new(survey, self.index());
+        lost.ask([a.number, b.number])?;
+        Ok(Pair { passages, ..compare(survey, &cards, &lost, a.number, b.number) })
     }
 
     /// Compares every pair of a domain, family or folder, or of skills separated by commas.
@@ -182,28 +200,40 @@ struct ScoredPair {
     b: usize,
     /// The overlap of their triggers if it is over the limit, and otherwise 0.
     excess: f64,
+    /// Whether they are copies or rivals.
+    competes: bool,
     /// The cosine of their cards or, without an index, the overlap of their triggers.
     similarity: f64,
 }
 
 impl ScoredPair {
-    fn new(survey: &Survey, cards: &CardVectors, a: usize, b: usize) -> Self {
+    fn new(survey: &Survey, cards: &CardVectors, lost: &LostTriggers, a: usize, b: usize) -> Self {
         let jaccard = survey.jaccard(a, b);
         let excess = if jaccard.exceeds(survey.policy.jaccard_limit) { jaccard.value() } else { 0.0 };
-        Self { a, b, excess, similarity: cards.cosine(a, b).map_or(jaccard.value(), f64::from) }
+        let competes = compete(survey, cards, lost, a, b);
+        Self { a, b, excess, competes, similarity: cards.cosine(a, b).map_or(jaccard.value(), f64::from) }
     }
 
     fn worst_first(&self, other: &Self) -> std::cmp::Ordering {
-        let by_scores =
-            other.excess.total_cmp(&self.excess).then(other.similarity.total_cmp(&self.similarity));
-        by_scores.then((self.a, self.b).cmp(&(other.a, other.b)))
+        (other.excess.total_cmp(&self.excess))
+            .then(other.competes.cmp(&self.competes))
+            .then(other.similarity.total_cmp(&self.similarity))
+            .then((self.a, self.b).cmp(&(other.a, other.b)))
     }
 }
 
-pub(super) fn compare(survey: &Survey, cards: &CardVectors, a: usize, b: usize) -> Pair {
+/// Whether two skills are copies or rivals. It is far quicker than [`compare`], which reads their bodies.
+pub(super) fn compete(survey: &Survey, cards: &CardVectors, lost: &LostTriggers, a: usize, b: usize) -> bool {
+    survey.jaccard(a, b).shared > 0
+        || lost.between(a, b) > 0
+        || are_copies(&survey.members[a], &survey.members[b])
+        || cards.calibrated_cosine(a, b) >= Some(cards.thresholds.rival_cards)
+}
+
+pub(super) fn compare(survey: &Survey, cards: &CardVectors, lost: &LostTriggers, a: usize, b: usize) -> Pair {
     let jaccard = survey.jaccard(a, b);
     let names_other = [survey.mentions(a, b), survey.mentions(b, a)];
-    let (kind, advice) = diagnose(survey, cards, a, b, names_other == [true; 2]);
+    let (kind, advice) = diagnose(survey, cards, lost, [a, b], names_other);
     let (shared, only_first) = survey.split_terms(a, b);
     let (_, only_second) = survey.split_terms(b, a);
     let owned = |terms: Vec<&str>| terms.into_iter().map(str::to_owned).collect();
@@ -215,6 +245,7 @@ pub(super) fn compare(survey: &Survey, cards: &CardVectors, a: usize, b: usize) 
         shared: jaccard.shared,
         shared_triggers: owned(shared),
         unique_triggers: [owned(only_first), owned(only_second)],
+        lost_triggers: [lost.of(a, b).to_vec(), lost.of(b, a).to_vec()],
         names_other,
         kind,
         advice,
@@ -226,13 +257,15 @@ pub(super) fn compare(survey: &Survey, cards: &CardVectors, a: usize, b: usize) 
 fn diagnose(
     survey: &Survey,
     cards: &CardVectors,
-    a: usize,
-    b: usize,
-    name_each_other: bool,
+    lost: &LostTriggers,
+    [a, b]: [usize; 2],
+    names_other: [bool; 2],
 ) -> (PairKind, &'static str) {
     let first = &survey.members[a];
     let second = &survey.members[b];
-    if first.body_hash == second.body_hash && first.body().trim().len() >= MIN_BODY_BYTES {
+    let cosine = cards.calibrated_cosine(a, b);
+    let are_alike = cosine >= Some(cards.thresholds.rival_cards);
+    if are_copies(first, second) {
         (PairKind::Copies, "merge: keep one, or give each its own instructions")
     } else if are_near_copies(first, second) {
         (PairKind::NearCopies, "merge: keep one, with what differs as a section or a reference file")
@@ -240,13 +273,30 @@ fn diagnose(
         let advice =
             "state a boundary: narrow the shared triggers, and say in each description when to use the other";
         (PairKind::Rivals, advice)
-    } else if cards.calibrated_cosine(a, b).is_none_or(|cosine| cosine < cards.thresholds.rival_cards) {
-        (PairKind::Distinct, "leave them as they are")
-    } else if name_each_other {
+    } else if are_alike && names_other == [true; 2] {
         (PairKind::Rivals, "state a boundary: say in each description when to use the other")
-    } else {
+    } else if are_alike {
         (PairKind::Rivals, "link them both ways, and say in each description when to use the other")
+    } else if survey.jaccard(a, b).shared > 0 {
+        (PairKind::Rivals, "leave each shared trigger to one of them")
+    } else if lost.between(a, b) > 0 {
+        (
+            PairKind::Rivals,
+            "reword or drop each trigger that goes to the other, or ask `skilldb why` for a mend",
+        )
+    } else if cosine >= Some(cards.thresholds.related_cards) && names_other == [false; 2] {
+        let advice = "they are on one subject: say in each description when to use the other, \
+            and test real requests with `skilldb eval`";
+        (PairKind::Distinct, advice)
+    } else if cosine.is_none() {
+        (PairKind::Distinct, "they share no trigger; with an index, their meanings are compared too")
+    } else {
+        (PairKind::Distinct, "leave them as they are")
     }
+}
+
+fn are_copies(a: &Member, b: &Member) -> bool {
+    a.body_hash == b.body_hash && a.body().trim().len() >= MIN_BODY_BYTES
 }
 
 /// Compares the bodies by the Jaccard overlap of their shingles, which are runs of three words.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::Outcome;
@@ -14,7 +14,8 @@ use crate::reader::Reader;
 use crate::{LibraryOptions, Severity};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  skilldb diff yesterday.db skills.db --format markdown")]
+#[command(after_help = "Examples:\n  skilldb diff yesterday.db skills.db --format markdown\n  \
+    skilldb diff main.db skills.db --queries tests --fail-on regression")]
 pub struct DiffCommand {
     /// The earlier index
     old: PathBuf,
@@ -58,6 +59,13 @@ enum DiffGate {
 
 impl DiffCommand {
     pub fn run(self, out: &mut Output) -> Result<Outcome> {
+        if let Some(path) = [&self.old, &self.new].into_iter().find(|path| !path.exists() || path.is_dir()) {
+            bail!(
+                "{}: there is no index here; diff compares two index files, not branches or folders, so build \
+                 each with `skilldb index FOLDER --db FILE`",
+                path.display()
+            );
+        }
         let policy = Config::load(self.config.as_deref())?.policy;
         let options = LibraryOptions { policy, ..LibraryOptions::default() };
         let old = open_library(options.clone(), Some(Reader::open(&self.old)?))?;

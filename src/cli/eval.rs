@@ -133,7 +133,7 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
         ("needless fire", &result.needless_fires),
         ("wrong offer", wrong_offers),
     ] {
-        for Miss { query, relevant, rank, winner, .. } in misses {
+        for Miss { query, relevant, rank, winner, mended_by_example } in misses {
             out.line(&[(BOLD, &label), (PLAIN, &format_args!(": {}", excerpt(query, 160)))])?;
             out.line(&[(DIM, &"  went to  "), (PLAIN, &winner.as_deref().unwrap_or("nothing"))])?;
             if !relevant.is_empty() {
@@ -142,6 +142,9 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
                     (DIM, &"  wanted   "),
                     (PLAIN, &format_args!("{} ({rank})", relevant.join(" or "))),
                 ])?;
+            }
+            if *mended_by_example {
+                out.line(&[(DIM, &"  mended   "), (PLAIN, &"by an example; add a rewording to test it")])?;
             }
             out.say("")?;
         }
@@ -162,10 +165,21 @@ fn print(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
         }
     }
     if result.held_out > 0 {
+        let mended = result.misses.iter().filter(|miss| miss.mended_by_example).count();
+        let held_out = counted(result.held_out, "request");
         out.field(
-            "held out",
-            format_args!("{} indexed as examples, each ranked without itself", result.held_out),
+            "examples",
+            format_args!("the index has {held_out} as examples, and eval scores each without its example"),
         )?;
+        if mended > 0 {
+            let misses = result.misses.len();
+            out.field(
+                "",
+                format_args!(
+                    "{mended} of the {misses} listed as missed go to the right skill in a real search"
+                ),
+            )?;
+        }
     }
     if result.needing_nothing > 0 {
         let fired = result.needless_fires.len();
@@ -197,7 +211,12 @@ fn print_skills(result: &Evaluation, out: &mut Output) -> std::io::Result<()> {
     if result.confusions.is_empty() {
         return Ok(());
     }
-    out.line(&[(DIM, &"`skilldb why ID TEXT` says why a request goes elsewhere, and what would mend it.")])?;
+    if result.misses.iter().any(|miss| !miss.mended_by_example) {
+        out.line(&[(
+            DIM,
+            &"`skilldb why ID TEXT` says why a request goes elsewhere, and what would mend it.",
+        )])?;
+    }
     out.say("")
 }
 

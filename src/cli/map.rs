@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::library::{LibraryFlags, warn_if_stale};
+use super::edits::{note_added_findings, note_reindex};
+use super::library::LibraryFlags;
 use super::output::{Output, counted, note, save, to_json};
 use super::{Database, Outcome};
 use crate::Library;
@@ -56,7 +57,7 @@ impl MapCommand {
         let format = if out.json { MapFormat::Json } else { self.format() };
         let options = MapOptions { cluster: self.cluster, goal: self.goal, capabilities: self.capability };
         if self.apply_links {
-            apply_links(&mut library, &options)?;
+            apply_links(&mut library, &options, database)?;
         }
         let map = library.map(&options)?;
         let text = match format {
@@ -80,13 +81,16 @@ impl MapCommand {
     }
 }
 
-fn apply_links(library: &mut Library, options: &MapOptions) -> Result<()> {
+fn apply_links(library: &mut Library, options: &MapOptions, database: &Database) -> Result<()> {
     let Repairs { changes, declined } = library.link_changes(&library.map(options)?.proposals)?;
     for problem in declined {
         note(format_args!("not linked: {} ({})", problem.reason, problem.path));
     }
+    note_added_findings(library, &changes)?;
     changes.iter().try_for_each(|change| change.apply())?;
     note(format_args!("Added links to {}.", counted(changes.len(), "file")));
-    library.reload()?;
-    warn_if_stale(library)
+    if !changes.is_empty() {
+        note_reindex(database);
+    }
+    Ok(library.reload()?)
 }

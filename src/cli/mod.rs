@@ -4,6 +4,7 @@ mod advice;
 mod audit;
 mod budget;
 mod diff;
+mod edits;
 mod embed;
 mod eval;
 mod export;

@@ -12,6 +12,9 @@ use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, excerpt};
 use super::{Database, Outcome};
 use crate::analysis::{Measure, Pair, PairKind};
 
+const JACCARD: &str = "the share of their triggers that both have";
+const COSINE: &str = "how alike their descriptions are in meaning, up to 1";
+
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  skilldb overlap git-rebase git-recovery\n  skilldb overlap --matrix databases --measure cosine"
@@ -83,30 +86,36 @@ fn cosine(cosine: Option<f32>) -> String {
 }
 
 fn print_list(pairs: &[Pair], of_one_skill: bool, out: &mut Output) -> io::Result<()> {
-    out.line(&[(DIM, &"jaccard  cosine  shared  kind         skills")])?;
+    out.line(&[(DIM, &"jaccard  cosine  shared  lost  kind         skills")])?;
     for pair in pairs {
         let skills = if of_one_skill { pair.b.clone() } else { format!("{}  {}", pair.a, pair.b) };
         out.line(&[
             (
                 PLAIN,
                 &format_args!(
-                    "{:7.4} {:>7} {:7}  {:13}",
+                    "{:7.4} {:>7} {:7} {:>5}  {:13}",
                     pair.jaccard,
                     cosine(pair.cosine),
                     pair.shared,
+                    pair.cosine.map_or("-".to_owned(), |_| pair.lost_triggers.concat().len().to_string()),
                     kind(pair)
                 ),
             ),
             (BOLD, &skills),
         ])?;
     }
+    out.line(&[(DIM, &format_args!("jaccard is {JACCARD}; cosine is {COSINE}."))])?;
+    out.line(&[(
+        DIM,
+        &"shared counts the triggers that both have, and lost those of one that go to the other.",
+    )])?;
     out.line(&[(DIM, &"`skilldb overlap A B` shows a pair's evidence and advice.")])
 }
 
 fn print_pair(pair: &Pair, out: &mut Output) -> io::Result<()> {
     out.line(&[(BOLD, &format_args!("{} and {} are {}", pair.a, pair.b, kind(pair)))])?;
-    out.field("jaccard", format_args!("{:.4}", pair.jaccard))?;
-    out.field("cosine", cosine(pair.cosine))?;
+    out.field("jaccard", format_args!("{:.4}, {JACCARD}", pair.jaccard))?;
+    out.field("cosine", pair.cosine.map(|cosine| format!("{cosine:.4}, {COSINE}")).unwrap_or_default())?;
     out.field("shared", pair.shared_triggers.join(", "))?;
     out.field("advice", pair.advice)?;
     for (side, id) in [&pair.a, &pair.b].into_iter().enumerate() {
@@ -115,7 +124,11 @@ fn print_pair(pair: &Pair, out: &mut Output) -> io::Result<()> {
             (BOLD, id),
             (PLAIN, &if pair.names_other[side] { " names the other" } else { " does not name the other" }),
         ])?;
-        out.field("only it has", pair.unique_triggers[side].join(", "))?;
+        out.field("own triggers", pair.unique_triggers[side].join(", "))?;
+        let lost = pair.lost_triggers[side].join(", ");
+        if !lost.is_empty() {
+            out.field("loses", format_args!("{lost} (to {})", [&pair.b, &pair.a][side]))?;
+        }
         if let Some(passage) = pair.passages.as_ref().map(|passages| &passages[side]) {
             out.line(&[
                 (DIM, &"most alike   "),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 
+use super::edits::note_reindex;
 use super::library::LibraryFlags;
 use super::output::{Output, counted, note};
 use super::{Database, Outcome};
@@ -42,6 +43,9 @@ impl RelinkCommand {
         declined.iter().for_each(|problem| note(format_args!("not changed: {problem}")));
         let done = if self.diff { "Would change" } else { "Changed" };
         note(format_args!("{done} {}.", counted(changes.len(), "file")));
+        if !self.diff && !changes.is_empty() {
+            note_reindex(database);
+        }
         Ok(if declined.is_empty() { Outcome::Done } else { Outcome::Findings })
     }
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 
+use super::edits::note_reindex;
 use super::help;
 use super::library::LibraryFlags;
-use super::output::{BOLD, DIM, Output, PLAIN, note};
+use super::output::{BOLD, DIM, Output, PLAIN, counted, note};
 use super::{Database, Outcome};
 use crate::Library;
 use crate::agent::usage::UsageLog;
@@ -70,6 +71,7 @@ impl SuggestCommand {
                 Some(change) => {
                     change.apply()?;
                     note(format_args!("Wrote the triggers to {}.", change.path.display()));
+                    note_reindex(database);
                 }
                 None => note("The skill has these triggers already."),
             }
@@ -110,6 +112,10 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
             format!("   [{}] {:width$}  {:.2} pass  ", trigger.tier.as_str(), trigger.text, trigger.score);
         out.line(&[(PLAIN, &row), (DIM, &remarks.join("; "))])?;
     }
+    out.line(&[(
+        DIM,
+        &"   (T marks a technical term, and C a conversational phrase. A score of 0.50 passes.)",
+    )])?;
     if !draft.overflow.is_empty() {
         out.say(format_args!("   Spare: {}", draft.overflow.join(", ")))?;
     }
@@ -128,13 +134,9 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
     print_overlaps(draft, out)?;
 
     heading("3. Calibration", out)?;
-    let approved = if draft.approved { "approved" } else { "not approved" };
-    out.say(format_args!(
-        "   {} pass and {} were rejected; pass rate {:.3}; {approved}",
-        draft.triggers.len(),
-        draft.rejected.len(),
-        draft.pass_rate
-    ))?;
+    let kept = counted(draft.triggers.len(), "trigger");
+    let rejected = counted(draft.rejected.len(), "other candidate");
+    out.say(format_args!("   Kept {kept} with a passing score, and rejected {rejected}."))?;
     draft.rejected.iter().try_for_each(|rejected| {
         out.say(format_args!("   rejected `{}`: {}", rejected.text, rejected.reason))
     })?;
@@ -142,8 +144,15 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
     heading("4. To paste under `metadata`", out)?;
     out.say(format_args!("  {}", draft.frontmatter))?;
 
-    if !draft.removed.is_empty() {
-        out.say(format_args!("   This removes: {}", draft.removed.join(", ")))?;
+    let (quoted, gone): (Vec<&str>, Vec<&str>) = draft
+        .removed
+        .iter()
+        .map(String::as_str)
+        .partition(|&text| draft.still_quoted.iter().any(|quoted| quoted == text));
+    for (label, triggers) in [("This removes", gone), ("Left out, but still in the description", quoted)] {
+        if !triggers.is_empty() {
+            out.say(format_args!("   {label}: {}", triggers.join(", ")))?;
+        }
     }
 
     heading("5. Related skills", out)?;
@@ -164,7 +173,7 @@ fn print(draft: &Draft, out: &mut Output) -> io::Result<()> {
         out.say("   --term, --action and --concern supply more.")?;
     }
     draft.notes.iter().try_for_each(|note| out.say(format_args!("   {note}")))?;
-    out.line(&[(DIM, &"   Ask of each trigger: would anyone say this, and does it take an expert to?")])
+    out.line(&[(DIM, &"   Read each trigger before you keep it. Would someone really type it? Could a newcomer think of those marked C?")])
 }
 
 fn heading(title: &str, out: &mut Output) -> io::Result<()> {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`MirrorKey`] | They are copies of one skill, as when it is installed for several agents. `copies` adds the variants |
 //! | [`TemplateKey`] | Their bodies were stamped from one template, whatever the skills are called |
+//! | [`clone_key`] | One's body was pasted from the other's, and at most given a new title |
 //! | [`ContentKey`] | Nothing in their files differs |
 
 use std::sync::LazyLock;
@@ -50,6 +51,16 @@ pub fn template_key(skill: &Skill, document: &Document) -> TemplateKey {
     }
     pieces.push(&body.as_bytes()[done..]);
     hash_of(&pieces)
+}
+
+/// Equal for bodies that differ only in whitespace and in their title. A body with no other text has none.
+///
+/// A pasted body still has its original's name in it, which [`template_key`] masks only in the original.
+pub fn clone_key(document: &Document) -> Option<TemplateKey> {
+    let body = document.body().trim_start();
+    let untitled = if body.starts_with("# ") { body.split_once('\n')?.1 } else { body };
+    let words: Vec<&[u8]> = untitled.split_whitespace().map(str::as_bytes).collect();
+    (!words.is_empty()).then(|| hash_of(&[&words.join(&b' ')]))
 }
 
 /// Makes `Green Tea` match `green-tea`. Only ASCII is folded, so that every byte keeps its place.

@@ -112,3 +112,22 @@ fn reports_each_skill_the_confused_pairs_needless_fires_and_what_it_passed_over(
     );
     assert_eq!(sandbox.run(&["eval", "evals", "--max-needless-fires", "0.1"]).code, 1);
 }
+
+#[test]
+fn a_miss_that_an_example_mends_is_marked_and_still_counts() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("tea", "Brew tea.", "metadata:\n  examples: pull an espresso", "");
+    sandbox.skill("coffee", "Make coffee, espresso and lattes.", "", "").index();
+    let label = |query| format!("{}\n", json!({"query": query, "relevant": ["tea"]}));
+    sandbox.write("both.jsonl", label("pull an espresso") + &label("make coffee"));
+    let result = sandbox.json(&["eval", "both.jsonl"]);
+    assert_eq!([0, 1].map(|at| &result["misses"][at]["mended_by_example"]), [true, false]);
+    assert_eq!(result["hit_at_1"], 0.0);
+    let out = sandbox.write("one.jsonl", label("pull an espresso")).run(&["eval", "one.jsonl"]).out;
+    assert!(out.contains("add a rewording") && !out.contains("skilldb why"), "{out}");
+
+    // The line that the error offers is one that `eval` reads.
+    let error = sandbox.run(&["eval", "lib"]).err;
+    sandbox.write("sample.jsonl", &error[error.find('{').unwrap()..]);
+    assert_eq!(sandbox.json(&["eval", "sample.jsonl"])["queries"], 1);
+}

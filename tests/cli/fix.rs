@@ -1,6 +1,6 @@
 //! `audit --fix` changes what it says, and nothing else.
 
-use crate::sandbox::{Dice, Sandbox};
+use crate::sandbox::{Dice, Sandbox, strings};
 
 fn fix(sandbox: &Sandbox) {
     assert!(sandbox.run(&["audit", "--root", "lib", "--fix"]).code < 2);
@@ -228,4 +228,41 @@ fn a_null_list_takes_a_back_link() {
     sandbox.skill("a", "A source.", "metadata:\n  related-skills: b", "");
     fix(sandbox.skill("b", "A target.", "metadata:\n  triggers: x\n  related-skills: null", ""));
     assert!(sandbox.read("lib/b/SKILL.md").ends_with(b"  related-skills: a\n---\n\n"));
+}
+
+#[test]
+fn text_after_a_closing_quote_is_never_hidden_in_more_quotes() {
+    let sandbox = Sandbox::with_tiny_model();
+    let stray = r#""Brew leaves, even if they just say "make tea" or "put the kettle on".". Not for mate."#;
+    sandbox.skill("tea", stray, "", "").skill("mate", "Fill a gourd.", "version: \"1.0\". Not for tea.", "");
+    sandbox.skill("rye", "\"Bake rye bread.", "", "").skill(
+        "sencha",
+        "\"Green\" teas need cool water.",
+        "",
+        "",
+    );
+    let preview = sandbox.report(&["audit", "--root", "lib", "--diff"]);
+    assert_eq!(strings(&preview["changes"], "path"), ["lib/sencha/SKILL.md"]);
+    let findings = sandbox.report(&["audit", "--root", "lib", "--fix"])["findings"].take();
+    let left = strings(&findings, "fix").into_iter().filter(|fix| fix.contains("enclose the whole value"));
+    assert_eq!(left.count(), 3);
+    sandbox.index();
+    assert_eq!(
+        sandbox.json(&["show", "tea"])["triggers"],
+        serde_json::json!(["make tea", "put the kettle on"])
+    );
+}
+
+#[test]
+fn a_repair_names_the_warnings_that_it_adds_and_the_index_that_it_outdates() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("tea", "Brew loose leaves.", "metadata:\n  triggers: [oolong, sencha]", "").index();
+    let audit = |flags: &[&str]| sandbox.run(&[&["audit", "--root", "lib"], flags].concat());
+    assert!(audit(&[]).out.contains("0 warnings") && audit(&[]).out.contains("--fix repairs 1 finding;"));
+    let (preview, fixed) = (audit(&["--diff"]), audit(&["--fix"]));
+    for said in ["2 new findings", "[trigger-too-few]", "[tier-missing]"] {
+        assert!(preview.err.contains(said) && fixed.err.contains(said), "{said} in {}", preview.err);
+    }
+    assert!(fixed.out.contains("2 warnings") && fixed.err.contains("skills.db still holds the old text"));
+    assert_eq!(audit(&["--fix"]).err, "Repaired 0 files.\n");
 }

@@ -1,5 +1,7 @@
 //! What a pull request's check relies on: `--fail-on`, baselines, links in prose, and `relink`.
 
+use serde_json::json;
+
 use crate::sandbox::{Sandbox, strings};
 
 const RELATED: &str = "Steep it for three minutes.\n## Related skills\n- **mate**: for gourds";
@@ -118,4 +120,138 @@ fn relink_changes_the_one_name_and_nothing_else() {
     assert!(text(&sandbox, "tea").ends_with("## Related skills\n- `mate`\n"));
     sandbox.run(&["relink", "nowhere", "--remove", "--root", "lib"]).fails_with(&["nowhere"]);
     sandbox.run(&["relink", "mate", "nowhere", "--root", "lib"]).fails_with(&["nowhere"]);
+}
+
+/// The names that `related-dangling` reports for the sources.
+fn dangling(sandbox: &Sandbox) -> Vec<String> {
+    strings(&sandbox.report(&["audit", "--root", "lib", "--rule", "related-dangling"])["findings"], "term")
+}
+
+#[test]
+fn a_name_under_see_also_dangles_if_it_is_listed_as_skills_are() {
+    for (list, expected) in [
+        ("- `mate` — gourds\n- `chai` — spices", &["chai"][..]),
+        ("1. **mate**: gourds\n2. **green-tea**: leaves", &["green-tea"]),
+        ("- [`mate`](../mate/SKILL.md)\n- [`green-tea`](../green-tea/SKILL.md)", &["green-tea"]),
+        ("- [mate](../mate/SKILL.md)\n- [quota](../quota.md)", &[]),
+        ("- `jq` — filters\n- `git-lfs` — large files\n- `mate` — gourds", &[]),
+        ("- `mate` — gourds\n- `/shop:order` — a command\n- `tea-shop` MCP server\n- Ask `tea-bot`", &[]),
+    ] {
+        let sandbox = Sandbox::with_tiny_model();
+        sandbox.skill("mate", "Fill a gourd.", "", "").skill(
+            "tea",
+            "Brew.",
+            "",
+            &format!("## See also\n{list}"),
+        );
+        assert_eq!(dangling(&sandbox), expected, "{list}");
+    }
+
+    // An entry that stands alone is judged by the library's other lists.
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("tea", "Brew.", "", "## See also\n- `green-tea` — leaves");
+    assert_eq!(dangling(&sandbox), [""; 0]);
+    for name in ["assam", "chai", "mate", "puer"] {
+        sandbox.skill(name, "Brew.", "", "");
+    }
+    sandbox.skill("menu", "Choose.", "", "## See also\n- `assam`\n- `chai`\n- `mate`\n- `puer`");
+    assert_eq!(dangling(&sandbox), ["green-tea"]);
+}
+
+#[test]
+fn diff_reports_each_link_that_lost_its_target_once_and_with_its_line() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("green-tea", "Cool the water.", "", "").skill(
+        "tea",
+        "Brew. For sencha, use green-tea.",
+        "",
+        "",
+    );
+    sandbox.skill("menu", "Choose.", "related: green-tea\ndepends_on: green-tea", "");
+    sandbox.json(&["index", "lib", "--db", "old.db"]);
+    std::fs::remove_dir_all(sandbox.path("lib/green-tea")).unwrap();
+    sandbox.index();
+    let run = sandbox.run(&["diff", "old.db", "skills.db"]);
+    let expected = "Removed (1)\n  green-tea\nNew findings (3)
+  error related-dangling: menu/SKILL.md:4: 'green-tea' matches no skill
+  error related-dangling: menu/SKILL.md:5: 'green-tea' matches no skill
+  warning related-dangling: tea/SKILL.md:3: 'green-tea' matches no skill\n";
+    assert_eq!(run.out, expected);
+    sandbox.run(&["diff", "main", "lib"]).fails_with(&["main", "not branches or folders"]);
+}
+
+#[test]
+fn a_clone_is_found_though_its_body_has_the_originals_name() {
+    let sandbox = Sandbox::with_tiny_model();
+    let steps = "Fill the gourd with mate, and pour.";
+    sandbox.skill("mate", "Fill a gourd.", "", &format!("# Mate\n{steps}"));
+    sandbox.skill("pasted", "Serve yerba.", "", &format!("# Mate\n{steps}"));
+    sandbox.skill("retitled", "Pour yerba.", "", &format!("# Pouring\n\n{steps}"));
+    sandbox.skill("tea", "Brew tea.", "", "# Leaves").skill("rye", "Bake rye.", "", "# Loaves");
+    let findings = sandbox.report(&["audit", "--root", "lib", "--rule", "body-duplicate"])["findings"].take();
+    assert_eq!(
+        (findings.as_array().unwrap().len(), &findings[0]["skills"]),
+        (1, &json!(["mate", "pasted", "retitled"]))
+    );
+    assert_eq!(strings(&sandbox.json(&["overlap", "--root", "lib"])["pairs"], "kind"), ["copies"; 2]);
+}
+
+#[test]
+fn a_skill_that_takes_the_phrases_of_others_fails_the_gate() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("tea", "Say 'brew tea' or 'oolong'.", "", "").skill(
+        "coffee",
+        "Say 'grind beans' or 'espresso'.",
+        "",
+        "",
+    );
+    let severities = |description: &str, body| {
+        sandbox.skill("helper", &format!("Say 'lay the table', 'wash up', {description}."), "", body);
+        strings(
+            &sandbox.report(&["audit", "--root", "lib", "--rule", "trigger-shared"])["findings"],
+            "severity",
+        )
+    };
+    assert_eq!(severities("'brew tea' or 'grind beans'", ""), ["warning"; 2]);
+    assert_eq!(severities("'brew tea' or 'espresso'", ""), ["info"]);
+    assert_eq!(severities("'brew tea' or 'grind beans'", "## See also\n- `tea`"), ["info"]);
+}
+
+#[test]
+fn a_baseline_from_other_sources_is_called_out() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("tea", "Brew tea.", "triggers: espresso", "Steep oolong.");
+    sandbox.skill("coffee", "Pull an espresso.", "", "An espresso takes 25 seconds.").index();
+    sandbox.json(&["audit", "--root", "lib", "--write-baseline", "accepted.json"]);
+    let warning =
+        |flags: &[&str]| sandbox.run(&[&["audit", "--baseline", "accepted.json"], flags].concat()).err;
+    assert_eq!(warning(&["--root", "lib"]), "");
+    assert!(warning(&["--root", "."]).contains("another root"));
+    assert!(warning(&["--root", "lib", "--db", "skills.db"]).contains("need an index"));
+}
+
+#[test]
+fn a_skill_may_be_named_by_its_path() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox
+        .skill("hot/tea", "Brew.", "", "")
+        .skill("hot/mate", "Fill.", "", "")
+        .skill("juice", "Press.", "", "");
+    sandbox.index();
+    let count = |args: &[&str]| sandbox.report(&[&["audit"], args].concat())["summary"]["skills"].take();
+    for path in ["lib/hot/tea", "./lib/hot/tea/", "lib/hot/tea/SKILL.md"] {
+        assert_eq!([count(&[path, "--root", "lib"]), count(&[path])], [1, 1], "{path}");
+    }
+    assert_eq!(count(&["lib/hot", "--root", "lib"]), 2);
+    assert_eq!(sandbox.report(&["suggest", "lib/juice", "--root", "lib"])["skill"], "juice");
+}
+
+#[test]
+fn the_audit_counts_skills_as_the_index_does() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("tea", "Brew tea.", "", "").skill("mate", "Fill a gourd.", "", "").index();
+    sandbox.write("lib/tea/SKILL.md", "---\nname: [tea\n").json(&["index", "lib", "--on-broken", "keep"]);
+    let totals = |args: &[&str]| sandbox.run(&[&["audit"], args].concat()).out;
+    assert!(totals(&[]).contains("\n2 skills: 1 error"), "{}", totals(&[]));
+    assert!(totals(&["--root", "lib"]).contains("\n1 skill, and 1 that cannot be read: 1 error"));
 }

@@ -78,3 +78,30 @@ fn a_budget_shows_what_cutting_confuses() {
     );
     assert_eq!(strings(&cut["spenders"], "id"), ["a", "b", "c"]);
 }
+
+#[test]
+fn skills_that_share_or_lose_a_trigger_are_rivals_however_unlike_they_are() {
+    let sandbox = Sandbox::new();
+    let skill = |id, description, triggers: &str, body: &str| {
+        let body = format!("# Steps\n{body}\n# Voice\nWrite in a plain and friendly voice.");
+        sandbox.skill(id, description, &format!("triggers: {triggers}"), &body);
+    };
+    skill("tea", "Brew tea.", "oolong, sencha, espresso", "Steep oolong.");
+    skill("coffee", "Pull an espresso.", "grinder, crema", "An espresso takes 25 seconds.");
+    skill("taxes", "File a tax return.", "receipts, deductions, send it", "Keep receipts.");
+    skill("parcels", "Post a parcel.", "stamps, couriers, send it", "Weigh the box.");
+    skill("rye", "Bake rye bread.", "sourdough", "Knead.");
+    sandbox.index();
+    let pairs = sandbox.json(&["overlap"])["pairs"].take();
+    assert_eq!(strings(&pairs, "kind")[..3], ["rivals", "rivals", "distinct"]);
+    let rivals = sandbox.json(&["map"])["rivals"].take();
+    for listed in [&pairs, &rivals] {
+        let mut ids =
+            [0, 1].map(|at| [strings(listed, "a"), strings(listed, "b")].map(|ids| ids[at].clone())).concat();
+        ids.sort();
+        assert_eq!(ids, ["coffee", "parcels", "taxes", "tea"]);
+    }
+    let pair = sandbox.json(&["overlap", "tea", "coffee"])["pairs"][0].take();
+    assert_eq!(pair["lost_triggers"], json!([["espresso"], []]));
+    assert_eq!(strings(&pair["passages"], "heading"), ["Steps", "Steps"]);
+}

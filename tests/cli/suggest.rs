@@ -243,3 +243,37 @@ fn three_triggers_are_ready_only_outside_the_house_style() {
     let again = sandbox.report(&["suggest", "bug-reports", "--root", "lib"]);
     assert_eq!(again["missing"], json!(["triggers: it has 3 of 5"]));
 }
+
+#[test]
+fn a_ready_draft_has_both_tiers_and_names_the_warnings_that_writing_it_adds() {
+    let sandbox = Sandbox::with_tiny_model();
+    let description =
+        "Use when asked to 'find leaks', 'drip hunt', 'trace damp', 'test this pipe/tap/tank' or 'done'.";
+    sandbox.skill("plumb", description, "", "## Related skills\n- `tiling`").skill(
+        "tiling",
+        "Lay tiles.",
+        "",
+        "",
+    );
+    let suggest = ["suggest", "plumb", "--root", "lib"];
+    let bare = sandbox.report(&suggest);
+    assert!(bare["ready"] == false && bare["missing"].to_string().contains("how do I"), "{bare}");
+    let run = sandbox.run(&suggest);
+    assert!(
+        run.out.contains("Left out, but still in the description: test this pipe/tap/tank, done"),
+        "{}",
+        run.out
+    );
+
+    let supplied = ["--action", "find where a leak is hiding", "--concern", "leaks", "--write"];
+    let draft = sandbox.json(&[&suggest[..], &supplied].concat());
+    assert!(strings(&draft["rejected"], "text").contains(&"how do I find where a leak is hiding".to_owned()));
+    let audit = sandbox.json(&["audit", "--root", "lib", "--severity", "warning"]);
+    let rules = strings(&audit["findings"], "rule");
+    assert_eq!(rules, ["related-not-reciprocal", "related-too-few"]);
+    let notes = draft["notes"].to_string();
+    assert!(
+        notes.matches("warning[").count() == 2 && rules.iter().all(|rule| notes.contains(rule)),
+        "{notes}"
+    );
+}

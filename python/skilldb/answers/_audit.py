@@ -28,6 +28,7 @@ class AuditSummary(Record):
     """An audit's totals."""
 
     skills: int
+    unreadable: int
     errors: int
     warnings: int
     infos: int

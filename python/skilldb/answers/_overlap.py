@@ -9,7 +9,10 @@ from skilldb.answers._record import Record
 
 @dataclass(frozen=True)
 class Pair(Record):
-    """Two skills. Each tuple has a value for `a` and one for `b`. `cosine` and `passages` need an index."""
+    """Two skills. Each tuple has a value for `a` and one for `b`.
+
+    `lost_triggers` are those that go to the other skill. They, `cosine` and `passages` need an index.
+    """
 
     a: str
     b: str
@@ -18,6 +21,7 @@ class Pair(Record):
     shared: int
     shared_triggers: list[str]
     unique_triggers: tuple[list[str], list[str]]
+    lost_triggers: tuple[list[str], list[str]]
     names_other: tuple[bool, bool]
     kind: Literal["copies", "near-copies", "rivals", "distinct"]
     advice: str

@@ -69,6 +69,7 @@ class Draft(Record):
     rejected: list[RejectedTrigger]
     overflow: list[str]
     removed: list[str]
+    still_quoted: list[str]
     approved: bool
     ready: bool
     missing: list[str]

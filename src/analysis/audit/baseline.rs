@@ -1,11 +1,12 @@
 //! Findings that have been accepted, so that an audit fails only on what is new.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Severity};
+use super::{Audit, Finding, Rule, Severity};
+use crate::analysis::Library;
 use crate::error::{Failure, Remedy, Result};
 use crate::files::read_text;
 use crate::text::collapse;
@@ -54,6 +55,30 @@ impl Baseline {
         let lines: Vec<String> =
             self.findings.iter().map(|accepted| format!("\n{}", serde_json::json!(accepted))).collect();
         format!("{{\"findings\": [{}\n]}}\n", lines.join(","))
+    }
+
+    /// Says how it seems to have been written with other sources than this audit's, if it does.
+    pub fn mismatch(&self, library: &Library, audit: &Audit) -> Option<String> {
+        let ids: HashSet<&str> = library.survey.names().map(|(id, _)| id).collect();
+        let named: BTreeSet<&String> = self.findings.iter().flat_map(|accepted| &accepted.skills).collect();
+        let unknown: Vec<_> = named.iter().filter(|id| !ids.contains(id.as_str())).collect();
+        if 2 * unknown.len() > named.len() {
+            return Some(format!(
+                "{} of the {} skills that it names are not in this library, such as {}; \
+                 was it written with another root?",
+                unknown.len(),
+                named.len(),
+                unknown[0]
+            ));
+        }
+        let needs_index = |id: &str| Rule::named(id).is_ok_and(Rule::needs_index);
+        let ranked = audit.findings.iter().find(|finding| needs_index(finding.rule))?;
+        (!self.findings.iter().any(|accepted| needs_index(&accepted.rule))).then(|| {
+            format!(
+                "it has no finding of the rules that need an index, such as {}; was it written without one?",
+                ranked.rule
+            )
+        })
     }
 
     /// Removes the accepted findings. One that has only lost skills since is still accepted.

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod finding;
+mod foresight;
 mod report;
 mod rule;
 mod rules;
@@ -18,10 +19,10 @@ use self::finding::{RawFinding, Target};
 pub use self::report::{Audit, AuditSummary, RootCause};
 pub use self::rule::Rule;
 use self::rule::{RuleCheck, Scope};
-use self::rules::{RULES, trigger_misroutes};
+use self::rules::{RULES, related_dangling, trigger_misroutes};
 use crate::analysis::policy::Suppression;
 use crate::analysis::repair::can_mend;
-use crate::analysis::survey::Survey;
+use crate::analysis::survey::{BrokenLink, Survey};
 use crate::analysis::{Library, View};
 use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
@@ -103,7 +104,7 @@ pub fn run_rules(
             RuleCheck::Ranked(_) => Vec::new(),
         })
         .collect();
-    let mut reporter = Reporter { survey, lines: HashMap::new(), mendable: HashMap::new() };
+    let mut reporter = Reporter::new(survey);
     let mut findings = Vec::new();
     for (rule, mut raised) in rules.into_iter().zip(unranked) {
         if let (RuleCheck::Ranked(check), Some(index)) = (&rule.check, index) {
@@ -111,11 +112,21 @@ pub fn run_rules(
         }
         findings.extend(raised.into_iter().filter_map(|raw| reporter.report(rule, raw)));
     }
-    findings.retain(|finding| {
-        finding.skills.iter().any(|skill| survey.is_selected(skill))
-            && !survey.policy.suppress.iter().any(|suppression| covers(suppression, finding))
-    });
+    findings.retain(|finding| is_reported(survey, finding));
     Ok(findings)
+}
+
+/// The findings for links that are known to dangle, though the library alone does not show that they name skills.
+pub fn dangling_findings(survey: &Survey, links: &[BrokenLink]) -> Vec<Finding> {
+    let mut reporter = Reporter::new(survey);
+    let raised = related_dangling::on_links(survey, links.iter().collect()).into_iter();
+    let findings = raised.filter_map(|raw| reporter.report(&related_dangling::RULE, raw));
+    findings.filter(|finding| is_reported(survey, finding)).collect()
+}
+
+fn is_reported(survey: &Survey, finding: &Finding) -> bool {
+    finding.skills.iter().any(|skill| survey.is_selected(skill))
+        && !survey.policy.suppress.iter().any(|suppression| covers(suppression, finding))
 }
 
 /// Completes raw findings. One file can have thousands, so each fact about a file is worked out once.
@@ -125,7 +136,11 @@ struct Reporter<'a> {
     mendable: HashMap<usize, bool>,
 }
 
-impl Reporter<'_> {
+impl<'a> Reporter<'a> {
+    fn new(survey: &'a Survey) -> Self {
+        Self { survey, lines: HashMap::new(), mendable: HashMap::new() }
+    }
+
     /// Returns nothing if the rule's scope spares the skill.
     fn report(&mut self, rule: &Rule, raw: RawFinding) -> Option<Finding> {
         let survey = self.survey;

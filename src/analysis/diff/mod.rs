@@ -15,13 +15,13 @@ use self::files::SkillFiles;
 pub use self::files::{FileChange, KeyChange};
 pub use self::powers::{PowerKind, WiderPower};
 use crate::analysis::Library;
-use crate::analysis::audit::{Baseline, Finding, Severity, run_rules};
+use crate::analysis::audit::{Baseline, Finding, Severity, dangling_findings, run_rules};
 use crate::analysis::eval::{LabelledRequest, read_requests};
-use crate::analysis::survey::{Member, Survey};
+use crate::analysis::survey::{BrokenLink, Member, Survey};
 use crate::error::{Failure, Result};
 use crate::reader::Reader;
 use crate::search::Query;
-use crate::skill::{Source, SourceKind};
+use crate::skill::{Reference, Source, SourceKind};
 
 /// What to compare, beside the skills themselves.
 #[derive(Clone, Debug, Default)]
@@ -265,7 +265,10 @@ impl Comparison<'_> {
     }
 
     fn skill_change(&self, was: &Member, now: &Member) -> Option<SkillChange> {
-        let old_links: Vec<&str> = linked_ids(self.before, was).map(|id| self.new_id(id)).collect();
+        // A link that has only lost its target is still written there, and is reported as a finding.
+        let orphaned: HashSet<usize> = self.orphaned_links(was, now).map(|(target, _)| target).collect();
+        let kept = self.before.links.outgoing[was.number].iter().filter(|(to, _)| !orphaned.contains(to));
+        let old_links: Vec<&str> = kept.map(|&(to, _)| self.new_id(self.before.members[to].id())).collect();
         let new_links: Vec<&str> = linked_ids(self.after, now).collect();
         let change = SkillChange {
             id: now.id().to_owned(),
@@ -279,9 +282,37 @@ impl Comparison<'_> {
         lists.iter().any(|list| !list.is_empty()).then_some(change)
     }
 
+    /// The names that a skill still gives and that no skill has any more, each with the skill that had it.
+    fn orphaned_links<'a>(
+        &'a self,
+        was: &'a Member,
+        now: &'a Member,
+    ) -> impl Iterator<Item = (usize, &'a Reference)> {
+        let links = self.before.links.outgoing[was.number].iter();
+        let lost = links.filter(|(_, old)| self.after.resolver.candidates(now.id(), &old.text).is_empty());
+        lost.filter_map(|(target, old)| {
+            Some((*target, now.skill.references.iter().find(|reference| reference.text == old.text)?))
+        })
+    }
+
+    /// The dangling links that an audit misses. Only the old library shows that their names were skills'.
+    fn unseen_dangling(&self) -> Vec<BrokenLink> {
+        let mut unseen = Vec::new();
+        for was in &self.before.members {
+            let Some(skill) = self.after.number_of(self.new_id(was.id())) else { continue };
+            for (_, reference) in self.orphaned_links(was, &self.after.members[skill]) {
+                if self.after.links.broken_in(skill).all(|link| link.reference.text != reference.text) {
+                    unseen.push(BrokenLink { skill, reference: reference.clone(), candidates: Vec::new() });
+                }
+            }
+        }
+        unseen
+    }
+
     fn compare_findings(&self, changes: &mut Changes) -> Result<()> {
         let mut gone = findings(self.before, self.with_info)?;
         let mut fresh = findings(self.after, self.with_info)?;
+        fresh.extend(dangling_findings(self.after, &self.unseen_dangling()));
         for id in gone.iter_mut().flat_map(|finding| &mut finding.skills) {
             *id = self.new_id(id).to_owned();
         }
@@ -336,8 +367,9 @@ fn difference(own: &[&str], other: &[&str]) -> Vec<String> {
 /// Pairs a vanished id with a new one when nothing else among them has that body, or failing that, that name.
 fn renames<'a>(before: &'a Survey, after: &'a Survey) -> BTreeMap<&'a str, &'a str> {
     type RenameKey = fn(&Member) -> Option<Vec<u8>>;
-    let keys: [RenameKey; 2] = [
+    let keys: [RenameKey; 3] = [
         |member| member.has_body().then(|| member.body_hash.to_vec()),
+        |member| Some(member.clone_key?.to_vec()),
         |member| Some(member.skill.name.clone().into_bytes()),
     ];
     let mut renames: BTreeMap<&str, &str> = BTreeMap::new();

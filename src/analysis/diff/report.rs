@@ -146,8 +146,7 @@ fn key_line(KeyChange { id, key, was, now }: &KeyChange) -> String {
 
 fn finding_line(finding: &Finding) -> String {
     let message = clipped(&collapse(&finding.message.replace('`', "'")), MAX_MESSAGE_CHARS);
-    let skill = finding.skills.first().map_or("", String::as_str);
-    format!("{} {}: {skill}: {message}", finding.severity.as_str(), finding.rule)
+    format!("{} {}: {}:{}: {message}", finding.severity.as_str(), finding.rule, finding.file, finding.line)
 }
 
 fn skill_line(skill: &SkillChange) -> String {

@@ -28,8 +28,11 @@ pub fn read_tests(
     if let Some(first) = tests.passed_over.first() {
         cause += &format!(" (passed over {first})");
     }
-    let failure = Failure::input(path, cause);
-    Err(if tests.requests.is_empty() { failure } else { failure.with_remedy(Remedy::NameSkill) })
+    if !tests.requests.is_empty() {
+        return Err(Failure::input(path, cause).with_remedy(Remedy::NameSkill));
+    }
+    let line = serde_json::json!({"query": "what a user asks", "relevant": Vec::from_iter(skills.first().map(|skill| &skill.id))});
+    Err(Failure::input(path, format!("{cause}; write a .jsonl file with lines such as {line}")))
 }
 
 /// Does the same as [`read_tests`], and keeps only the requests.

@@ -119,6 +119,8 @@ pub struct Miss {
     pub rank: Option<usize>,
     /// The skill that came first.
     pub winner: Option<String>,
+    /// Whether a search gets it right, since the index has it as an example. It was scored without that example.
+    pub mended_by_example: bool,
 }
 
 /// What a router made of one request.
@@ -128,6 +130,8 @@ struct Trial<'a> {
     results: Vec<Vec<String>>,
     /// The number of results, from the first, that fire.
     firing: usize,
+    /// Whether it misses only because its example was held out.
+    mended_by_example: bool,
 }
 
 impl Trial<'_> {
@@ -158,6 +162,7 @@ impl Trial<'_> {
             relevant: self.request.relevant.clone(),
             rank: self.rank(),
             winner: self.results.first().map(|ids| ids[0].clone()),
+            mended_by_example: self.mended_by_example,
         }
     }
 }
@@ -176,10 +181,18 @@ pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Resu
     if unlabelled > 0 {
         passed_over.push(Problem::new(path, None, format!("{unlabelled} of its requests have no label")));
     }
-    let index = &Arc::new(options.view.of(index)?.holding_out_examples());
+    let with_examples = &Arc::new(options.view.of(index)?);
+    let index = &Arc::new(with_examples.holding_out_examples());
     let examples: BTreeSet<_> = index.store.examples()?.into_iter().map(|example| example.key).collect();
-    let trials: Vec<Trial> =
-        requests.par_iter().map(|request| route(index, request, options)).collect::<Result<_>>()?;
+    let is_example = |request: &LabelledRequest| examples.contains(&request_key(&request.query));
+    let tried = requests.par_iter().map(|request| {
+        let mut trial = route(index, request, options)?;
+        if trial.rank() != Some(1) && is_example(request) {
+            trial.mended_by_example = route(with_examples, request, options)?.rank() == Some(1);
+        }
+        Ok(trial)
+    });
+    let trials: Vec<Trial> = tried.collect::<Result<_>>()?;
     let rates = |trials: &[&Trial]| EvalRates {
         ranks: RankRates::of(trials),
         hook: is_hook.then(|| OfferRates::of(trials)),
@@ -211,7 +224,7 @@ pub fn evaluate(index: &Arc<Reader>, path: &Path, options: &EvalOptions) -> Resu
         needless_fires,
         skills: skills::skill_rates(&trials),
         confusions: skills::confusions(&trials),
-        held_out: requests.iter().filter(|request| examples.contains(&request_key(&request.query))).count(),
+        held_out: requests.iter().filter(|request| is_example(request)).count(),
         passed_over,
     })
 }
@@ -237,7 +250,7 @@ fn route<'a>(index: &Arc<Reader>, request: &'a LabelledRequest, options: &EvalOp
             }
         }
     };
-    Ok(Trial { request, firing: fits.map_or(results.len(), usize::from), results })
+    Ok(Trial { request, firing: fits.map_or(results.len(), usize::from), results, mended_by_example: false })
 }
 
 fn unknown_ids(index: &Reader, requests: &[LabelledRequest]) -> Result<Vec<String>> {

@@ -67,7 +67,7 @@ impl Library {
         proposals
             .retain(|proposal| mapped.contains(proposal.a.as_str()) || mapped.contains(proposal.b.as_str()));
 
-        let worst_rivals = overview::worst_rivals(survey, &cards, &neighbours, &cluster_of);
+        let worst_rivals = overview::worst_rivals(survey, self.index(), &cards, &neighbours, &cluster_of)?;
         let edges = edges_by_cluster(survey, &layers, &cluster_of, chosen.len());
         let mapper = Mapper {
             survey,

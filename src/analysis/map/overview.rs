@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use super::ClusterLink;
 use super::clusters::NamedCluster;
 use super::similarity::Neighbour;
-use crate::analysis::overlap::{Pair, PairKind, compare};
+use crate::analysis::misroutes::LostTriggers;
+use crate::analysis::overlap::{Pair, PairKind, compare, compete};
 use crate::analysis::survey::{CardVectors, Survey};
+use crate::error::Result;
+use crate::reader::Reader;
 
 const MAX_RIVALS: usize = 8;
 /// No more of the closest pairs than this are looked at, since each has its bodies compared.
@@ -34,17 +37,25 @@ pub fn cluster_links(
 /// The pairs with a mapped skill that most claim each other's requests. No skill or template is named twice.
 pub fn worst_rivals(
     survey: &Survey,
+    index: Option<&Reader>,
     cards: &CardVectors,
     neighbours: &[Vec<Neighbour>],
     cluster_of: &[Option<usize>],
-) -> Vec<Pair> {
-    let mut closest = Vec::new();
-    for (skill, nearest) in neighbours.iter().enumerate().filter(|&(skill, _)| cluster_of[skill].is_some()) {
-        let closeness = |other: usize| {
-            cards.cosine(skill, other).unwrap_or(0.0) + survey.jaccard(skill, other).value() as f32 / 2.0
-        };
-        closest.extend(nearest.iter().take(2).map(|other| (closeness(other.skill), skill, other.skill)));
-    }
+) -> Result<Vec<Pair>> {
+    let mapped = || (0..neighbours.len()).filter(|&skill| cluster_of[skill].is_some());
+    let mut lost = LostTriggers::new(survey, index);
+    lost.ask(mapped())?;
+    let nearest =
+        mapped().flat_map(|skill| neighbours[skill].iter().take(2).map(move |other| (skill, other.skill)));
+    let sharing = survey.postings.iter().filter(|(term, _)| !survey.is_crowded(term));
+    let sharing = sharing.flat_map(|(_, skills)| skills.windows(2).map(|pair| (pair[0], pair[1])));
+    let sharing = sharing.filter(|&(a, b)| cluster_of[a].or(cluster_of[b]).is_some());
+    let scored = |(a, b): (usize, usize)| {
+        let closeness = cards.cosine(a, b).unwrap_or(0.0) + survey.jaccard(a, b).value() as f32 / 2.0;
+        // A pair that competes must not be passed over for a closer one that does not.
+        (closeness + f32::from(compete(survey, cards, &lost, a, b)), a, b)
+    };
+    let mut closest: Vec<_> = nearest.chain(sharing).chain(lost.pairs()).map(scored).collect();
     closest.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut named = HashSet::new();
     let fresh = closest.into_iter().filter(|&(_, a, b)| {
@@ -55,13 +66,6 @@ pub fn worst_rivals(
         named.extend(bodies.into_iter().filter(|_| is_fresh));
         is_fresh
     });
-    let pairs = fresh.take(MAX_COMPARED).map(|(_, a, b)| compare(survey, cards, a, b));
-    let (mut rivals, mut distinct): (Vec<Pair>, Vec<Pair>) =
-        pairs.partition(|pair| pair.kind != PairKind::Distinct);
-    // A well-kept library has no true rivals, but its maintainer still wants to know who shares triggers.
-    distinct.retain(|pair| pair.shared > 0);
-    distinct.iter_mut().for_each(|pair| pair.advice = "leave each shared trigger to one of them");
-    rivals.extend(distinct);
-    rivals.truncate(MAX_RIVALS);
-    rivals
+    let pairs = fresh.take(MAX_COMPARED).map(|(_, a, b)| compare(survey, cards, &lost, a, b));
+    Ok(pairs.filter(|pair| pair.kind != PairKind::Distinct).take(MAX_RIVALS).collect())
 }

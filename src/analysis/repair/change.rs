@@ -21,9 +21,16 @@ pub struct Change {
     pub(super) before: Vec<u8>,
     #[serde(skip)]
     pub(super) after: Vec<u8>,
+    #[serde(skip)]
+    pub(super) text: String,
 }
 
 impl Change {
+    /// The new text, as the parser reads it.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Replaces the file in one step, keeping its owner, group and mode and any link to it.
     pub fn apply(&self) -> Result<()> {
         let path = &self.path;

@@ -86,7 +86,8 @@ impl SkillFile {
         let after = self.form.encode(&text)?;
         let mark = if self.form.has_bom { "\u{feff}" } else { "" };
         let diff = unified_diff(&self.path, &format!("{mark}{}", self.original), &format!("{mark}{text}"));
-        Some(Change { path: self.path, steps: self.steps, diff, before: self.bytes, after })
+        let text = self.parsed.document.text;
+        Some(Change { path: self.path, steps: self.steps, diff, before: self.bytes, after, text })
     }
 
     /// Each new line ends as the line that it replaces did, or else as the file's first line does.

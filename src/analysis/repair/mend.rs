@@ -63,7 +63,7 @@ fn quote(file: &SkillFile, note: &Note) -> Option<Repair> {
     };
     let edit = match &note.repair {
         Some(lines) => file.check(note.line..note.line + lines.len(), &lines[..1], intent),
-        None => Err("part of it may be meant as a comment, a key or YAML's own marks"),
+        None => Err("part of it may be meant as a comment, another key or YAML's own quotes and marks"),
     };
     Some(Repair { line: note.line, goal: "quote the value", step: "quoted a value", edit })
 }

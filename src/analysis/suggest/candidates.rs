@@ -323,7 +323,9 @@ impl<'a> Candidates<'a> {
             return false;
         }
         let is_too_long = calibration.has(Penalty::Long)
-            && (claim == Claim::Filler || self.survey.policy.profile != Profile::Auto);
+            && (claim == Claim::Filler
+                || origin == "supplied"
+                || self.survey.policy.profile != Profile::Auto);
         let fault = if !calibration.passes() || is_too_long {
             calibration.reasons().join(", ")
         } else if echoes_slug(&text, self.calibrator.own_names[0]) && origin != "its own words" {

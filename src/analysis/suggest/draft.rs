@@ -52,6 +52,8 @@ pub struct Draft {
     pub overflow: Vec<String>,
     /// Triggers that the skill has now, and that the draft leaves out.
     pub removed: Vec<String>,
+    /// Those of them that its description quotes, where they stay for an agent to read.
+    pub still_quoted: Vec<String>,
     /// Whether it has 5 to 8 triggers, or more that its author wrote, and three quarters pass.
     pub approved: bool,
     /// Whether it has both tiers, names its subject, overlaps no linked skill too much, and makes routing no worse.
@@ -60,7 +62,7 @@ pub struct Draft {
     pub ready: bool,
     /// What keeps it from being ready.
     pub missing: Vec<String>,
-    /// Lesser advice.
+    /// Lesser advice, with the errors and warnings that writing a ready draft would add to an audit.
     pub notes: Vec<String>,
     /// The line to paste under `metadata`.
     pub frontmatter: String,

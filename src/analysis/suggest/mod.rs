@@ -15,11 +15,11 @@ mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::candidates::{Candidates, Claim, TriggerCandidate};
+use self::candidates::{Candidates, TriggerCandidate};
 pub use self::draft::{Draft, DraftLink, DraftOverlap, DraftTrigger, RejectedTrigger, SuggestOptions};
 use self::selection::{OverlapReducer, Selection, Swap};
+use crate::analysis::audit::Finding;
 use crate::analysis::checks::Checks;
-use crate::analysis::english::{self, VerbForm};
 use crate::analysis::policy::{Audience, Profile};
 use crate::analysis::repair::{self, Change, Edit};
 use crate::analysis::routing::route;
@@ -38,6 +38,8 @@ use crate::text::{Tier, clipped, spaced_words};
 ///
 /// The method allows as few to a skill with a single vocabulary. A set is not padded to reach more.
 const MIN_OUTSIDE_STYLE: usize = 3;
+/// The most findings that a draft's notes name, of those that writing it would add.
+const MAX_FORESEEN: usize = 8;
 
 impl Library {
     /// Drafts triggers. With an index, a mined candidate is kept only if the ranker sends it to this skill.
@@ -55,10 +57,12 @@ impl Library {
         }
         let mut draft = suggest(&self.survey, self.index(), Some(member), options, &requests)?;
         let is_indexed = draft.triggers.iter().any(|trigger| trigger.routes_to.is_some());
-        if let Some(index) = self.index().filter(|_| draft.ready && is_indexed)
-            && let Ok((_, drafted)) =
-                repair::edit(&self.survey, member, &Edit::SetTriggers(draft.texts()), "")?
-        {
+        if !draft.ready {
+            return Ok(draft);
+        }
+        let edit = repair::edit(&self.survey, member, &Edit::SetTriggers(draft.texts()), "")?;
+        let Ok((change, drafted)) = edit else { return Ok(draft) };
+        if let Some(index) = self.index().filter(|_| is_indexed) {
             let variants = Variants::new(index, View::Whole)?;
             let mut checks = Checks::near(&self.survey, &variants.present, tests, &member.skill.description)?;
             checks.add(&variants.present, member.id(), &draft.removed)?;
@@ -81,7 +85,33 @@ impl Library {
                 draft.ready = false;
             }
         }
+        if draft.ready {
+            self.note_effects(&mut draft, member, change)?;
+        }
         Ok(draft)
+    }
+
+    /// Says what would still be wrong, or newly wrong, once a ready draft is written.
+    fn note_effects(&self, draft: &mut Draft, member: &Member, change: Change) -> Result<()> {
+        for DraftTrigger { text, routes_to, .. } in &draft.triggers {
+            if let Some(winner) = routes_to.as_ref().filter(|winner| *winner != member.id()) {
+                draft.notes.push(format!("`{text}` still goes to {winner}; `skilldb why` looks for a mend."));
+            }
+        }
+        let added = self.findings_added_by(&[change])?;
+        if !added.is_empty() && !member.in_house_style {
+            draft.notes.push("Writing it turns on the audit's stricter style rules for this skill.".into());
+        }
+        for finding in added.iter().take(MAX_FORESEEN) {
+            let Finding { rule, message, skills, .. } = finding;
+            let place = if skills[0] == member.id() { String::new() } else { format!(" in {}", skills[0]) };
+            let severity = finding.severity.as_str();
+            draft.notes.push(format!("The audit will then add {severity}[{rule}]{place}: {message}."));
+        }
+        if added.len() > MAX_FORESEEN {
+            draft.notes.push(format!("It will add {} more.", added.len() - MAX_FORESEEN));
+        }
+        Ok(())
     }
 
     /// The change that writes a ready draft into its skill's file, or `None` if it is there already.
@@ -154,6 +184,8 @@ fn suggest(
         let left_out =
             member.skill.triggers.iter().filter(|trigger| !kept.contains(&spaced_words(&trigger.term)));
         draft.removed = left_out.map(|trigger| trigger.text.clone()).collect();
+        draft.still_quoted =
+            draft.removed.iter().filter(|text| member.describes_with(text)).cloned().collect();
         let link = |&(other, _): &(usize, _)| DraftLink {
             skill: survey.members[other].id().to_owned(),
             links_back: survey.links.names(other, member.number),
@@ -294,13 +326,8 @@ fn judge(
     let count = |test: fn(&TriggerCandidate) -> bool| {
         selection.chosen.iter().filter(|candidate| test(candidate)).count()
     };
-    // "Write an ADR" is technical by the method's test, and yet anyone might say it.
-    let is_order = |candidate: &TriggerCandidate| {
-        let verb = candidate.text.split_once(' ').and_then(|(first, _)| english::verb(first));
-        candidate.claim > Claim::Filler && verb.is_some_and(|(_, form)| form == VerbForm::Plain)
-    };
     let phrases = if keeps_written {
-        selection.count(Tier::Conversational) + if least < MIN_TRIGGERS { count(is_order) } else { 0 }
+        selection.count(Tier::Conversational)
     } else {
         count(TriggerCandidate::is_template)
     };
@@ -316,7 +343,9 @@ fn judge(
         (technical < least_technical, format!("technical terms: it has {technical} of {least_technical}")),
         (
             phrases < least_phrases,
-            format!("actions or concerns: it has {phrases} of {least_phrases} conversational triggers"),
+            format!(
+                "actions or concerns, for triggers such as `how do I ...`: it has {phrases} of {least_phrases}"
+            ),
         ),
         (
             !draft.triggers.is_empty() && audited_rate < MIN_PASS_RATE,
@@ -347,10 +376,4 @@ fn judge(
         draft.pass_rate >= MIN_PASS_RATE && (MIN_TRIGGERS..=most).contains(&draft.triggers.len());
     draft.ready =
         draft.pass_rate >= MIN_PASS_RATE && (least..=most).contains(&total) && draft.missing.is_empty();
-    if draft.ready && total < MIN_TRIGGERS {
-        draft.notes.push(format!(
-            "It has {total} triggers, and once they are written the audit asks for {MIN_TRIGGERS} (trigger-too-few). \
-             --term, --action and --concern supply more."
-        ));
-    }
 }

@@ -38,7 +38,13 @@ impl Miner<'_> {
             (before.ends_with(" a") || before.ends_with(" an"))
                 && !["error", "message", "warning", "request"].iter().any(|noun| after.starts_with(noun))
         });
-        let has_choices = phrase.contains("/ ") || (is_unquoted == Some(true) && tokens.contains(&"or"));
+        let is_choice = |token: &&str| {
+            token.matches('/').count() > 1
+                && token.split('/').all(|word| word.starts_with(char::is_lowercase) && !word.contains('.'))
+        };
+        let has_choices = phrase.contains("/ ")
+            || (tokens.len() > 1 && tokens.iter().any(is_choice))
+            || (is_unquoted == Some(true) && tokens.contains(&"or"));
         let spaced = spaced_words(phrase);
         if is_clause && is_unquoted == Some(true) {
             Some("it describes an occasion, and nobody would type it")

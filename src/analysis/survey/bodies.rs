@@ -1,8 +1,10 @@
 //! What the skills' bodies have in common.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{PhraseFinder, Survey};
+use petgraph::unionfind::UnionFind;
+
+use super::{Member, PhraseFinder, Survey};
 use crate::text::spaced_words;
 
 /// A word's share of the bodies means little until there are this many distinct ones.
@@ -40,6 +42,22 @@ impl Survey {
             }
         }
         (counts, bodies.len())
+    }
+}
+
+/// Gives one `body_hash` to all the skills that a template or a pasted body connects.
+pub(super) fn join_clones(members: &mut [Member]) {
+    let mut groups = UnionFind::new(members.len());
+    let mut first = HashMap::new();
+    for (number, member) in members.iter().enumerate() {
+        for key in [(false, Some(member.body_hash)), (true, member.clone_key)] {
+            if key.1.is_some() {
+                groups.union(number, *first.entry(key).or_insert(number));
+            }
+        }
+    }
+    for (number, leader) in groups.into_labeling().into_iter().enumerate() {
+        members[number].body_hash = members[leader].body_hash;
     }
 }
 

@@ -8,6 +8,7 @@ use petgraph::prelude::DiGraphMap;
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
 use super::Member;
+use super::listed::missing_skills;
 use crate::analysis::policy::Layer;
 use crate::skill::{Provenance, Reference, Resolution, Resolver};
 
@@ -63,11 +64,15 @@ impl Links {
             layers: members.iter().map(Member::layer).collect(),
             ..Self::default()
         };
+        let missing = missing_skills(members, resolver);
         for (skill, member) in members.iter().enumerate() {
             for reference in &member.skill.references {
                 match resolver.resolve(skill as u32, reference) {
                     Resolution::Link(target) => links.add(skill, target as usize, reference),
                     Resolution::Faulty(candidates) => links.add_broken(skill, reference.clone(), candidates),
+                    Resolution::NotASkill if missing.contains(&(skill, reference.text.as_str())) => {
+                        links.add_broken(skill, reference.clone(), &[]);
+                    }
                     Resolution::NotASkill => {}
                 }
             }

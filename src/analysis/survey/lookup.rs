@@ -1,6 +1,7 @@
 //! Finding the skills that a user names.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::{Member, Survey};
 use crate::error::{Failure, FailureKind, Remedy, Result};
@@ -13,8 +14,10 @@ impl Survey {
     }
 
     /// The ids of the skills that were found but cannot be read as skills.
+    ///
+    /// One whose last good version an index has kept is a member, and is not among them.
     pub fn unusable(&self) -> impl Iterator<Item = &str> {
-        self.unusable.iter().map(|(skill, _)| skill.id.as_str())
+        self.unusable.iter().map(|(skill, _)| skill.id.as_str()).filter(|id| self.number_of(id).is_none())
     }
 
     /// The number of those reported on that the house-style rules do not apply to.
@@ -30,16 +33,33 @@ impl Survey {
             match find_skill(wanted, &names) {
                 Ok(at) => selected.extend([names[at].0.to_owned()]),
                 Err(unknown) => {
-                    let cluster = self.cluster(wanted);
-                    if cluster.is_empty() {
+                    let mut ids = self.ids(&self.cluster(wanted));
+                    if ids.is_empty() {
+                        ids = self.at_path(Path::new(wanted));
+                    }
+                    if ids.is_empty() {
                         return Err(unknown);
                     }
-                    selected.extend(self.owned_ids(&cluster));
+                    selected.extend(ids.into_iter().map(str::to_owned));
                 }
             }
         }
         self.selected = selected;
         Ok(())
+    }
+
+    /// The ids of the skills at or below a path on disk. An index has no paths, so there an id must end it.
+    fn at_path(&self, path: &Path) -> Vec<&str> {
+        let Ok(path) = path.canonicalize() else { return Vec::new() };
+        let unusable = self.unusable.iter().map(|(skill, file)| (skill.id.as_str(), file));
+        let files = self.members.iter().map(|member| (member.id(), &member.path)).chain(unusable);
+        if self.has_sources {
+            let below =
+                files.filter(|(_, file)| file.canonicalize().is_ok_and(|file| file.starts_with(&path)));
+            return below.map(|(id, _)| id).collect();
+        }
+        let ending = files.filter(|(id, file)| path.ends_with(id) || path.ends_with(file));
+        Vec::from_iter(ending.map(|(id, _)| id).max_by_key(|id| id.len()))
     }
 
     pub fn is_selected(&self, id: &str) -> bool {
@@ -65,7 +85,7 @@ impl Survey {
 
     /// Each skill's id and name, the unusable ones last.
     pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
-        let unusable = self.unusable.iter().map(|(skill, _)| (skill.id.as_str(), skill.id.as_str()));
+        let unusable = self.unusable().map(|id| (id, id));
         self.members.iter().map(|member| (member.id(), member.skill.name.as_str())).chain(unusable)
     }
 
@@ -81,13 +101,19 @@ impl Survey {
         self.members.binary_search_by(|member| member.id().cmp(id)).ok()
     }
 
-    /// The skill with this id, or with this name or folder if only one has it.
+    /// The skill with this id, or with this name, folder or path if only one has it.
     pub fn member(&self, skill: &str) -> Result<&Member> {
         if let Some(number) = self.number_of(skill) {
             return Ok(&self.members[number]);
         }
-        let member = self.members.get(find_skill(skill, &self.names().collect::<Vec<_>>())?);
-        member.ok_or_else(|| {
+        let number = match find_skill(skill, &self.names().collect::<Vec<_>>()) {
+            Ok(number) => Some(number),
+            Err(unknown) => match self.at_path(Path::new(skill))[..] {
+                [id] => self.number_of(id),
+                _ => return Err(unknown),
+            },
+        };
+        number.and_then(|number| self.members.get(number)).ok_or_else(|| {
             Failure::invalid(format!("{skill} cannot be read as a skill"))
                 .of_kind(FailureKind::BadInput)
                 .with_remedy(Remedy::AuditSkill)

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::analysis::policy::{Layer, Policy, Profile, SkillPolicy};
 use crate::analysis::triggers::{Calibration, Calibrator};
-use crate::skill::identity::{MirrorKey, TemplateKey, template_key};
+use crate::skill::identity::{MirrorKey, TemplateKey, clone_key, template_key};
 use crate::skill::parse::{self, Node, Note, Parsed};
 use crate::skill::{Document, Provenance, Skill, Trigger, folder_of, keys};
 use crate::text::{Tier, spaced_words, words};
@@ -40,8 +40,9 @@ pub struct Member {
     links_elsewhere: bool,
     /// Equal for copies of one skill.
     pub mirror_key: MirrorKey,
-    /// Equal for bodies from one template.
+    /// Equal for bodies from one template, and for their clones.
     pub body_hash: TemplateKey,
+    pub clone_key: Option<TemplateKey>,
     body_words: OnceLock<String>,
     /// The phrases that its text gives as triggers, and their `spaced_words`.
     quoted: OnceLock<(Vec<String>, HashSet<String>)>,
@@ -75,6 +76,7 @@ impl Member {
             vocabulary: parse::items(&root, &[keys::VOCABULARY]).into_iter().map(|(term, _)| term).collect(),
             mirror_key: MirrorKey::of(&skill, &document),
             body_hash: template_key(&skill, &document),
+            clone_key: clone_key(&document),
             body_words: OnceLock::new(),
             quoted: OnceLock::new(),
             layer: OnceLock::new(),
@@ -121,6 +123,12 @@ impl Member {
 
     pub fn quotes(&self, trigger: &str) -> bool {
         self.quoted().1.contains(&spaced_words(trigger))
+    }
+
+    /// Whether its description gives this as a trigger.
+    pub fn describes_with(&self, trigger: &str) -> bool {
+        let texts = [&self.skill.description, &self.skill.when_to_use];
+        self.quotes(trigger) && texts.iter().any(|text| spaced_words(text).contains(&spaced_words(trigger)))
     }
 
     fn quoted(&self) -> &(Vec<String>, HashSet<String>) {

@@ -7,6 +7,7 @@ mod cards;
 mod concepts;
 mod domains;
 mod links;
+mod listed;
 mod lookup;
 mod member;
 mod phrases;
@@ -21,7 +22,7 @@ pub use self::cards::CardVectors;
 pub use self::concepts::Concepts;
 pub use self::domains::BRIDGE_TRIGGERS;
 use self::domains::DomainTerms;
-pub use self::links::{Links, MAX_LINKS, MIN_LINKS};
+pub use self::links::{BrokenLink, Links, MAX_LINKS, MIN_LINKS};
 pub use self::member::Member;
 pub use self::phrases::PhraseFinder;
 use crate::analysis::policy::Policy;
@@ -82,6 +83,7 @@ impl Survey {
         for (number, &leader) in leaders.iter().enumerate() {
             members[number].mirror_key = members[leader as usize].mirror_key;
         }
+        bodies::join_clones(&mut members);
         let resolver = Resolver::new(members.iter().map(|member| (member.id(), member.skill.name.as_str())))
             .with_originals(leaders);
         let mut postings: BTreeMap<String, Vec<usize>> = BTreeMap::new();

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
+use super::edits::{note_added_findings, note_reindex};
 use super::help;
-use super::library::{LibraryFlags, ViewFlag, open_library, warn_if_stale};
+use super::library::{LibraryFlags, ViewFlag, open_library};
 use super::output::{Output, counted, note, save};
 use super::{Database, Outcome};
 use crate::analysis::{AuditOptions, Baseline, Repairs, Rule, View};
@@ -20,7 +21,7 @@ use crate::{FailureKind, Library, Severity, Subject};
     after_help = "Exits with 1 if any finding is an error, or as severe as --fail-on.\n\nExample:\n  skilldb audit --root skills --baseline accepted.json"
 )]
 pub struct AuditCommand {
-    /// Report only on these skills, domains, families or folders; the whole library is still compared
+    /// Report only on these skills, domains, families, folders or paths; the whole library is still compared
     #[arg(value_name = "ID")]
     skills: Vec<String>,
     #[command(flatten)]
@@ -103,10 +104,10 @@ impl AuditCommand {
         let mut baseline = self.baseline.as_ref().map(Baseline::read).transpose()?;
         let mut library = self.open(database)?;
         if self.diff {
-            return preview(&library.repairs()?, out);
+            return preview(&library, out);
         }
         if self.fix {
-            repair(&mut library)?;
+            repair(&mut library, database)?;
         }
 
         let mut audit = library.audit(&AuditOptions { rules: self.rule.clone(), view: self.view.view() })?;
@@ -120,6 +121,10 @@ impl AuditCommand {
         }
         if let Some(baseline) = &baseline {
             audit.accept(baseline);
+            if let Some((path, mismatch)) = self.baseline.as_ref().zip(baseline.mismatch(&library, &audit)) {
+                let advice = "Write a baseline with the same --root and --db as the audit that uses it.";
+                note(format_args!("warning: {}: {mismatch} {advice}", path.display()));
+            }
         }
         audit.findings.retain(|finding| finding.severity >= self.least_severity(out));
         match self.format {
@@ -166,17 +171,20 @@ impl AuditCommand {
     }
 }
 
-fn repair(library: &mut Library) -> Result<()> {
+fn repair(library: &mut Library, database: &Database) -> Result<()> {
     let before = library.linked_overlaps();
     let Repairs { changes, declined } = library.repairs()?;
+    note_added_findings(library, &changes)?;
     for change in &changes {
         change.apply()?;
         note(format_args!("fixed {}: {}", change.path.display(), change.steps.join("; ")));
     }
     declined.iter().for_each(|problem| note(format_args!("not fixed: {problem}")));
     note(format_args!("Repaired {}.", counted(changes.len(), "file")));
+    if !changes.is_empty() {
+        note_reindex(database);
+    }
     library.reload()?;
-    warn_if_stale(library)?;
     let after = library.linked_overlaps();
     if after > before {
         note(format_args!(
@@ -187,13 +195,15 @@ fn repair(library: &mut Library) -> Result<()> {
 }
 
 /// Something to repair counts as a finding, so that a hook can fail on it.
-fn preview(Repairs { changes, declined }: &Repairs, out: &mut Output) -> Result<Outcome> {
+fn preview(library: &Library, out: &mut Output) -> Result<Outcome> {
+    let Repairs { changes, declined } = &library.repairs()?;
     if out.json {
         out.value(&serde_json::json!({"changes": changes, "declined": declined}))?;
     } else {
         changes.iter().try_for_each(|change| out.patch(&change.diff))?;
     }
     declined.iter().for_each(|problem| note(format_args!("not fixable: {problem}")));
+    note_added_findings(library, changes)?;
     note(format_args!("{} would change.", counted(changes.len(), "file")));
     Ok(if changes.is_empty() { Outcome::Done } else { Outcome::Findings })
 }

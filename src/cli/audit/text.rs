@@ -95,9 +95,12 @@ fn around(line: &str, term: Option<&str>) -> String {
 }
 
 fn print_totals(summary: &AuditSummary, out: &mut Output) -> io::Result<()> {
+    let mut skills = counted(summary.skills - summary.unreadable, "skill");
+    if summary.unreadable > 0 {
+        skills += &format!(", and {} that cannot be read", summary.unreadable);
+    }
     let mut totals = format!(
-        "{}: {}, {}, {} info",
-        counted(summary.skills, "skill"),
+        "{skills}: {}, {}, {} info",
         counted(summary.errors, "error"),
         counted(summary.warnings, "warning"),
         summary.infos
@@ -126,10 +129,13 @@ fn print_hints(audit: &Audit, listed_each: bool, out: &mut Output) -> io::Result
             "trigger-misroutes did not try the {untried} least in doubt; audit a folder at a time for all."
         ))?;
     }
+    if !summary.with_index {
+        hint("With --db and an index, the audit also tests whether each trigger reaches its skill.")?;
+    }
     if summary.outside_house_style > 0 {
-        let spared = counted(summary.outside_house_style, "skill");
+        let skills = counted(summary.outside_house_style, "skill");
         hint(&format!(
-            "The stricter rules for declared triggers and links were not applied to {spared}; --profile two-tier applies them to all."
+            "Optional style rules for triggers and links are off for {skills}; --profile two-tier turns them on."
         ))?;
     }
     Ok(())

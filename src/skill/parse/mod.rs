@@ -18,6 +18,7 @@ pub use self::frontmatter::stranded;
 pub use self::lists::{SEPARATORS, has_doubtful_separator};
 pub use self::prose::occasions;
 pub use self::quoting::double_quoted;
+pub use self::related::is_related_heading;
 use self::yaml::Tree;
 pub use self::yaml::{Comment, MapEntry, Node, Value, is_typed};
 use crate::skill::{Document, Provenance, Reference, Skill, Trigger, folder_of, keys};

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use crate::skill::Document;
-use crate::text::{collapse, is_negative_heading, split_body};
+use crate::text::{collapse, is_negative_heading, is_stop, split_body};
 
 /// Words in the longest phrase that still reads as a trigger.
 const MAX_TRIGGER_WORDS: usize = 12;
@@ -45,6 +45,9 @@ pub fn triggers(description: &str) -> Vec<String> {
     let description = inside
         .filter(|inside| !inside.contains('"') && inside.matches(' ').count() > 3)
         .unwrap_or(description);
+    // So is an opening quote that the next one does not close, and it would pair all the others wrongly.
+    let is_stray = |rest: &&str| rest.split_once('"').is_some_and(|(run, _)| run.ends_with([' ', '(']));
+    let description = description.strip_prefix('"').filter(is_stray).unwrap_or(description);
     let quotes: Vec<regex::Captures> = QUOTED.captures_iter(description).collect();
     // Quotes in the sentences before the first cue only name things, if others follow it.
     let cued =
@@ -64,7 +67,9 @@ pub fn triggers(description: &str) -> Vec<String> {
         bare.trim_end_matches([',', '.', ';', '?', '!']).trim_matches(['`', ' ']).to_owned()
     };
     let is_phrase = |phrase: &String| {
-        phrase.contains(char::is_alphanumeric) && phrase.split(' ').count() <= MAX_TRIGGER_WORDS
+        // A lone word such as "or" is what stood between two phrases.
+        let is_filler = is_stop(phrase) && !["help", "how", "why"].contains(&phrase.as_str());
+        phrase.contains(char::is_alphanumeric) && phrase.split(' ').count() <= MAX_TRIGGER_WORDS && !is_filler
     };
     phrases.iter().map(|phrase| tidy(phrase)).filter(is_phrase).collect()
 }

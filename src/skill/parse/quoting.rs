@@ -14,6 +14,9 @@ static LEAD: LazyLock<Regex> =
 /// Words that open a comment even with no space after the `#`.
 const COMMENT_MARKERS: [&str; 6] = ["todo", "fixme", "note", "xxx", "hack", "noqa"];
 
+/// More words than this in quotes are a whole value rather than a name.
+const MAX_NAME_WORDS: usize = 4;
+
 /// The frontmatter with one value in quotes.
 pub struct Quoted {
     /// All its lines. The value's further lines are left blank, so that line numbers stay true.
@@ -92,7 +95,20 @@ fn rewrite(value: &str, key: Option<&str>) -> (String, bool) {
     let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
     let may_be_mapping = value.starts_with('{') || (key.is_none() && LEAD.is_match(value));
     let may_be_list = value.starts_with('[') && key.is_some_and(keys::holds_list);
-    (double_quoted(inner.unwrap_or(value)), inner.is_none() && !may_be_mapping && !may_be_list)
+    let is_faithful = inner.is_none() && !may_be_mapping && !may_be_list && !may_open_as_yaml(value, key);
+    (double_quoted(inner.unwrap_or(value)), is_faithful)
+}
+
+/// Whether the quote that opens a value may be YAML's own, with stray text after its end or no end at all.
+///
+/// It is surely text only where a sentence starts with a quoted name, as in `"Green" teas need cool water`.
+fn may_open_as_yaml(value: &str, key: Option<&str>) -> bool {
+    let Some(quote) = value.chars().next().filter(|first| ['"', '\''].contains(first)) else { return false };
+    let opens_sentence = value[1..].split_once(quote).is_some_and(|(name, rest)| {
+        let goes_on = rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
+        goes_on && name.ends_with(char::is_alphanumeric) && name.split(' ').count() <= MAX_NAME_WORDS
+    });
+    !(opens_sentence && key.is_some_and(|key| keys::PROSE.contains(&key)))
 }
 
 /// Returns the items of a flat `[a, b]`. A comma inside an item's brackets, as in `Bash(echo {a,b})`, divides nothing.

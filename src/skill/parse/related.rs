@@ -49,6 +49,10 @@ pub fn related(document: &Document) -> Vec<Mention> {
     reader.mentions
 }
 
+pub fn is_related_heading(heading: &str) -> bool {
+    HEADING.is_match(heading)
+}
+
 struct RelatedSection {
     range: Range<usize>,
     /// Whether its own heading says that it lists skills, and not tools or documents.

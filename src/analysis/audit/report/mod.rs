@@ -26,6 +26,8 @@ pub struct Audit {
 pub struct AuditSummary {
     /// The number of skills that were reported on.
     pub skills: usize,
+    /// The number of those that cannot be read as skills, and that an index leaves out.
+    pub unreadable: usize,
     /// The number of errors.
     pub errors: usize,
     /// The number of warnings.
@@ -48,6 +50,7 @@ impl Audit {
     pub(super) fn new(findings: Vec<Finding>, survey: &Survey, with_index: bool) -> Self {
         let summary = AuditSummary {
             skills: survey.selected_count(),
+            unreadable: survey.unusable().filter(|id| survey.is_selected(id)).count(),
             outside_house_style: survey.outside_house_style(),
             with_index,
             ..AuditSummary::default()

@@ -7,6 +7,7 @@ mod link;
 mod overlap;
 mod trigger;
 
+pub use self::link::related_dangling;
 pub use self::trigger::trigger_misroutes;
 use super::rule::Rule;
 
@@ -42,6 +43,7 @@ pub const RULES: &[Rule] = &[
     trigger::trigger_slug_echo::RULE,
     trigger::trigger_broad::RULE,
     trigger::trigger_crowded::RULE,
+    trigger::trigger_shared::RULE,
     trigger::trigger_misroutes::RULE,
     trigger::trigger_synonym::RULE,
     overlap::overlap_jaccard::RULE,

@@ -20,7 +20,7 @@ pub fn render(map: &Map) -> String {
     section(
         &mut blocks,
         "## Links between clusters",
-        links.map(|link| format!("{} with {}: {}", text(&link.a), text(&link.b), link.links)),
+        links.map(|link| format!("{} ↔ {}: {}", text(&link.a), text(&link.b), link.links)),
     );
     let rivals =
         map.rivals.iter().map(|pair| format!("{} and {}: {}", text(&pair.a), text(&pair.b), pair.advice));

@@ -104,7 +104,7 @@ function picture(clusters) {
   const [[left, right], [top, bottom]] = [extent("x"), extent("y")];
   const links = map.cluster_links.filter(({ a, b }) => nodeOf.has(a) && nodeOf.has(b)).slice(0, 3 * nodes.length);
   const line = ({ a, b, links: count }) => svg("line", { class: "bridge", x1: nodeOf.get(a).x, y1: nodeOf.get(a).y, x2: nodeOf.get(b).x, y2: nodeOf.get(b).y, "stroke-width": Math.min(9, 0.5 + count / 2.5) },
-    svg("title", {}, `${counted(count, "link")}: ${a} with ${b}`));
+    svg("title", {}, `${counted(count, "link")}: ${a} ↔ ${b}`));
   const size = (right - left) / 110;
   const caption = ({ a, x, y, lines }) => svg("a", { class: "area", href: `#area/${a}`, transform: `translate(${x},${y})`, style: `font-size:${size}px;stroke-width:${size / 2.5}px` },
     lines.map((text, at) => svg("text", { y: (at + 0.8 - lines.length / 2) * size * CAPTION.line }, text)));
@@ -132,13 +132,14 @@ function nextSteps() {
   return [
     ...danglingSteps(skills),
     errors > 0 && [el("b", {}, `${counted(errors, "skill")} with errors. `), command("skilldb audit"), " ranks their causes, and ", command("--fix"), " mends the safe ones."],
-    ...failures.map(([check, clusters]) => [el("b", {}, `Not met in ${counted(clusters.length, "cluster")}: `), `${check}. Start with `, clusterLink(clusters[0].name), "."]),
+    ...failures.map(([check, clusters]) => [el("b", {}, `${counted(clusters.length, "cluster")} failing a check. `), `The check is that ${check}. For what to change, open `, clusterLink(clusters[0].name), "."]),
     map.proposals.length > 0 && [el("b", {}, `${counted(map.proposals.length, "link")} proposed `), "for skills that have under two. ", command("skilldb map --apply-links"), " writes them."],
   ].filter(Boolean);
 }
 
-function rivalItem({ a, b, cosine, shared, advice }) {
-  const evidence = [cosine !== null && `${Math.round(cosine * 100)}% alike`, shared > 0 && counted(shared, "shared trigger")].filter(Boolean).join(", ");
+function rivalItem({ a, b, cosine, shared, lost_triggers: lost, advice }) {
+  const astray = lost.flat().length;
+  const evidence = [cosine !== null && `${Math.round(cosine * 100)}% alike`, shared > 0 && counted(shared, "shared trigger"), astray > 0 && `${counted(astray, "trigger")} going to the other`].filter(Boolean).join(", ");
   const label = short(a) === short(b) ? (id) => id : short;
   return [link(a, label(a)), " and ", link(b, label(b)), el("span", { class: "faint" }, evidence && ` (${evidence})`), el("div", { class: "faint" }, advice)];
 }
@@ -149,7 +150,7 @@ function overview() {
   const linked = ({ a, b, links }) => [clusterLink(a), " ↔ ", clusterLink(b), el("span", { class: "faint" }, ` (${links})`)];
   return [
     el("h1", {}, `${counted(places.size, "skill")} in ${counted(map.clusters.length, "cluster")}`),
-    el("p", { class: "faint" }, "Clusters that mean alike lie near each other, and lines are their links. Each dot is a skill:", legend()),
+    el("p", { class: "faint" }, "Clusters that mean alike lie near each other, and lines are their links. Click a cluster to open it. Each dot is a skill, named when you point at it:", legend()),
     places.size > 0 && picture([...map.clusters.keys()]),
     el("div", { class: "thirds" },
       column("What to do next", nextSteps(), "Nothing: every cluster passes its checks."),

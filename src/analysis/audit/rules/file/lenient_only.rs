@@ -21,6 +21,8 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
         let finding = |fix| RawFinding::new(member, note.line, &note.message, fix);
         findings.push(if note.repair.is_some() {
             finding("put the value in quotes").fixable()
+        } else if note.is_unquoted() && opens_with_quote(member, note.line) {
+            finding("make the quotes enclose the whole value, move stray text to where it belongs, and write an inner quote as `\\\"`")
         } else {
             finding("indent with spaces, line its keys up, and quote any value that has `: ` in it")
         });
@@ -60,4 +62,10 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
         );
     }
     findings
+}
+
+fn opens_with_quote(member: &Member, line: usize) -> bool {
+    let value =
+        member.document.text.lines().nth(line.saturating_sub(1)).and_then(|line| line.split_once(": "));
+    value.is_some_and(|(_, value)| value.trim_start().starts_with(['"', '\'']))
 }

@@ -1,6 +1,7 @@
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
 use crate::analysis::survey::{Member, Survey};
+use crate::skill::keys;
 use crate::skill::parse::{Node, Value};
 
 pub const RULE: Rule = Rule {
@@ -25,8 +26,17 @@ fn check(_: &Survey, member: &Member) -> Vec<RawFinding> {
     let nested = values.chain(tools).filter(|(_, node)| matches!(node.value, Value::List(_) | Value::Map(_)));
     let mut findings: Vec<RawFinding> = nested
         .map(|(key, node)| {
-            RawFinding::new(member, node.line, format!("`{key}` is not a string"), "write it as one string")
-                .term(&key)
+            let finding = RawFinding::new(
+                member,
+                node.line,
+                format!("`{key}` is not a string"),
+                "write it as one string",
+            )
+            .term(&key);
+            // In the house style, `trigger-format` is the finding that this repair counts for.
+            let is_joined =
+                key == keys::HOUSE_TRIGGERS && matches!(node.value, Value::List(_)) && !member.in_house_style;
+            if is_joined { finding.fixable() } else { finding }
         })
         .collect();
     if let Some(node) = metadata.filter(|node| !matches!(node.value, Value::Map(_))) {

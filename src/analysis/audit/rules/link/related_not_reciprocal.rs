@@ -1,6 +1,6 @@
 use crate::analysis::audit::finding::{RawFinding, Severity};
 use crate::analysis::audit::rule::{Rule, RuleCheck, Scope};
-use crate::analysis::survey::Survey;
+use crate::analysis::survey::{MAX_LINKS, Survey};
 use crate::skill::Provenance;
 
 pub const RULE: Rule = Rule {
@@ -22,9 +22,17 @@ fn check(survey: &Survey) -> Vec<RawFinding> {
         let fix = if has_room {
             format!("add this skill to the related skills of {}", target.id())
         } else {
-            format!("point it at a closer skill: {} cannot link back to all that name it", target.id())
+            format!(
+                "linking back to every skill that names it would take {} past {MAX_LINKS} links: link back \
+                 if this is one of its closest, or else point this link at another skill",
+                target.id()
+            )
         };
-        let predicate = format!("is {}, which does not link back", target.id());
+        let predicate = if reference.text == target.id() {
+            "does not link back to this skill".to_owned()
+        } else {
+            format!("({}) does not link back to this skill", target.id())
+        };
         let mut finding = RawFinding::on_reference(&survey.members[from], reference, predicate, fix);
         finding.fixable = has_room
             && target.in_house_style

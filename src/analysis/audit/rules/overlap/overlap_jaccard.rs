@@ -57,13 +57,16 @@ fn on_pair(survey: &Survey, a: usize, b: usize, jaccard: f64) -> RawFinding {
     let second = &survey.members[b];
     let (shared, only_first) = survey.split_terms(a, b);
     let (_, only_second) = survey.split_terms(b, a);
-    let message = format!(
-        "its triggers overlap those of {} by {jaccard:.4}: both have {}; only it has {}; only the other has {}",
+    let mut message = format!(
+        "its triggers overlap those of {} by {jaccard:.4}: both have {}",
         second.id(),
-        listed(&shared),
-        listed(only_first),
-        listed(only_second)
+        listed(&shared)
     );
+    for (member, own) in [(first, only_first), (second, only_second)] {
+        if !own.is_empty() {
+            message += &format!("; only {} has {}", member.id(), listed(own));
+        }
+    }
     let vocabulary = first.known_terms(&survey.policy);
     let theirs = second.terms();
     let replacements: Vec<String> = shared

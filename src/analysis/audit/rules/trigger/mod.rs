@@ -11,6 +11,7 @@ pub mod trigger_grammar;
 pub mod trigger_identifier;
 pub mod trigger_misroutes;
 pub mod trigger_missing;
+pub mod trigger_shared;
 pub mod trigger_slug_echo;
 pub mod trigger_synonym;
 pub mod trigger_too_few;
