@@ -140,6 +140,7 @@ mod tests {
     fn only_another_member_of_the_family_conflicts() {
         assert!(conflicts("index this MySQL table", "mongodb-indexes", ""));
         assert!(conflicts("test my Django views", "go-testing", ""));
+        assert!(conflicts("add stripe checkout", "paypal-integration", ""));
         assert!(!conflicts("test my Django views", "python-testing", ""));
         assert!(!conflicts("deploy MySQL with Terraform", "terraform", ""));
         assert!(!conflicts("tune MySQL", "postgres-tuning", "Also covers MariaDB."));
