@@ -183,6 +183,19 @@ fn the_next_call_uses_a_replaced_file_and_offers_no_user_only_skill() {
 }
 
 #[test]
+fn a_half_finished_copy_over_the_served_file_fails_calls_until_it_is_whole() {
+    let sandbox = Sandbox::with_examples();
+    let whole = sandbox.read("skills.db");
+    let mut client = Client::start_with_log(&sandbox, File::create(sandbox.path("log")).unwrap().into());
+    assert_eq!(client.json("list_skills", json!({}))["total"], 18);
+    sandbox.write("skills.db", &whole[..whole.len() / 3]);
+    assert!(client.text("list_skills", json!({})).contains("damaged"));
+    sandbox.write("skills.db", whole);
+    assert_eq!(client.json("list_skills", json!({}))["total"], 18);
+    assert!(!String::from_utf8(sandbox.read("log")).unwrap().contains("still serving"));
+}
+
+#[test]
 fn a_failed_reload_is_tried_again_and_reported_once() {
     let sandbox = Sandbox::with_examples();
     let index = include_bytes!("../frozen/format-1.db");

@@ -29,6 +29,13 @@ struct LoadedIndex {
     is_fallback: bool,
 }
 
+impl LoadedIndex {
+    /// Whether the file that it reads is the one that has changed, as when `cp` is writing over it.
+    fn was_overwritten(&self, now: Option<&FileStamp>) -> bool {
+        !self.is_fallback && self.seen.as_ref().zip(now).is_some_and(|(seen, now)| seen.handle == now.handle)
+    }
+}
+
 /// A rename changes the handle, and a copy over the file changes the rest.
 #[derive(PartialEq)]
 struct FileStamp {
@@ -95,13 +102,13 @@ impl LiveState {
         }
         match (Reader::open(path).map(Arc::new), self.loaded.take()) {
             (Ok(reader), _) => Ok(LoadedIndex { reader, seen, is_fallback: false }),
-            (Err(failure), Some(previous)) => {
+            (Err(failure), Some(previous)) if !previous.was_overwritten(seen.as_ref()) => {
                 if previous.seen != seen {
                     (self.on_failed_reload)(&failure);
                 }
                 Ok(LoadedIndex { reader: previous.reader, seen, is_fallback: true })
             }
-            (Err(failure), None) => Err(failure),
+            (Err(failure), _) => Err(failure),
         }
     }
 }
