@@ -7,7 +7,7 @@ use super::prepare::PreparedSkill;
 use super::sources::SourceList;
 use super::{Namesakes, Report};
 use crate::error::Result;
-use crate::math::{Vector, Workers};
+use crate::math::{Vector, Workers, joined};
 use crate::skill::copies::{CopyTraits, originals};
 use crate::skill::identity::MirrorKey;
 use crate::skill::{Kind, Reference, Resolution, Resolver, Source, Unusable, folder_of};
@@ -157,7 +157,7 @@ impl IndexBuilder {
         let overlaps = std::thread::scope(|scope| {
             let finding = scope.spawn(|| OverlapMatrices::find(&self.triggers, &self.cards, linked, workers));
             let ended = self.writer.end_entries();
-            ended.and(finding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            ended.and(joined(finding))
         })?;
         for overlap in overlaps.rows() {
             self.writer.add_overlap(&overlap)?;

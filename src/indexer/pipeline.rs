@@ -19,7 +19,7 @@ use super::input::SkillInput;
 use super::prepare::{KeyedText, PreparedSkill, Preparer};
 use super::run::Run;
 use crate::error::{Failure, Result};
-use crate::math::thread_pool;
+use crate::math::{joined, thread_pool};
 use crate::model::{Embedder, Role, Tokens};
 use crate::progress::Progress;
 use crate::skill::chunk::Window;
@@ -105,8 +105,7 @@ impl Pipeline<'_> {
             let preparing = scope.spawn(|| self.prepare(&preparer, known_keys, to_embed, problems));
             let writing = scope.spawn(|| write(embedded, &mut cache, &mut builder));
             let embedding = self.embed(prepared, to_write, &mut report);
-            let [preparing, writing] = [preparing, writing]
-                .map(|stage| stage.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let [preparing, writing] = [preparing, writing].map(joined);
             preparing.and(embedding).and(writing)
         })?;
         builder.describe(&mut report);

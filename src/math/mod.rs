@@ -15,7 +15,7 @@ pub use neighbours::{nearest_among, nearest_pairs};
 pub use quantise::{Vector, quantise};
 pub use top_k::keep_first;
 pub use trigger_sets::TriggerSets;
-pub use workers::{Workers, thread_pool};
+pub use workers::{Workers, joined, thread_pool};
 
 /// Nearest neighbours kept for each skill, by each measure.
 const NEIGHBOURS: usize = 10;

@@ -1,10 +1,16 @@
 //! The threads that run the model, one text each at a time.
 
 use std::sync::Mutex;
+use std::thread::ScopedJoinHandle;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Failure, FailureKind, Result};
+
+/// Waits for a thread's result. If it panicked, the panic goes on in this thread.
+pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
 
 /// Each worker is a pool of its own: the matrix libraries split their work inside any larger pool,
 /// which costs more than it gains when every core already has a text.

@@ -53,6 +53,7 @@ use self::stats::CorpusStats;
 pub use self::technologies::Technologies;
 use self::weights::Weights;
 use crate::error::{Failure, FailureKind, Result};
+use crate::math::joined;
 use crate::model::{Encoder, Role};
 use crate::skill::Kind;
 use crate::store::{Store, StoredExample};
@@ -185,9 +186,7 @@ impl Ranker {
                 let encoder = Encoder::for_texts(&store.settings.model, store.clone(), &needed)?;
                 self.compare(request, &texts, &encoder, None)
             });
-            self.rank(query, request, || {
-                dense.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
+            self.rank(query, request, || joined(dense))
         })
     }
 

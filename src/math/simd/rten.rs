@@ -11,6 +11,7 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix
 use rten_tensor::NdTensorView;
 
 use super::product::{CENTRE, Multiply};
+use crate::math::joined;
 
 thread_local! {
     static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
@@ -53,9 +54,7 @@ pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         None => work(),
         // A rayon worker that waits for another pool takes up its own pool's jobs meanwhile. Such a job may
         // need a lock that the waiting one holds, so a plain thread does the waiting.
-        Some(pool) if is_worker => std::thread::scope(|scope| {
-            scope.spawn(|| pool.install(work)).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        }),
+        Some(pool) if is_worker => std::thread::scope(|scope| joined(scope.spawn(|| pool.install(work)))),
         Some(pool) => pool.install(work),
     })
 }

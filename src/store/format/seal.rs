@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use crate::math::joined;
+
 pub type Seal = [u8; 16];
 
 /// `seal` is the schema's first table, so its one value ends the second page.
@@ -27,7 +29,7 @@ pub fn apply(path: &Path) -> io::Result<Seal> {
         // Waiting for the disk takes about as long as hashing, so the two overlap.
         let syncing = scope.spawn(|| file.sync_data());
         let seals = written_and_due(&file);
-        syncing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(seals)
+        joined(syncing).and(seals)
     })?;
     file.seek(SeekFrom::Start(OFFSET))?;
     file.write_all(&seal)?;

@@ -24,6 +24,7 @@ use super::{
     StoredExample, StoredVector, TriggerRow, VectorTable, sign_bits, sql, sqlite_vec,
 };
 use crate::error::{Failure, Result};
+use crate::math::joined;
 use crate::model::QuantisedModel;
 use crate::skill::{BundledFile, Chunk, Document, Kind, Placement, Script, Source, Unusable};
 
@@ -294,7 +295,7 @@ impl Writer {
                 let rows = lists.iter().map(|(term, list)| [Integer(0), Text(term.as_bytes()), Blob(list)]);
                 self.tables.append("postings", rows).map_err(|cause| Failure::unwritten(&self.path, cause))
             });
-            written.and(merging.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            written.and(joined(merging))
         })
     }
 
