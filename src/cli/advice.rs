@@ -32,11 +32,13 @@ fn advice(remedy: Remedy) -> &'static str {
         Remedy::BuildIndex => {
             "build one with `skilldb index FOLDER` or `skilldb index --installed`, or name another with --db"
         }
-        Remedy::RebuildIndex => "run `skilldb index` to rebuild it",
+        Remedy::RebuildIndex => "run `skilldb index` to rebuild it, or if it is a copy, copy it again",
         Remedy::ChooseIndex => "name another file with --db",
         Remedy::Upgrade => "upgrade skilldb",
-        Remedy::AllowShrink => "if that is right, pass --allow-shrink",
-        Remedy::IndexDocuments => "`index --docs` takes plain Markdown, and --allow-shrink an emptied root",
+        Remedy::AllowShrink => "mend that, or pass --allow-shrink to publish without what is missing",
+        Remedy::IndexDocuments => {
+            "`index --docs` takes plain Markdown, and --allow-shrink publishes without this root's skills"
+        }
         Remedy::KeepGoing => "fix that, or pass --keep-going to index without it",
         Remedy::KeepLastGood => "fix that, or index with `--on-broken keep` to carry its last good version",
         Remedy::Wait => "try again when that has finished, or pass --wait",

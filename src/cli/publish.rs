@@ -13,6 +13,8 @@ use crate::skill::discover::{Clutter, LeftOut};
 
 /// Lines of each kind that are printed before the rest are only counted. `--json` lists them all.
 const MAX_LINES: usize = 20;
+/// One lost root makes many skills stale, and a long list would bury the line that gives the cause.
+const MAX_STALE: usize = 3;
 
 #[derive(Args)]
 pub struct PublishFlags {
@@ -42,9 +44,16 @@ impl PublishFlags {
         note_some("not bundled", &report.withheld);
         note_some("shadowed", &shadows);
         report.skipped.iter().for_each(|skipped| note(format_args!("skipped: {skipped}")));
-        let kept: Vec<String> =
-            report.stale.iter().map(|id| format!("{id} is kept as it last was")).collect();
-        note_some("stale", &kept);
+        let kept = &report.stale;
+        if !kept.is_empty() {
+            let named = kept[..kept.len().min(MAX_STALE)].join(", ");
+            let more = if kept.len() > MAX_STALE {
+                format!(" and {} more", kept.len() - MAX_STALE)
+            } else {
+                String::new()
+            };
+            note(format_args!("stale: kept the last good version of {named}{more}"));
+        }
         note_left_out(&report.left_out);
         if out.json {
             out.value(report)?;

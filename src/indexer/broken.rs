@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::input::{SkillInput, StoredSkill};
-use crate::error::{Failure, FailureKind, Result};
+use crate::error::{Failure, FailureKind, Remedy, Result};
 use crate::reader::Reader;
 use crate::skill::discover::{Found, FoundSkill};
 use crate::skill::{Placement, Problems, Source, lies_in};
@@ -39,6 +39,14 @@ impl OnBroken {
     }
 }
 
+/// Fails if a root is lost and no earlier index had it, as after a typing slip or on a first run.
+pub fn refuse_unknown_roots(found: &Found, last_good: Option<&LastGood>) -> Result<()> {
+    let is_known = |source: usize| last_good.is_some_and(|last_good| last_good.had(&found.sources[source]));
+    let Some(root) = found.lost_roots.iter().find(|root| !is_known(root.source)) else { return Ok(()) };
+    let reason = format!("{}, and no earlier index has a version of it to keep", root.reason);
+    Err(Failure::input(&root.path, reason).of_kind(FailureKind::Refused).with_remedy(Remedy::AllowShrink))
+}
+
 /// An earlier index, as the keeper of last good versions.
 pub struct LastGood<'a> {
     index: &'a Reader,
@@ -50,14 +58,26 @@ impl<'a> LastGood<'a> {
         Ok(Self { index, sources: index.store.sources()? })
     }
 
+    /// The source as the index recorded it.
+    fn earlier(&self, source: &Source) -> Option<&Source> {
+        let is_same =
+            |old: &&Source| (&old.label, old.holds, old.kind) == (&source.label, source.holds, source.kind);
+        self.sources.iter().filter(is_same).min_by_key(|old| old.origin != source.origin)
+    }
+
+    /// Whether the index was built from this source. Format 1 records only its labels.
+    fn had(&self, source: &Source) -> bool {
+        if self.index.store.has_sources() {
+            return self.earlier(source).is_some();
+        }
+        let labels = &self.index.settings().labels;
+        if source.label.is_empty() { labels.is_empty() } else { labels.contains(&source.label) }
+    }
+
     /// Gives each source that is out of reach the revision that it had.
     pub fn restore_revisions(&self, sources: &mut [Source]) {
         for source in sources.iter_mut().filter(|source| source.stale) {
-            let is_same = |old: &&Source| {
-                (&old.label, old.holds, old.kind) == (&source.label, source.holds, source.kind)
-            };
-            let namesakes = self.sources.iter().filter(is_same);
-            if let Some(old) = namesakes.min_by_key(|old| old.origin != source.origin) {
+            if let Some(old) = self.earlier(source) {
                 source.revision = old.revision.clone();
             }
         }

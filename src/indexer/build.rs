@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::broken::{LastGood, OnBroken};
+use super::broken::{LastGood, OnBroken, refuse_unknown_roots};
 use super::examples::OutsideExamples;
 use super::input::SkillInput;
 use super::model_choice::{LoadModel, ModelChoice};
@@ -13,6 +13,7 @@ use super::run::Run;
 use super::unchanged::Comparer;
 use super::{CancelHandle, Report};
 use crate::error::{Failure, Result};
+use crate::math::joined;
 use crate::model::{Embedder, ModelInfo, ModelOptions};
 use crate::progress::Listener;
 use crate::reader::Reader;
@@ -110,7 +111,7 @@ fn build_with(target: &Path, options: &BuildOptions, listener: Listener, load: L
     let mut previous_problems = Problems::default();
     let (found, previous) = std::thread::scope(|scope| {
         let opening = scope.spawn(|| PreviousIndex::open(target, &mut previous_problems));
-        (find(options, &run), opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (find(options, &run), joined(opening))
     });
     let mut found = found?;
     let mut problems = std::mem::take(&mut found.problems);
@@ -127,6 +128,9 @@ fn build_with(target: &Path, options: &BuildOptions, listener: Listener, load: L
         LastGood::new(keeper)?.refuse_losses(target, &found)?;
     }
     let last_good = keeper.filter(|_| on_broken == OnBroken::Keep).map(LastGood::new).transpose()?;
+    if !allow_shrink {
+        refuse_unknown_roots(&found, last_good.as_ref())?;
+    }
     last_good.iter().for_each(|last_good| last_good.restore_revisions(&mut found.sources));
     let mut inputs = inputs(&found, bundle, last_good.as_ref())?;
     let ids: Vec<&str> =
@@ -233,7 +237,7 @@ fn find(options: &BuildOptions, run: &Run) -> Result<Found> {
             docs: &options.docs,
             excludes: &options.excludes,
             allow_empty: options.allow_shrink,
-            allow_unreachable: options.on_broken == OnBroken::Keep,
+            allow_lost_roots: options.on_broken == OnBroken::Keep,
             bundle: options.bundle,
             is_cancelled: Some(&|| run.check_cancelled().is_err()),
         },

@@ -83,6 +83,38 @@ fn sources_out_of_reach_answer_as_before_in_one_run_or_in_shards() {
 }
 
 #[test]
+fn a_lost_root_that_no_earlier_index_had_stops_the_run() {
+    let sandbox = sources();
+    sandbox.json(&["index"]);
+    let file = sandbox.read("skills.db");
+    sandbox.run(&["index", "libary"]).fails_with(&["libary", "no earlier index"]);
+    assert!(sandbox.read("skills.db") == file);
+
+    fs::rename(sandbox.path("team"), sandbox.path("away")).unwrap();
+    let first_night = ["index", "--db", "new.db"];
+    sandbox.run(&first_night).fails_with(&[
+        "team",
+        "git repository; Could not read",
+        "repository, and no earlier",
+    ]);
+    assert_eq!(sandbox.json(&[&first_night[..], &["--allow-shrink"]].concat())["skills"], 4);
+}
+
+#[test]
+fn an_emptied_root_is_kept_until_shrinking_is_allowed() {
+    let sandbox = sources();
+    sandbox.json(&["index"]);
+    for skill in ["team/tea", "team/mate"] {
+        fs::remove_dir_all(sandbox.path(skill)).unwrap();
+    }
+    commit(sandbox.write("team/LICENSE", "Free.").skill("cocoa", "Melt chocolate.", "", ""), "team");
+    sandbox.run(&["index", "--on-broken", "skip"]).fails_with(&["no SKILL.md", "--allow-shrink"]);
+    let kept = sandbox.json(&["index"]);
+    assert_eq!([&kept["stale"], &kept["skills"]], [&json!(["team/mate", "team/tea"]), &json!(7)]);
+    assert_eq!(sandbox.json(&["index", "--allow-shrink"])["skills"], 5);
+}
+
+#[test]
 fn shards_of_different_commits_do_not_merge() {
     let sandbox = sources();
     sandbox.json(&["index", "--shard", "1/2", "--db", "1"]);

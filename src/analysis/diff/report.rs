@@ -118,6 +118,7 @@ fn power_line(power: &WiderPower) -> String {
 fn source_line(SourceChange { was, now }: &SourceChange) -> String {
     match (was, now) {
         (Some(was), Some(now)) if was.revision != now.revision => format!("{now}, from {:.12}", was.revision),
+        (Some(was), Some(now)) if was.stale && !now.stale => format!("{now}, back in reach"),
         (Some(_), Some(now)) => now.to_string(),
         (None, now) => now.iter().map(|now| format!("new: {now}")).collect(),
         (Some(was), None) => format!("gone: {was}"),

@@ -13,7 +13,7 @@ use crate::error::{Failure, Result};
 use crate::skill::{Kind, Placement, Source, join_path};
 
 pub fn collect(roots: &[ResolvedRoot], walked: Walked, bundle: bool) -> Result<Found> {
-    let Walked { skills: folders, documents, gaps, mut problems } = walked;
+    let Walked { skills: folders, documents, gaps, lost_roots, mut problems } = walked;
     let mut sources: Vec<Source> = roots.iter().map(|root| root.source.clone()).collect();
     for (source, root) in sources.iter_mut().zip(roots) {
         source.stale = root.failure.is_some();
@@ -70,7 +70,7 @@ pub fn collect(roots: &[ResolvedRoot], walked: Walked, bundle: bool) -> Result<F
     documents.sort_by(|a, b| a.id.cmp(&b.id));
     refuse_shared_ids(skills.iter().chain(&documents))?;
     let gaps = gaps.iter().map(|place| Gap { source: place.root as u32, under: id_of(place) }).collect();
-    Ok(Found { skills, documents, sources, gaps, problems })
+    Ok(Found { skills, documents, sources, gaps, lost_roots, problems })
 }
 
 /// The skills whose files are all links into one other skill, as when a repository mirrors it for an agent.

@@ -154,8 +154,7 @@ impl Git<'_> {
             match child.try_wait()? {
                 Some(status) if status.success() => return Ok(()),
                 Some(_) => {
-                    let message =
-                        collapse(&self.remote.redacted(&text_of(&mut errors)?).replace("fatal: ", ""));
+                    let message = in_one_line(&self.remote.redacted(&text_of(&mut errors)?));
                     return Err(io::Error::other(format!(
                         "git failed: {}",
                         clipped(&message, MAX_MESSAGE_CHARS)
@@ -167,6 +166,15 @@ impl Git<'_> {
         child.kill().and_then(|()| child.wait())?;
         Err(io::Error::other(format!("git was stopped after {} s", start.elapsed().as_secs())))
     }
+}
+
+/// Git's messages as clauses, without the general advice that follows its last fatal one.
+fn in_one_line(messages: &str) -> String {
+    let lines: Vec<&str> = messages.lines().filter(|line| !line.trim().is_empty()).collect();
+    let last_fatal = lines.iter().rposition(|line| line.starts_with("fatal: "));
+    let told = &lines[..last_fatal.map_or(lines.len(), |last| last + 1)];
+    let clause = |line: &&str| collapse(line.trim_start_matches("fatal: ").trim_end_matches('.'));
+    told.iter().map(clause).collect::<Vec<_>>().join("; ")
 }
 
 fn text_of(file: &mut File) -> io::Result<String> {

@@ -63,8 +63,8 @@ pub struct WalkOptions<'a> {
     pub excludes: &'a [String],
     /// An empty root is likelier a lost mount than a wish.
     pub allow_empty: bool,
-    /// Whether a root that is out of reach becomes a [`Gap`], rather than an error.
-    pub allow_unreachable: bool,
+    /// Whether a root that is out of reach or empty becomes a [`Gap`], rather than an error.
+    pub allow_lost_roots: bool,
     /// Whether to find every file that a bundle may hold.
     pub bundle: bool,
     pub is_cancelled: Option<&'a (dyn Fn() -> bool + Sync)>,
@@ -78,6 +78,14 @@ pub struct Gap {
     pub under: String,
 }
 
+/// A root that is out of reach, or that holds nothing.
+pub struct LostRoot {
+    /// A place in the list of sources.
+    pub source: usize,
+    pub path: PathBuf,
+    pub reason: String,
+}
+
 pub struct Found {
     /// The skills, in order of id.
     pub skills: Vec<FoundSkill>,
@@ -86,5 +94,7 @@ pub struct Found {
     /// One for each root. Those out of reach are stale, and they and folders have no revision yet.
     pub sources: Vec<Source>,
     pub gaps: Vec<Gap>,
+    /// Each of these is among the gaps too.
+    pub lost_roots: Vec<LostRoot>,
     pub problems: Problems,
 }

@@ -57,7 +57,7 @@ pub fn resolve(roots: &[Root], options: &WalkOptions) -> Result<Vec<ResolvedRoot
         for root in group {
             let mut found = unreached(root, holds);
             match reach(root, &checkouts, &mut found) {
-                Err(failure) if !options.allow_unreachable => return Err(failure),
+                Err(failure) if !options.allow_lost_roots => return Err(failure),
                 reached => found.failure = reached.err().map(|failure| failure.cause().to_owned()),
             }
             if found.failure.is_some() || distinct.iter().all(|(_, seen)| seen.real != found.real) {

@@ -18,7 +18,7 @@ use super::names::{
     never_bundled,
 };
 use super::resolve::{ResolvedRoot, resolve};
-use super::{Clutter, Found, FoundFile, LeftOut, Root, WalkOptions, cache};
+use super::{Clutter, Found, FoundFile, LeftOut, LostRoot, Root, WalkOptions, cache};
 use crate::error::{Failure, Remedy, Result};
 use crate::skill::{Kind, Problem, Problems, folder_of, join_path, residue};
 
@@ -42,17 +42,21 @@ pub fn walk(roots: &[Root], options: WalkOptions) -> Result<Found> {
         archive: None,
     };
     for (root, resolved) in roots.iter().enumerate() {
-        let top = RootedPath { root, below: String::new() };
         match &resolved.failure {
-            Some(reason) => walker.skip(&top, reason),
-            None => walker.scan(&top, &resolved.real),
+            Some(reason) => walker.lose_root(root, reason),
+            None => walker.scan(&RootedPath::top_of(root), &resolved.real),
         }
     }
     while let Some((place, link)) = walker.links.pop_front() {
         walker.follow(&place, &link);
     }
     if !options.allow_empty {
-        walker.refuse_empty_roots()?;
+        for (root, failure) in walker.empty_roots() {
+            if !options.allow_lost_roots {
+                return Err(failure);
+            }
+            walker.lose_root(root, failure.cause());
+        }
     }
     collect(&roots, walker.found, options.bundle)
 }
@@ -65,6 +69,10 @@ pub struct RootedPath {
 }
 
 impl RootedPath {
+    fn top_of(root: usize) -> Self {
+        Self { root, below: String::new() }
+    }
+
     fn parent(&self) -> Option<Self> {
         let below = self.below.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned();
         (!self.below.is_empty()).then_some(Self { root: self.root, below })
@@ -88,6 +96,7 @@ pub struct Walked {
     pub documents: Vec<(RootedPath, FoundFile)>,
     /// What could not be seen into.
     pub gaps: Vec<RootedPath>,
+    pub lost_roots: Vec<LostRoot>,
     pub problems: Problems,
 }
 
@@ -420,6 +429,12 @@ impl Walker<'_> {
         self.found.gaps.push(self.skill_of_main(place).unwrap_or_else(|| place.clone()));
     }
 
+    fn lose_root(&mut self, root: usize, reason: &str) {
+        self.skip(&RootedPath::top_of(root), reason);
+        let path = self.roots[root].given.clone();
+        self.found.lost_roots.push(LostRoot { source: root, path, reason: reason.to_owned() });
+    }
+
     fn problem(&self, place: &RootedPath, reason: impl ToString) -> Problem {
         let given = &self.roots[place.root].given;
         Problem::new(
@@ -429,24 +444,31 @@ impl Walker<'_> {
         )
     }
 
-    fn refuse_empty_roots(&self) -> Result<()> {
+    /// The roots that were reached and hold nothing, each with the failure that says so.
+    fn empty_roots(&self) -> Vec<(usize, Failure)> {
         let Problems { unreadable, skipped, warnings, left_out, .. } = &self.found.problems;
+        if !unreadable.is_empty() {
+            return Vec::new();
+        }
         // An agent's own folder may be empty, as long as some root has a skill.
         let may_be_empty = |root: &ResolvedRoot| {
             root.failure.is_some() || (root.is_installed && !self.filled_roots.is_empty())
         };
-        let mut numbered = self.roots.iter().enumerate();
+        let failure = |number: usize, root: &ResolvedRoot| {
+            let problems = warnings.iter().chain(skipped).map(Problem::to_string);
+            let mut passed_over = problems.chain(left_out.iter().map(|folder| folder.path.clone()));
+            let first = passed_over.find(|text| text.starts_with(&*root.given.to_string_lossy()));
+            let left_out = first.map(|first| format!(" (left out: {first})")).unwrap_or_default();
+            let wanted = if root.source.holds == Kind::Skill { "SKILL.md" } else { "Markdown" };
+            let has_markdown = self.roots_with_markdown.contains(&number);
+            let remedy = if has_markdown { Remedy::IndexDocuments } else { Remedy::AllowShrink };
+            Failure::input(&root.given, format!("there is no {wanted} below it{left_out}"))
+                .with_remedy(remedy)
+        };
+        let numbered = self.roots.iter().enumerate();
         let empty =
-            numbered.find(|(number, root)| !self.filled_roots.contains(number) && !may_be_empty(root));
-        let Some((number, root)) = empty.filter(|_| unreadable.is_empty()) else { return Ok(()) };
-        let first = warnings.iter().chain(skipped).map(Problem::to_string).next();
-        let first = first.or_else(|| left_out.first().map(|folder| folder.path.clone()));
-        let left_out = first.map(|first| format!(" (left out: {first})")).unwrap_or_default();
-        let wanted = if root.source.holds == Kind::Skill { "SKILL.md" } else { "Markdown" };
-        let reason = format!("there is no {wanted} below it{left_out}. Check the path");
-        let has_markdown = self.roots_with_markdown.contains(&number);
-        let remedy = if has_markdown { Remedy::IndexDocuments } else { Remedy::AllowShrink };
-        Err(Failure::input(&root.given, reason).with_remedy(remedy))
+            numbered.filter(|(number, root)| !self.filled_roots.contains(number) && !may_be_empty(root));
+        empty.map(|(number, root)| (number, failure(number, root))).collect()
     }
 }
 
