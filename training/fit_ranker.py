@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from corpus import Json
 from libraries import FOLDS, PROJECT, Workbench, folds_by_size, skilldb
@@ -28,6 +29,7 @@ from request_sets import (
     with_a_skill,
     written_sets,
 )
+from trees import fit_trees, written_trees
 
 # The scores are fitted on this many of each request's best skills.
 DEPTH = 20
@@ -60,6 +62,10 @@ KEYWORD_EVIDENCE = {
 WRONG_OFFERS = 0.04
 # In the fit of offers, the written requests together count as this share of the real prompts.
 WRITTEN_SHARE = 0.08
+# The trees' share in the log-odds of an offer. The weighted sum has the rest, and carries on past what the trees saw.
+TREES_SHARE = 0.5
+# The trees know a library's size only by these steps, or they would tell the few libraries apart by it.
+SIZE_STEPS = np.log([*SAMPLE_SIZES, 125])
 
 
 def answers(sets: list[Asked], depth: int, weights: Path) -> list[tuple[Json, Json]]:
@@ -152,6 +158,13 @@ class Judged:
         """Whether each request's library is a whole one, and no sample."""
         return np.asarray(self.evidence[:, self.names.index("library_size")] > np.log(max(SAMPLE_SIZES) * 2))
 
+    def coarse_evidence(self, without: tuple[str, ...]) -> Floats:
+        """The evidence with each library's size rounded to a step, and with zeros for the names in `without`."""
+        coarse = np.where(np.isin(self.names, without), 0.0, self.evidence)
+        sizes = coarse[:, self.names.index("library_size")]
+        sizes[:] = SIZE_STEPS[np.abs(sizes[:, None] - SIZE_STEPS).argmin(1)]
+        return coarse
+
     def fit(self, is_yes: Flags, shares: Floats, without: tuple[str, ...] = ()) -> Floats:
         ridge = np.array([1e-3 if name == "constant" else 1e9 if name in without else 0.5 for name in self.names])
         return fit_logistic(self.evidence, is_yes, shares, ridge, signs_of(self.names))
@@ -202,13 +215,23 @@ def fit_offers(judged: Judged, without: tuple[str, ...]) -> Json:
     shares = np.where(is_real, 1.0, WRITTEN_SHARE * is_real.sum() / (~is_real).sum())
     folds = folds_by_size(sources[is_real].tolist())
     fold_of = np.array([folds.get(source, -1) for source in sources.tolist()])
+    coarse = judged.coarse_evidence(without)
+
+    def fit(shares: Floats) -> tuple[Floats, HistGradientBoostingClassifier]:
+        weights = (1 - TREES_SHARE) * judged.fit(judged.is_right, shares, without)
+        kept = shares > 0
+        return weights, fit_trees(coarse[kept], judged.is_right[kept], shares[kept], signs_of(judged.names))
+
     chances = np.zeros(len(sources))
     for fold in range(FOLDS):
-        weights = judged.fit(judged.is_right, shares * (fold_of != fold), without)
-        chances[fold_of == fold] = sigmoid(judged.evidence[fold_of == fold] @ weights)
+        unseen = fold_of == fold
+        weights, trees = fit(shares * ~unseen)
+        by_trees = TREES_SHARE * trees.decision_function(coarse[unseen])
+        chances[unseen] = sigmoid(judged.evidence[unseen] @ weights + by_trees)
     # Wrong offers are likeliest in the largest libraries.
     threshold = np.quantile(np.where(judged.is_right, 0.0, chances)[is_real & judged.is_large()], 1 - WRONG_OFFERS)
-    return judged.decision([judged.fit(judged.is_right, shares, without)], threshold)
+    weights, trees = fit(shares)
+    return judged.decision([weights], threshold) | {"trees": written_trees(trees, judged.names, TREES_SHARE)}
 
 
 def with_reference_files(weights: Json) -> Json:
@@ -218,9 +241,9 @@ def with_reference_files(weights: Json) -> Json:
 
 
 def save(path: Path, weights: Json) -> Path:
-    """Each innermost list or map goes on one line, which keeps the file short and its changes readable."""
+    """Each innermost map and each tree goes on one line, which keeps the file short and its changes readable."""
     text = json.dumps(weights, indent=1)
-    innermost = r"\{[^][{}]*\}|\[[^][{}]*\]"
+    innermost = r"\{[^][{}]*\}|(?<=\n {5})\[\n {6}\"(?s:.*?)\n {5}\]"
     path.write_text(re.sub(innermost, lambda found: json.dumps(json.loads(found[0])), text) + "\n")
     return path
 

@@ -29,6 +29,7 @@ mod score;
 mod signals;
 mod stats;
 mod technologies;
+mod trees;
 mod weights;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::Signal;
 use super::judge::Evidence;
 use super::signals::{RequestTraits, Signals};
+use super::trees::BoostedTrees;
 use crate::error::{Failure, Result};
 use crate::files::read_text;
 use crate::store::{EmbedLevel, Settings};
@@ -82,6 +83,9 @@ impl<F: Features> LinearModel<F> {
 #[derive(Deserialize)]
 pub struct Decision {
     log_odds: Vec<LinearModel<Evidence>>,
+    /// These add to the log-odds of every way.
+    #[serde(default)]
+    trees: BoostedTrees<Evidence>,
     /// The answer is yes from this chance on.
     pub threshold: f32,
 }
@@ -89,7 +93,7 @@ pub struct Decision {
 impl Decision {
     pub fn chance(&self, evidence: &Evidence) -> f32 {
         let odds: f32 = self.log_odds.iter().map(|model| model.total(evidence).exp()).sum();
-        1.0 - (1.0 + odds).recip()
+        1.0 - (1.0 + odds * self.trees.total(evidence).exp()).recip()
     }
 
     /// The parts of the strongest way to a yes.

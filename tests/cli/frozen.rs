@@ -111,11 +111,16 @@ fn format_2_opens_answers_and_is_reindexed() {
         }
         assert_eq!(sandbox.ranked(&["descale", "--kind", "document"]), ["wiki/kettles.md"]);
         assert_eq!(sandbox.sql("SELECT skill, target FROM links"), ["hot/tea|hot/coffee"]);
-        assert_eq!(sandbox.sql("SELECT a, b, shared FROM overlaps WHERE jaccard > 0"), ["hot/coffee|hot/tea|1"]);
+        assert_eq!(
+            sandbox.sql("SELECT a, b, shared FROM overlaps WHERE jaccard > 0"),
+            ["hot/coffee|hot/tea|1"]
+        );
     };
     ask();
     assert_eq!(sandbox.sql("SELECT id FROM skills WHERE NOT model_invocable"), ["cold/ice"]);
-    assert!(strings(&sandbox.report(&["audit"])["findings"], "file").contains(&"hot/broken/SKILL.md".to_owned()));
+    assert!(
+        strings(&sandbox.report(&["audit"])["findings"], "file").contains(&"hot/broken/SKILL.md".to_owned())
+    );
 
     export_format_2(&sandbox);
     assert_eq!(sandbox.read("lib/hot/tea/brew.sh"), b"#!/bin/sh\r\necho hot\r\n");
@@ -162,7 +167,10 @@ fn assert_scores(sandbox: &Sandbox, scores: &str, tolerance: f64) {
         assert_eq!(vectors.len(), released.len());
         for (vector, released) in vectors.iter().zip(released) {
             let score = dot(&asked, vector) / dot(vector, vector).sqrt();
-            assert!((score - released).abs() < tolerance, "{request:?} scores {score}, and scored {released}");
+            assert!(
+                (score - released).abs() < tolerance,
+                "{request:?} scores {score}, and scored {released}"
+            );
         }
     }
 }
@@ -170,8 +178,16 @@ fn assert_scores(sandbox: &Sandbox, scores: &str, tolerance: f64) {
 #[test]
 fn requests_score_against_the_samples_vectors_as_they_did() {
     let sandbox = Sandbox::new();
-    assert_scores(sandbox.write("skills.db", FORMAT_1), include_str!("../frozen/format-1.scores.json"), TINY_TOLERANCE);
-    assert_scores(sandbox.write("skills.db", FORMAT_2), include_str!("../frozen/format-2.scores.json"), TINY_TOLERANCE);
+    assert_scores(
+        sandbox.write("skills.db", FORMAT_1),
+        include_str!("../frozen/format-1.scores.json"),
+        TINY_TOLERANCE,
+    );
+    assert_scores(
+        sandbox.write("skills.db", FORMAT_2),
+        include_str!("../frozen/format-2.scores.json"),
+        TINY_TOLERANCE,
+    );
 }
 
 #[test]

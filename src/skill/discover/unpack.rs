@@ -60,10 +60,12 @@ pub fn each_entry(mut file: impl Read + Seek, limit: UnpackLimit, visit: Visitor
     file.rewind()?;
     match &start[..] {
         [b'P', b'K', ..] => each_in_zip(file, limit, visit),
-        [0x1f, 0x8b, ..] => each_in_tar(MultiGzDecoder::new(file), limit, visit).map_err(|cause| match cause.kind() {
-            ErrorKind::UnexpectedEof => refused("it is cut short"),
-            _ => cause,
-        }),
+        [0x1f, 0x8b, ..] => {
+            each_in_tar(MultiGzDecoder::new(file), limit, visit).map_err(|cause| match cause.kind() {
+                ErrorKind::UnexpectedEof => refused("it is cut short"),
+                _ => cause,
+            })
+        }
         _ if str::from_utf8(&start).is_ok_and(residue::is_lfs_pointer) => Err(refused(residue::LFS_POINTER)),
         _ => Err(refused("it is neither a zip file nor a gzipped tar file")),
     }
