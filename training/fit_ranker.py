@@ -65,6 +65,7 @@ WRITTEN_SHARE = 0.08
 # The trees' share in the log-odds of an offer. The weighted sum has the rest, and carries on past what the trees saw.
 TREES_SHARE = 0.5
 # The trees know a library's size only by these steps, or they would tell the few libraries apart by it.
+# The last is near the least size that the ranker gives a library when it judges an offer.
 SIZE_STEPS = np.log([*SAMPLE_SIZES, 125])
 
 
