@@ -275,7 +275,10 @@ def main() -> None:
             weights["fits"] = fits[-1]
             for fold in range(FOLDS):
                 unseen = weights | {"score": scores[fold], "fits": fits[fold]}
-                save(bench.path(f"fold-{fold}.json"), fitted | {"levels": {level: unseen}})
+                save(bench.path(f"fold-{fold}.json"), {"levels": {level: unseen}})
+                if level == "skill":
+                    path = replace(bench, level="all").path(f"fold-{fold}.json")
+                    save(path, {"levels": {"all": with_reference_files(unseen)}})
         sessions = prompts + samples(bench, prompts) + written + written_samples
         without = CHUNK_MEANINGS if level == "cards" else ()
         weights["offer"] = fit_offers(Judged.of(sessions, save(trial, fitted)), without)

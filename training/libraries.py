@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,12 +53,12 @@ class Workbench:
     level: str
 
     @staticmethod
-    def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def add_arguments(parser: argparse.ArgumentParser, levels: Sequence[str] = ("skill", "cards")) -> None:
         parser.add_argument("corpus", type=Path, help="a folder with one repository of skills in each subfolder")
         parser.add_argument("data", type=Path, help="the folder with queries.jsonl and prompts.jsonl")
         parser.add_argument("--work", type=Path, required=True, help="where indexes and each fold's weights are kept")
         parser.add_argument("--model", default="skills-v1")
-        parser.add_argument("--levels", nargs="+", choices=["cards", "skill"], default=["skill", "cards"])
+        parser.add_argument("--levels", nargs="+", choices=levels, default=levels)
 
     def path(self, name: str) -> Path:
         return self.work / f"{Path(self.model).name}-{self.level}-{name}"
@@ -66,7 +67,7 @@ class Workbench:
         """Vectors come from the `parent` index, or else from that of the whole corpus once it exists."""
         db = self.path(f"{name}.db")
         if not db.exists():
-            parent = parent or replace(self, level="skill").path("whole.db")
+            parent = parent or replace(self, level="skill" if self.level == "cards" else self.level).path("whole.db")
             reuse = ["--reuse-from", str(parent)] if parent.exists() else []
             skilldb("index", root, "--db", db, "--json", "--embed", self.level, "--model", self.model, *reuse)
         return db

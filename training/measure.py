@@ -105,7 +105,7 @@ def ranks(bench: Workbench) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    Workbench.add_arguments(parser)
+    Workbench.add_arguments(parser, ("skill", "all", "cards"))
     args = parser.parse_args()
     benches = [Workbench(args.corpus, args.data, args.work, args.model, level) for level in args.levels]
     columns = [offers(bench) | ranks(bench) for bench in benches]

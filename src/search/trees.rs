@@ -6,29 +6,29 @@ use serde::Deserialize;
 
 use super::weights::Features;
 
-/// In a file, a tree is a number or `[feature, bound, tree if at most the bound, tree if above it]`.
+/// In a file, a node is a number or `[feature, bound, node if at most the bound, node if above it]`.
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Tree<Feature> {
+enum TreeNode<Feature> {
     Leaf(f32),
     Split(Feature, f32, Box<Self>, Box<Self>),
 }
 
-impl Tree<String> {
+impl TreeNode<String> {
     /// Replaces each feature's name with its place among `names`.
-    fn numbered(self, names: &[&str]) -> Result<Tree<usize>, String> {
+    fn numbered(self, names: &[&str]) -> Result<TreeNode<usize>, String> {
         Ok(match self {
-            Self::Leaf(value) => Tree::Leaf(value),
+            Self::Leaf(value) => TreeNode::Leaf(value),
             Self::Split(name, bound, low, high) => {
                 let feature = names.iter().position(|known| *known == name);
                 let feature = feature.ok_or_else(|| format!("nothing is called {name:?}"))?;
-                Tree::Split(feature, bound, low.numbered(names)?.into(), high.numbered(names)?.into())
+                TreeNode::Split(feature, bound, low.numbered(names)?.into(), high.numbered(names)?.into())
             }
         })
     }
 }
 
-impl Tree<usize> {
+impl TreeNode<usize> {
     fn leaf_for(&self, values: &[f32]) -> f32 {
         match self {
             Self::Leaf(value) => *value,
@@ -40,13 +40,13 @@ impl Tree<usize> {
 
 /// Trees over the features `F`, whose leaves add up.
 #[derive(Default, Deserialize)]
-#[serde(try_from = "Vec<Tree<String>>", bound = "")]
-pub struct BoostedTrees<F: Features>(Vec<Tree<usize>>, PhantomData<F>);
+#[serde(try_from = "Vec<TreeNode<String>>", bound = "")]
+pub struct BoostedTrees<F: Features>(Vec<TreeNode<usize>>, PhantomData<F>);
 
-impl<F: Features> TryFrom<Vec<Tree<String>>> for BoostedTrees<F> {
+impl<F: Features> TryFrom<Vec<TreeNode<String>>> for BoostedTrees<F> {
     type Error = String;
 
-    fn try_from(trees: Vec<Tree<String>>) -> Result<Self, String> {
+    fn try_from(trees: Vec<TreeNode<String>>) -> Result<Self, String> {
         let trees = trees.into_iter().map(|tree| tree.numbered(F::NAMES));
         Ok(Self(trees.collect::<Result<_, _>>()?, PhantomData))
     }

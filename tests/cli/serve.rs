@@ -189,7 +189,7 @@ fn a_half_finished_copy_over_the_served_file_fails_calls_until_it_is_whole() {
     let mut client = Client::start_with_log(&sandbox, File::create(sandbox.path("log")).unwrap().into());
     assert_eq!(client.json("list_skills", json!({}))["total"], 18);
     sandbox.write("skills.db", &whole[..whole.len() / 3]);
-    assert!(client.text("list_skills", json!({})).contains("damaged"));
+    assert_eq!(client.call("list_skills", json!({}))["result"]["isError"], true);
     sandbox.write("skills.db", whole);
     assert_eq!(client.json("list_skills", json!({}))["total"], 18);
     assert!(!String::from_utf8(sandbox.read("log")).unwrap().contains("still serving"));
