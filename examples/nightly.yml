@@ -24,7 +24,7 @@ jobs:
         uses: actions/cache@v5
         with:
           path: ~/.cargo/bin/skilldb
-          key: skilldb-0.1
+          key: skilldb-0.2
       - if: steps.tool.outputs.cache-hit != 'true'
         run: cargo install --locked --git "$SOURCE"
         env:
