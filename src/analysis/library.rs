@@ -167,8 +167,9 @@ impl Library {
 
     /// What is installed, if the library is read from an index of installed skills alone.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
-    pub(crate) fn inventory(&self) -> Result<Option<Inventory>> {
-        self.index().filter(|_| self.options.roots.is_empty()).map_or(Ok(None), Inventory::of)
+    pub(crate) fn inventory(&self) -> Option<Inventory> {
+        // An index answers without its ledger, so a damaged one is left for `hook --check` to report.
+        Inventory::of(self.index().filter(|_| self.options.roots.is_empty())?).ok()?
     }
 
     pub(crate) fn index(&self) -> Option<&Reader> {

@@ -224,7 +224,8 @@ impl ScoredPair {
 
 /// Whether two skills are copies or rivals. It is far quicker than [`compare`], which reads their bodies.
 pub(super) fn compete(survey: &Survey, cards: &CardVectors, lost: &LostTriggers, a: usize, b: usize) -> bool {
-    survey.jaccard(a, b).shared > 0
+    survey.overlap_too_much(a, b)
+        || share_a_rare_trigger(survey, a, b)
         || lost.between(a, b) > 0
         || are_copies(&survey.members[a], &survey.members[b])
         || cards.calibrated_cosine(a, b) >= Some(cards.thresholds.rival_cards)
@@ -277,7 +278,7 @@ fn diagnose(
         (PairKind::Rivals, "state a boundary: say in each description when to use the other")
     } else if are_alike {
         (PairKind::Rivals, "link them both ways, and say in each description when to use the other")
-    } else if survey.jaccard(a, b).shared > 0 {
+    } else if share_a_rare_trigger(survey, a, b) {
         (PairKind::Rivals, "leave each shared trigger to one of them")
     } else if lost.between(a, b) > 0 {
         (
@@ -288,11 +289,18 @@ fn diagnose(
         let advice = "they are on one subject: say in each description when to use the other, \
             and test real requests with `skilldb eval`";
         (PairKind::Distinct, advice)
+    } else if survey.jaccard(a, b).shared > 0 {
+        (PairKind::Distinct, "they share only triggers that many skills have, which `skilldb audit` lists")
     } else if cosine.is_none() {
         (PairKind::Distinct, "they share no trigger; with an index, their meanings are compared too")
     } else {
         (PairKind::Distinct, "leave them as they are")
     }
+}
+
+/// A trigger that many skills have is a fault of its own, and does not make each two of them rivals.
+fn share_a_rare_trigger(survey: &Survey, a: usize, b: usize) -> bool {
+    survey.split_terms(a, b).0.iter().any(|term| !survey.is_crowded(term))
 }
 
 fn are_copies(a: &Member, b: &Member) -> bool {

@@ -31,7 +31,7 @@ impl BudgetCommand {
         let library = self.library.open(database, false)?;
         let mut budget = library.budget(self.characters);
         let mut hidden = None;
-        if let Some(inventory) = library.inventory()? {
+        if let Some(inventory) = library.inventory() {
             budget.agents = inventory.listings(&std::env::current_dir()?);
             hidden = Some(hidden_listings()?);
         }

@@ -62,8 +62,12 @@ pub fn catch_up(path: &Path) -> Result<()> {
 
 /// The command that refreshes this index.
 pub fn refresh_command(path: &Path) -> String {
-    let is_default = Database::new(None).for_installed().is_ok_and(|usual| is_same_file(&usual, path));
-    format!("skilldb refresh{}", if is_default { String::new() } else { db_flag(path) })
+    format!("skilldb refresh{}", db_flag_unless_per_user(path))
+}
+
+pub fn db_flag_unless_per_user(path: &Path) -> String {
+    let is_per_user = Database::new(None).for_installed().is_ok_and(|usual| is_same_file(&usual, path));
+    if is_per_user { String::new() } else { db_flag(path) }
 }
 
 pub fn db_flag(path: &Path) -> String {

@@ -1,6 +1,5 @@
 //! Where the commands that look at a whole library get it from: an index, its sources, or both.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,6 +16,7 @@ use crate::agent::installed::Inventory;
 use crate::agent::invocation::shell;
 use crate::analysis::View;
 use crate::analysis::config::Config;
+use crate::files::lies_below;
 use crate::reader::Reader;
 use crate::{Library, LibraryOptions, Profile, Root};
 
@@ -51,7 +51,7 @@ enum ProfileFlag {
 
 #[derive(Args)]
 pub struct ViewFlag {
-    /// What the router sees of each skill [default: whole]
+    /// What the ranker sees of each skill [default: whole]
     #[arg(long, value_enum)]
     view: Option<ViewName>,
 }
@@ -94,12 +94,19 @@ impl LibraryFlags {
         let index = Arc::new(database.open()?);
         let is_fallback = path != database.to_write();
         if let Some(inventory) = Inventory::of(&index)? {
-            let files = inventory.files();
+            let mut files = inventory.files();
             let has_own_library = !self.root.is_empty() || (is_fallback && !is_for_hook);
-            if has_own_library && !roots.iter().all(|root| holds_any(root, &files)) {
+            if has_own_library
+                && !roots.iter().all(|root| files.values().any(|file| lies_below(file, &root.path)))
+            {
                 return Err(needs_index(&roots));
             }
-            return Ok(Library::with_files(self.options(config, Vec::new()), index, |_| files)?);
+            if self.root.is_empty() {
+                roots.clear();
+            } else {
+                files.retain(|_, file| roots.iter().any(|root| lies_below(file, &root.path)));
+            }
+            return Ok(Library::with_files(self.options(config, roots), index, |_| files)?);
         }
         if !edits && !is_fallback && self.root.is_empty() {
             roots.clear();
@@ -200,7 +207,7 @@ pub fn warn_if_stale(library: &Library) -> Result<()> {
             "warning: {} has none of these skills under the same id; name the roots that it was built from, each as --root LABEL=DIR if it has a label",
             index.store.path.display()
         ));
-    } else if Inventory::of(index)?.is_some() {
+    } else if matches!(Inventory::of(index), Ok(Some(_))) {
         // It holds the skills of other roots too, so a count would mislead.
         warn_of_drift(index);
     } else {
@@ -216,11 +223,4 @@ fn needs_index(roots: &[Root]) -> anyhow::Error {
     let roots: Vec<String> = roots.iter().map(|root| shell(&root.path.to_string_lossy())).collect();
     let roots = roots.join(" ");
     anyhow!("this needs an index of {roots}; build one with `skilldb index {roots}`, or name one with --db")
-}
-
-/// Whether any of these files lies below the root, as it is reached or once links are followed.
-fn holds_any(root: &Root, files: &HashMap<String, PathBuf>) -> bool {
-    let Ok(real) = root.path.canonicalize() else { return false };
-    let mut folders = files.values().flat_map(|file| file.ancestors().skip(1));
-    folders.any(|folder| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real)))
 }

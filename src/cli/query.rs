@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::installed::warn_of_drift;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, counted, excerpt};
 use super::{Database, Filters, Outcome, lines};
+use crate::math::joined;
 use crate::reader::Reader;
 use crate::search::{Answer, Firing, Hit, Query, Signal};
 use crate::skill::Kind;
@@ -78,7 +79,7 @@ impl QueryCommand {
         // A skill is seldom gone, so the search does not wait for the look at every skill's file.
         let (reply, drift) = std::thread::scope(|scope| {
             let drift = scope.spawn(|| warn_of_drift(&index));
-            (ask(None), drift.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            (ask(None), joined(drift))
         });
         let reply = drift.remaining(&index)?.map_or(reply, |only| ask(Some(only)))?;
         match &reply.probe {

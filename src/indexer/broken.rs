@@ -68,7 +68,10 @@ impl<'a> LastGood<'a> {
     /// Whether the index was built from this source. Format 1 records only its labels.
     fn had(&self, source: &Source) -> bool {
         if self.index.store.has_sources() {
-            return self.earlier(source).is_some();
+            // A lone root has no label to know it by.
+            return self
+                .earlier(source)
+                .is_some_and(|old| !source.label.is_empty() || old.origin == source.origin);
         }
         let labels = &self.index.settings().labels;
         if source.label.is_empty() { labels.is_empty() } else { labels.contains(&source.label) }

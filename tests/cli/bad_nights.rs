@@ -90,6 +90,9 @@ fn a_lost_root_that_no_earlier_index_had_stops_the_run() {
     sandbox.run(&["index", "libary"]).fails_with(&["libary", "no earlier index"]);
     assert!(sandbox.read("skills.db") == file);
 
+    sandbox.json(&["index", &url(&sandbox, "team"), "--db", "lone.db"]);
+    sandbox.run(&["index", &url(&sandbox, "taem"), "--db", "lone.db"]).fails_with(&["no earlier index"]);
+
     fs::rename(sandbox.path("team"), sandbox.path("away")).unwrap();
     let first_night = ["index", "--db", "new.db"];
     sandbox.run(&first_night).fails_with(&[

@@ -244,6 +244,12 @@ fn a_skill_may_be_named_by_its_path() {
     }
     assert_eq!(count(&["lib/hot", "--root", "lib"]), 2);
     assert_eq!(sandbox.report(&["suggest", "lib/juice", "--root", "lib"])["skill"], "juice");
+    #[cfg(unix)]
+    {
+        sandbox.write("elsewhere/chai/SKILL.md", crate::sandbox::TEA);
+        std::os::unix::fs::symlink(sandbox.path("elsewhere/chai"), sandbox.path("lib/hot/chai")).unwrap();
+        assert_eq!(count(&["lib/hot", "--root", "lib"]), 3);
+    }
 }
 
 #[test]

@@ -91,6 +91,18 @@ fn why_judges_an_installed_skill_as_its_hook_does_whatever_root_is_named() {
 }
 
 #[test]
+fn undo_leaves_a_line_that_also_runs_something_else() {
+    for added in [r"\nmy-logger", "$(my-logger)", "--under `my-folder`"] {
+        let sandbox = Sandbox::with_claude();
+        sandbox.write(SETTINGS, "{}\n").json(&["setup", "claude", "--yes"]);
+        sandbox
+            .write(SETTINGS, sandbox.text(SETTINGS).replacen("claude\",", &format!("claude {added}\","), 1));
+        sandbox.run(&["setup", "--undo", "--yes"]);
+        assert!(sandbox.text(SETTINGS).contains(added), "{added}");
+    }
+}
+
+#[test]
 fn the_check_uses_the_eagerness_in_the_settings_and_undo_takes_an_edited_hook() {
     let sandbox = Sandbox::with_claude();
     sandbox.write(SETTINGS, "{}\n");

@@ -80,6 +80,16 @@ fn a_budget_shows_what_cutting_confuses() {
 }
 
 #[test]
+fn a_trigger_that_many_skills_have_makes_no_rivals() {
+    let sandbox = Sandbox::with_tiny_model();
+    for id in ["tea", "taxes", "parcels", "rye"] {
+        sandbox.skill(id, id, &format!("triggers: send it, {id}, more {id}, less {id}"), "");
+    }
+    let pair = sandbox.json(&["overlap", "tea", "rye", "--root", "lib"])["pairs"][0].take();
+    assert_eq!([&pair["shared"], &pair["kind"]], [&json!(1), &json!("distinct")]);
+}
+
+#[test]
 fn skills_that_share_or_lose_a_trigger_are_rivals_however_unlike_they_are() {
     let sandbox = Sandbox::new();
     let skill = |id, description, triggers: &str, body: &str| {

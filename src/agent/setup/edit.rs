@@ -56,10 +56,18 @@ impl Leeway {
             Self::Flags => {
                 own_rest.iter().all(|word| found.contains(word))
                     && found.first() == ours.first()
-                    && found.iter().all(|word| ours.contains(word) || !is_shell_operator(word))
+                    && found
+                        .array_windows()
+                        .all(|[before, word]| ours.contains(word) || is_in_flag(before, word))
             }
         }
     }
+}
+
+/// Whether a word is a flag, or the plain value of the flag before it.
+fn is_in_flag(before: &str, word: &str) -> bool {
+    let is_value = before.starts_with('-') && !before.contains('=');
+    (word.starts_with('-') || is_value) && !is_shell_operator(word) && !word.contains(['`', '('])
 }
 
 fn without_eagerness(words: &[String]) -> Vec<&String> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Member, Survey};
 use crate::error::{Failure, FailureKind, Remedy, Result};
+use crate::files::lies_below;
 use crate::skill::{find_skill, lies_in};
 
 impl Survey {
@@ -54,8 +55,7 @@ impl Survey {
         let unusable = self.unusable.iter().map(|(skill, file)| (skill.id.as_str(), file));
         let files = self.members.iter().map(|member| (member.id(), &member.path)).chain(unusable);
         if self.has_sources {
-            let below =
-                files.filter(|(_, file)| file.canonicalize().is_ok_and(|file| file.starts_with(&path)));
+            let below = files.filter(|(_, file)| lies_below(file, &path));
             return below.map(|(id, _)| id).collect();
         }
         let ending = files.filter(|(id, file)| path.ends_with(id) || path.ends_with(file));

@@ -95,7 +95,7 @@ pub struct Diagnosis {
 }
 
 /// Where a skill comes for a request.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Standing {
     /// Whether it comes first and, for a search, is said to fit or, for the hook, is offered.

@@ -53,9 +53,9 @@ pub fn run(flags: &HookCommand, prompt: Option<&str>, database: &Database, out: 
     let described = index.as_ref().map_err(worded).and_then(|index| describe(index, &hook.options));
     let mut checks =
         vec![check("index", described), check("settings", find_in_settings(client, &homes, &workplace))];
-    checks.extend(index.iter().filter_map(|index| check_skills(index)));
+    let skills = index.as_ref().ok().and_then(|index| check_skills(index));
     if let (Ok(index), true) = (&index, checks[0].ok) {
-        let has_skipped = checks.iter().any(|check| check.name == "skills" && !check.ok);
+        let has_skipped = skills.as_ref().is_some_and(|skills| !skills.ok);
         let trial =
             PromptTrial { index, hook: &hook, has_skipped, why_flags: why_flags(flags, client, &path) };
         checks.push(match trial.run(prompt) {
@@ -68,6 +68,7 @@ pub fn run(flags: &HookCommand, prompt: Option<&str>, database: &Database, out: 
             Err(cause) => check("trial", Err(explained(&cause))),
         });
     }
+    checks.extend(skills);
     let failure = refreshed.err().map(|cause| explained(&cause));
     if let Some(failure) = failure.or_else(|| InstalledIndex::at(&path).last_failure()) {
         checks.push(check("refresh", Err(format!("the last one failed: {failure}"))));

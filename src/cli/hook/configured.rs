@@ -43,7 +43,9 @@ impl ConfiguredHook {
         let is_program = |word: &String| word.contains("skilldb") && !word.ends_with(".db");
         let program = words[..hook].iter().rposition(is_program).unwrap_or(0);
         let own = words[program..].iter().take_while(|word| !is_shell_operator(word));
-        let Cli { db, command: Command::Hook(hook), .. } = Cli::try_parse_from(own).ok()? else {
+        // A quoted path may hold an operator too, so the whole line is tried first.
+        let parsed = Cli::try_parse_from(&words[program..]).or_else(|_| Cli::try_parse_from(own));
+        let Cli { db, command: Command::Hook(hook), .. } = parsed.ok()? else {
             return None;
         };
         let written = db.as_ref().and_then(|path| path.to_str()).filter(|path| !path.contains('$'));

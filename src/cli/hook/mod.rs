@@ -20,7 +20,6 @@ use crate::skill::discover::installed::Client;
 use crate::text::{decode, without_lone_surrogates};
 
 const MAX_EVENT_BYTES: u64 = 64 << 20;
-const DEFAULT_LIMIT: u32 = 3;
 
 #[derive(Args)]
 #[command(
@@ -33,9 +32,9 @@ pub struct HookCommand {
     /// The agent that runs the hook [default: told from the event]
     #[arg(long, value_enum)]
     agent: Option<Client>,
-    /// The most skills to name
-    #[arg(short = 'k', long, value_name = "N", default_value_t = DEFAULT_LIMIT, value_parser = clap::value_parser!(u32).range(1..))]
-    limit: u32,
+    /// The most skills to name [default: 3]
+    #[arg(short = 'k', long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
     #[command(flatten)]
     eagerness: Eagerness,
     #[command(flatten)]
@@ -79,22 +78,16 @@ impl HookCommand {
 
     /// The options of the hook in an agent's settings, with the flags that were given here in their place.
     fn options_over(&self, configured: HookOptions) -> HookOptions {
-        let own = self.options();
         HookOptions {
-            limit: if self.limit == DEFAULT_LIMIT { configured.limit } else { own.limit },
-            domain: own.domain.or(configured.domain),
-            under: own.under.or(configured.under),
-            eagerness: own.eagerness.or(configured.eagerness),
+            limit: self.limit.map_or(configured.limit, |limit| limit as usize),
+            domain: self.filters.domain.clone().or(configured.domain),
+            under: self.filters.under.clone().or(configured.under),
+            eagerness: self.eagerness.hook_options().eagerness.or(configured.eagerness),
         }
     }
 
     fn options(&self) -> HookOptions {
-        HookOptions {
-            limit: self.limit as usize,
-            domain: self.filters.domain.clone(),
-            under: self.filters.under.clone(),
-            ..self.eagerness.hook_options()
-        }
+        self.options_over(HookOptions::default())
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::ConfiguredHook;
 use crate::agent::hook::{HookDecision, HookEvent, Responder};
 use crate::agent::invocation::shell;
+use crate::cli::installed::db_flag_unless_per_user;
 use crate::cli::output::{excerpt, told_apart};
 use crate::reader::Reader;
 use crate::text::collapse;
@@ -97,8 +98,9 @@ impl PromptTrial<'_> {
         let enough = (((1.0 - chance) * 20.0).floor() + 1.0) / 20.0;
         (enough <= MOST_EAGERNESS).then(|| {
             format!(
-                "`skilldb setup {} --eagerness {enough}` would offer it too, but brings more wrong offers on other prompts.",
-                self.hook.client.name()
+                "`skilldb setup {}{} --eagerness {enough}` would offer it too, but brings more wrong offers on other prompts.",
+                self.hook.client.name(),
+ db_flag_unless_per_user(&self.index.store.path)
             )
         })
     }

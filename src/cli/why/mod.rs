@@ -14,8 +14,8 @@ use super::library::{LibraryFlags, ViewFlag};
 use super::output::{DIM, Output, note};
 use super::{Database, Outcome};
 use crate::Library;
-use crate::agent::installed::AgentView;
-use crate::analysis::{Diagnosis, TriedChange, View, WhyOptions};
+use crate::agent::installed::{AgentView, Inventory};
+use crate::analysis::{Diagnosis, Standing, TriedChange, View, WhyOptions};
 use crate::reader::Reader;
 use crate::skill::discover::installed::Client;
 
@@ -68,7 +68,7 @@ impl WhyCommand {
         };
         if let Some((hook, view)) = self.judge(index, id)? {
             if let Some(absence) = view.as_ref().and_then(|view| view.absence(id)) {
-                return report_absence(id, &options.request, &absence, out);
+                return report_absence(id, &options, &absence, out);
             }
             options.only = view.map(|view| view.numbers(index, true)).transpose()?;
             let eagerness = self.eagerness.hook_options().eagerness.or(hook.options.eagerness);
@@ -142,13 +142,20 @@ const NO_FILE: &str =
     "skilldb cannot change it, as it came from Git or an archive, or is not below --root as it was indexed";
 
 /// No edit to its words would bring an agent a skill that it cannot see.
-fn report_absence(id: &str, request: &str, absence: &str, out: &mut Output) -> Result<Outcome> {
+fn report_absence(id: &str, options: &WhyOptions, absence: &str, out: &mut Output) -> Result<Outcome> {
     let reason = format!("The hook never offers {id} here: {absence}");
     if out.json {
-        let (reasons, changes) = ([reason], [(); 0]);
-        out.value(&serde_json::json!({
-            "skill": id, "query": request, "reached": false, "reasons": reasons, "changes": changes,
-        }))?;
+        out.value(&Diagnosis {
+            skill: id.to_owned(),
+            query: options.request.clone(),
+            view: options.view,
+            offer_threshold: None,
+            standing: Standing::default(),
+            reasons: vec![reason],
+            changes: Vec::new(),
+            checked: 0,
+            declined: Vec::new(),
+        })?;
     } else {
         reason.lines().try_for_each(|line| out.say(line))?;
     }
@@ -170,7 +177,9 @@ fn how_to_write(best: &TriedChange, library: &Library) -> String {
 fn take_effect(tried: &TriedChange, diagnosis: &Diagnosis, library: &Library) -> Result<()> {
     let path = &tried.change.path;
     note(format_args!("Changed {}: {}.", path.display(), tried.summary.trim_end_matches('.')));
-    if let Some((inventory, index)) = library.inventory()?.zip(library.index()) {
+    if let Some((inventory, index)) =
+        library.index().and_then(|index| Inventory::of(index).ok()?).zip(library.index())
+    {
         refresh(&index.store.path, false)?;
         note("The index is refreshed, so the change counts from the next prompt on.");
         if inventory.is_in_plugin(path) {
