@@ -33,7 +33,7 @@ fn hint_at_multilingual(index: &Path) {
     let skills = summaries.len();
     let foreign = summaries.iter().filter(|summary| is_foreign(&summary.description)).count();
     let reason = if foreign * FOREIGN_ONE_IN >= skills.max(1) {
-        format!("{foreign} of the {skills} skills are not in English")
+        format!("{foreign} of the {skills} skills {} not in English", if foreign == 1 { "is" } else { "are" })
     } else if sys_locale::get_locale().is_some_and(|locale| !is_english(&locale)) {
         "your locale is not English".to_owned()
     } else {

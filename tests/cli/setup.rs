@@ -167,7 +167,7 @@ fn it_tells_once_of_the_multilingual_model_and_changes_its_model_even_while_a_re
 
     let sandbox = Sandbox::with_claude();
     sandbox.install("home/.claude/skills/zh", "预订会议室并通知同事。");
-    assert!(setup(&sandbox, "en_GB", &[]).contains("1 of the 4 skills are not in English"));
+    assert!(setup(&sandbox, "en_GB", &[]).contains("1 of the 4 skills is not in English"));
     assert!(!setup(&sandbox, "ja_JP", &[]).contains("hint"));
 
     sandbox.json(&["refresh"]);
