@@ -59,7 +59,7 @@ KEYWORD_EVIDENCE = {
     "refused",
 }
 # The limit is 5 in 100. The margin is for people whose prompts the fit has not seen.
-WRONG_OFFERS = 0.037
+WRONG_OFFERS = 0.04
 # In the fit of offers, the written requests together count as this share of the real prompts.
 WRITTEN_SHARE = 0.08
 # The trees' share in the log-odds of an offer. The weighted sum has the rest, and carries on past what the trees saw.
