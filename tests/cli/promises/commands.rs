@@ -29,6 +29,13 @@ fn every_command_keeps_its_exit_statuses_and_json_fields() {
         }
     }
     fields.add_json("baseline file $", &serde_json::from_slice(&sandbox.read("accepted.json")).unwrap());
+    for request in Deserializer::from_slice(&sandbox.read("logged.jsonl")).into_iter::<Value>() {
+        fields.add_json("stats file $", &request.unwrap());
+    }
+    // These hold parts of the agents' own settings, whose keys include the names of skills.
+    for part in ["added", "removed", "left"] {
+        fields.drop_fields_of(&format!("setup $.agents[].files[].{part}"));
+    }
     statuses.assert_keeps("exit-statuses.snap");
     fields.assert_keeps("json-fields.snap");
 }

@@ -1,4 +1,4 @@
-//! The MCP tools, their schemas and their answers.
+//! The MCP tools, their schemas and their answers, and the methods of the skills extension.
 
 use serde_json::Value;
 
@@ -9,9 +9,11 @@ use super::{run, sandbox_with_inputs};
 fn every_tool_keeps_its_arguments_and_the_fields_of_its_answer() {
     let sandbox = sandbox_with_inputs();
     run(&sandbox, "index lib --json").json();
+    run(&sandbox, "index tuesday --docs tuesday-notes --db tuesday.db --reuse-from skills.db --json").json();
     let mut snapshot = Snapshot::default();
-    for reply in run(&sandbox, "serve < mcp.jsonl").lines() {
-        // The requests in the file have their tool or method as their id.
+    let conversations = ["serve < mcp.jsonl", "serve --db tuesday.db < mcp-0.2.jsonl"];
+    for reply in conversations.into_iter().flat_map(|line| run(&sandbox, line).lines()) {
+        // The requests in the files have their tool or method as their id.
         let id = reply["id"].as_str().unwrap();
         if id == "tools/list" {
             reply["result"]["tools"]
@@ -34,6 +36,9 @@ fn every_tool_keeps_its_arguments_and_the_fields_of_its_answer() {
             snapshot.add_json(&format!("{id} text $"), &answer);
         }
     }
+    // A skill's author chooses these keys.
+    snapshot.drop_fields_of("skills/list reply $.result.skills[].frontmatter");
+    snapshot.drop_fields_of("skills/get reply $.result.skill.frontmatter");
     snapshot.assert_keeps("mcp.snap");
 }
 
@@ -45,17 +50,27 @@ fn add_tool(snapshot: &mut Snapshot, tool: &Value) {
         snapshot.add_value(format!("{name} {hint}"), value);
     }
     for (argument, property) in schema["properties"].as_object().unwrap() {
-        for kind in names(&property["type"]) {
+        for kind in accepted(property) {
             snapshot.add(format!("{name} argument {argument} takes {kind}"));
         }
         // A constraint may be dropped, but not added or changed.
         let constraints = snapshot.add(format!("{name} argument {argument} has"));
         for (keyword, value) in property.as_object().unwrap() {
-            if !["type", "description"].contains(&keyword.as_str()) {
+            if !["type", "anyOf", "description"].contains(&keyword.as_str()) {
                 constraints.insert(format!("{keyword} {value}"));
             }
         }
     }
+}
+
+/// The types and the fixed values that a schema accepts, in any of its alternatives.
+fn accepted(schema: &Value) -> Vec<String> {
+    let alternatives =
+        ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+    let mut found = names(&schema["type"]);
+    found.extend(schema.get("const").map(Value::to_string));
+    found.extend(alternatives.flat_map(accepted));
+    found
 }
 
 /// JSON Schema gives one name as a string, and several as an array.

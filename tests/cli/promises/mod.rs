@@ -11,6 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::archives::zipped;
 use crate::sandbox::{Run, Sandbox};
 
 fn promises_file(name: &str) -> PathBuf {
@@ -22,7 +23,7 @@ fn release_to_pin() -> Option<PathBuf> {
     std::env::var_os("PIN_RELEASE").map(PathBuf::from)
 }
 
-/// A sandbox with the files of `inputs.txt`, and half of an index as `cut.db`.
+/// A sandbox with the files of `inputs.txt`, an archive as `knives.skill`, and half of an index as `cut.db`.
 fn sandbox_with_inputs() -> Sandbox {
     let sandbox = Sandbox::new();
     let archive = fs::read_to_string(promises_file("inputs.txt")).unwrap();
@@ -30,6 +31,8 @@ fn sandbox_with_inputs() -> Sandbox {
         let (name, content) = entry.split_once('\n').unwrap();
         sandbox.write(name, content);
     }
+    let packed = String::from_utf8(sandbox.read("packed/SKILL.md")).unwrap();
+    sandbox.write("knives.skill", zipped(&[("knives/SKILL.md", &packed)]));
     let index = include_bytes!("../../frozen/format-1.db");
     sandbox.write("cut.db", &index[..index.len() / 2]);
     sandbox

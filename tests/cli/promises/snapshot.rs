@@ -40,6 +40,12 @@ impl Snapshot {
         self.add_value(path, kind);
     }
 
+    /// Keeps the object at `path` but not its fields, for one whose keys are not ours to promise.
+    pub fn drop_fields_of(&mut self, path: &str) {
+        let start = format!("{path}.");
+        self.0.retain(|key, _| !key.starts_with(&start));
+    }
+
     /// Fails unless this keeps the promises in the file. When a release is being pinned, it adds to the file first.
     #[track_caller]
     pub fn assert_keeps(&self, file: &str) {

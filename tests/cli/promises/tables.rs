@@ -3,23 +3,37 @@
 use super::snapshot::Snapshot;
 use super::{run, sandbox_with_inputs};
 
-const DOCUMENTED: [(&str, &[&str]); 5] = [
+const DOCUMENTED: [(&str, &[&str]); 10] = [
     ("skills", &["id", "name", "description", "domain", "frontmatter", "model_invocable", "number"]),
     ("chunks", &["skill", "file", "heading", "start_line", "end_line", "text", "vector"]),
     ("triggers", &["skill", "term", "tier", "source", "line"]),
     ("links", &["skill", "reference", "target", "source", "line"]),
     ("overlaps", &["a", "b", "jaccard", "shared", "cosine"]),
+    // Release 0.2 added the rest.
+    ("skills", &["kind", "hash", "plugin", "stale"]),
+    ("chunks", &["kind"]),
+    ("documents", &["id", "title", "description", "frontmatter"]),
+    ("sources", &["label", "kind", "holds", "origin", "ref", "folder", "revision", "stale"]),
+    ("provenance", &["id", "kind", "hash", "label", "origin", "revision", "stale", "stamp"]),
 ];
 
 /// The columns whose values the manual lists.
-const ENUMERATED: [(&str, &str); 4] =
-    [("skills", "model_invocable"), ("triggers", "tier"), ("triggers", "source"), ("links", "source")];
+const ENUMERATED: [(&str, &str); 7] = [
+    ("skills", "model_invocable"),
+    ("triggers", "tier"),
+    ("triggers", "source"),
+    ("links", "source"),
+    ("skills", "kind"),
+    ("sources", "kind"),
+    ("sources", "holds"),
+];
 
 #[test]
 fn the_documented_tables_keep_their_columns_and_types() {
     let sandbox = sandbox_with_inputs();
     // At this level some chunks have a vector and some have none.
-    run(&sandbox, "index lib --embed skill --json").json();
+    run(&sandbox, "index lib tuesday knives.skill --docs tuesday-notes --stamp tuesday --embed skill --json")
+        .json();
     let mut snapshot = Snapshot::default();
     snapshot.add("application_id").extend(sandbox.sql("PRAGMA application_id"));
     for (table, columns) in DOCUMENTED {

@@ -1,7 +1,4 @@
-//! Every public Rust item of release 0.1, used as a program may use it. A break here fails the build of the tests.
-//!
-//! Lines may be added for a new release, and are never changed or removed.
-#![expect(clippy::type_complexity, reason = "the signatures are what is tested")]
+//! The items of release 0.1.
 
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
@@ -18,24 +15,8 @@ use skilldb::{
     Problem, Profile, Progress, Query, Report, Root, Settings, Severity, Shard, Signal, Summary,
 };
 
-use super::sandbox_with_inputs;
-
-/// Each of the types has all of the traits.
-macro_rules! implement {
-    ([$($traits:tt)+] for $($type:ty),+) => {
-        const _: () = {
-            const fn implements<T: $($traits)+>() {}
-            $(implements::<$type>();)+
-        };
-    };
-}
-
-/// The type has these public fields, of exactly these types.
-macro_rules! fields {
-    ($type:ty { $($field:ident: $field_type:ty),+ }) => {
-        $(const _: fn(&mut $type) -> *mut $field_type = |value| &raw mut value.$field;)+
-    };
-}
+use super::Text;
+use crate::promises::sandbox_with_inputs;
 
 implement!([Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static] for
     Answer, BuildOptions, Counts, Details, Device, Devices, EmbedLevel, ExportOptions, Finding, Hit, Info,
@@ -128,8 +109,6 @@ const _: fn(&Index, &str) -> Result<Details, Error> = Index::skill;
 const _: fn(&Index, &str, Text) -> Result<String, Error> = Index::file;
 const _: fn(&Index, &str, Text, &str) -> Result<String, Error> = Index::section;
 const _: fn(&Index, &Policy) -> Result<Vec<Finding>, Error> = Index::audit;
-
-type Text<'a> = Option<&'a str>;
 
 // The generic functions ask no more of their arguments than these bounds.
 #[expect(dead_code, reason = "it only has to compile")]
