@@ -131,8 +131,8 @@ impl<E: From<Failure>> Index<E> {
         &self,
         skills: &[impl AsRef<str>],
         options: &ExportOptions,
-    ) -> Result<crate::ExportReport, Failure> {
-        self.reader.export(skills, options)
+    ) -> Result<crate::ExportReport, E> {
+        Ok(self.reader.export(skills, options)?)
     }
 
     /// Audits the skills that it holds, the rules that need the ranker included. Findings come in order of rule.

@@ -40,7 +40,7 @@ const CHOICES: [&str; 6] = ["embed", "include", "on_broken", "profile", "layer",
 pub struct Config {
     roots: Vec<String>,
     docs: Vec<String>,
-    pub include: Vec<Clutter>,
+    include: Vec<Clutter>,
     pub on_broken: OnBroken,
     #[serde(alias = "exclude")]
     excludes: Vec<String>,
@@ -83,6 +83,12 @@ impl Config {
             folder: path.parent().unwrap_or(path).to_owned(),
             ..own.try_into().map_err(invalid)?
         })
+    }
+
+    /// Its roots then take in the sorts of folder in `flags`, if there are any, instead of its own.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line calls it"))]
+    pub fn including(self, flags: &[Clutter]) -> Self {
+        if flags.is_empty() { self } else { Self { include: flags.to_vec(), ..self } }
     }
 
     /// The roots in `flags`, else its own.

@@ -110,10 +110,7 @@ impl IndexCommand {
     }
 
     fn options(&self) -> Result<BuildOptions> {
-        let mut config = Config::load(self.config.as_deref())?;
-        if !self.include.is_empty() {
-            config.include.clone_from(&self.include);
-        }
+        let config = Config::load(self.config.as_deref())?.including(&self.include);
         let docs = if self.installed && self.docs.is_empty() { Vec::new() } else { config.docs(&self.docs) };
         let mut roots =
             if self.installed && self.roots.is_empty() { Vec::new() } else { config.roots(&self.roots) };

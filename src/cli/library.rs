@@ -18,7 +18,7 @@ use crate::analysis::View;
 use crate::analysis::config::Config;
 use crate::files::lies_below;
 use crate::reader::Reader;
-use crate::{Library, LibraryOptions, Profile, Root};
+use crate::{Clutter, Library, LibraryOptions, Profile, Root};
 
 const NO_SOURCES: &str = "this changes files, so name the folder that holds the skills with --root";
 
@@ -30,6 +30,9 @@ pub struct LibraryFlags {
     /// With --root, leave out paths that match
     #[arg(long, value_name = "GLOB", help_heading = help::LIBRARY)]
     exclude: Vec<String>,
+    /// With --root, read these sorts of folder too
+    #[arg(long, value_enum, value_name = "SORT", value_delimiter = ',', help_heading = help::LIBRARY)]
+    include: Vec<Clutter>,
     /// Which skills the house-style rules apply to [default: auto]
     #[arg(long, value_enum, help_heading = help::LIBRARY)]
     profile: Option<ProfileFlag>,
@@ -82,7 +85,7 @@ impl LibraryFlags {
     ///
     /// Installed skills need no root, and `is_for_hook` keeps the settings file from naming one for them.
     pub fn open_with_index(&self, database: &Database, edits: bool, is_for_hook: bool) -> Result<Library> {
-        let config = Config::load(self.config.as_deref())?;
+        let config = self.config()?;
         let mut roots = config.roots(&self.root);
         let path = database.to_read();
         if !path.exists() && database.named().is_none() && !roots.is_empty() {
@@ -147,7 +150,7 @@ impl LibraryFlags {
     ///
     /// A command that `edits` files needs their folder, and takes it from the settings file if no flag names it.
     pub fn locate(&self, database: &Database, edits: bool) -> Result<(LibraryOptions, Option<Reader>)> {
-        let config = Config::load(self.config.as_deref())?;
+        let config = self.config()?;
         let no_index = database.named().is_none() && !database.to_write().exists();
         let roots =
             if edits || no_index || !self.root.is_empty() { config.roots(&self.root) } else { Vec::new() };
@@ -174,6 +177,10 @@ impl LibraryFlags {
         Ok((self.options(config, roots), index))
     }
 
+    fn config(&self) -> Result<Config> {
+        Ok(Config::load(self.config.as_deref())?.including(&self.include))
+    }
+
     fn options(&self, config: Config, roots: Vec<Root>) -> LibraryOptions {
         let excludes = config.excludes(&self.exclude);
         let mut policy = config.policy;
@@ -190,7 +197,7 @@ impl LibraryFlags {
     pub fn is_at_hand(&self, database: &Database) -> Result<bool> {
         Ok(database.named().is_some()
             || database.to_read().exists()
-            || !Config::load(self.config.as_deref())?.roots(&self.root).is_empty())
+            || !self.config()?.roots(&self.root).is_empty())
     }
 }
 
@@ -212,7 +219,7 @@ pub fn warn_if_stale(library: &Library) -> Result<()> {
         warn_of_drift(index);
     } else {
         note(format_args!(
-            "warning: the index is out of date for {}; repeat the `skilldb index` command that built it",
+            "warning: the index is out of date for {}; repeat the `skilldb index` command that built it, or give its --exclude and --include here too",
             counted(stale, "skill")
         ));
     }

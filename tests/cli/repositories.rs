@@ -74,6 +74,11 @@ fn clutter_is_counted_and_can_be_asked_for() {
     assert_eq!(sandbox.sql("SELECT id FROM skills"), kept);
     assert!(sandbox.run(&["index", "lib"]).err.contains("left out: 2 test fixtures"));
     assert_eq!(sandbox.json(&["index", "lib", "--include", "fixtures,worktrees"])["skills"], 7);
+
+    let map = ["map", "--root", "lib", "--db", "skills.db"];
+    assert!(sandbox.run(&map).err.contains("give its --exclude and --include here too"));
+    let agreeing = sandbox.run(&[&map[..], &["--include", "fixtures,worktrees"]].concat());
+    assert_eq!(agreeing.err, "");
 }
 
 #[cfg(unix)]

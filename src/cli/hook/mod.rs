@@ -43,7 +43,7 @@ pub struct HookCommand {
 
 #[derive(Args)]
 pub struct Eagerness {
-    /// How readily the hook offers a skill, from 0 to 1; at 0.4, an offer needs a chance of 0.6 to be right [default: about 0.36]
+    /// How readily the hook offers a skill, from 0 to 1; at 0.4, an offer needs a chance of 0.6 to be right [default: about 0.37]
     #[arg(long, value_name = "E", value_parser = super::eval::rate)]
     eagerness: Option<f64>,
 }

@@ -42,7 +42,7 @@ pub struct SetupCommand {
     /// Shrink each agent's own list of skills, which it sends with every request, and keep it so
     #[arg(long)]
     hide_listing: bool,
-    /// How readily the hook offers a skill: from 0 to 1, or `default`, which is about 0.36. Later runs keep it
+    /// How readily the hook offers a skill: from 0 to 1, or `default`, which is about 0.37. Later runs keep it
     #[arg(long, value_name = "E", conflicts_with = "undo", value_parser = eagerness)]
     eagerness: Option<EagernessChoice>,
     /// Also start the local usage log, from which `stats` shows the skills that go unused

@@ -51,7 +51,7 @@ fn calls<E: From<Failure>>(skills: &[impl AsRef<str>], index: &Index<E>, options
     let _: fn(&Index<E>, &str, Text, &str) -> Result<String, E> = Index::section;
     let _: fn(&Index<E>, &Policy) -> Result<Vec<Finding>, E> = Index::audit;
     let _: Result<Vec<PathBuf>, E> = index.export(skills, options);
-    let _: Result<ExportReport, Failure> = index.export_with_report(skills, options);
+    let _: Result<ExportReport, E> = index.export_with_report(skills, options);
 }
 
 #[expect(dead_code, reason = "it only has to compile")]
