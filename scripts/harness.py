@@ -14,8 +14,10 @@ PROJECT = Path(__file__).resolve().parent.parent
 SKILLDB = Path(os.environ.get("SKILLDB_BINARY", PROJECT / "target/release/skilldb"))
 
 
-def run(command: Sequence[str | Path], stdin: str = "") -> subprocess.CompletedProcess[str]:
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+def run(
+    command: Sequence[str | Path], stdin: str = "", timeout: float | None = None
+) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False, timeout=timeout)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done

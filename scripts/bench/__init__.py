@@ -32,9 +32,9 @@ class Bench:
         return self.work / name
 
 
-def timed(command: Sequence[str | Path], stdin: str = "") -> float:
+def timed(command: Sequence[str | Path], stdin: str = "", timeout: float | None = None) -> float:
     start = time.perf_counter()
-    run(command, stdin)
+    run(command, stdin, timeout)
     return time.perf_counter() - start
 
 

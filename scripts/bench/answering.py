@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import math
 import os
 import re
 import shutil
+import subprocess
 import time
 from pathlib import Path
 from statistics import median
@@ -14,11 +16,24 @@ from harness import SKILLDB, index, table, to_lines
 
 SEARCHES = 10_000
 REPLACEMENTS = 10
+# A batch that takes this many seconds has hung.
+BATCH_TIMEOUT = 40
 
 
 def corpus_index(bench: Bench, level: str) -> Path:
     index(bench.corpus, bench.work / f"{level}.db", "--embed", level)
     return bench.work / f"{level}.db"
+
+
+def time_batch(program: Path, db: Path, requests: list[str]) -> float:
+    """Seconds for each request. Release 0.1 can deadlock on a processor with VNNI, which counts as for ever."""
+    lines = to_lines({"query": request} for request in requests)
+    try:
+        return timed([program, "query", "--db", db, "--batch"], lines, BATCH_TIMEOUT) / len(requests)
+    except subprocess.TimeoutExpired:
+        if program == SKILLDB:
+            raise
+        return math.inf
 
 
 def query(bench: Bench) -> None:
@@ -30,7 +45,6 @@ def query(bench: Bench) -> None:
         "skilldb, the corpus": (SKILLDB, bench.work / "all.db"),
     }
     requests = bench.requests()
-    batch = [{"query": request} for request in requests[::6]]
     single: dict[str, list[float]] = {name: [] for name in programs}
     batched: dict[str, list[float]] = {name: [] for name in programs}
     for number, request in enumerate(requests[::24]):
@@ -39,9 +53,11 @@ def query(bench: Bench) -> None:
             single[name].append(timed([program, "query", "--db", db, "--", request]))
     for _ in range(3):
         for name, (program, db) in programs.items():
-            batched[name].append(timed([program, "query", "--db", db, "--batch"], to_lines(batch)) / len(batch))
+            batched[name].append(time_batch(program, db, requests[::6]))
 
     def cell(times: dict[str, list[float]], name: str) -> str:
+        if math.isinf(median(times[name])):
+            return "It hangs"
         ratio = median(times["Peer, 539 skills"]) / median(times[name])
         is_compared = name.endswith("skills") and not name.startswith("Peer")
         return f"{median(times[name]) * 1000:.1f} ms" + (f": {ratio:.1f} times as fast" if is_compared else "")
