@@ -7,11 +7,11 @@ use super::prepare::PreparedSkill;
 use super::sources::SourceList;
 use super::{Namesakes, Report};
 use crate::error::Result;
-use crate::math::{Vector, Workers, joined};
+use crate::math::{EarlierNeighbours, Vector, Workers, joined};
 use crate::skill::copies::{CopyTraits, originals};
 use crate::skill::identity::MirrorKey;
 use crate::skill::{Kind, Reference, Resolution, Resolver, Source, Unusable, folder_of};
-use crate::store::{Entry, LinkRow, Seal, StoredVector, Writer};
+use crate::store::{Entry, EntryPostings, LinkRow, Seal, StoredVector, Writer};
 
 /// What stays in memory of a skill whose text has been written.
 struct WrittenSkill {
@@ -31,6 +31,8 @@ pub struct IndexBuilder {
     triggers: Vec<Vec<String>>,
     /// Each skill's card vector.
     cards: Vec<Vector>,
+    /// The overlaps of the file that skills are carried over from, and their numbers there.
+    earlier: EarlierNeighbours,
     /// What tells each skill's copies.
     traits: Vec<CopyTraits>,
     /// Each document's id, and what its copies have in common.
@@ -41,13 +43,14 @@ pub struct IndexBuilder {
 }
 
 impl IndexBuilder {
-    pub fn new(writer: Writer, sources: &[Source]) -> Self {
+    pub fn new(writer: Writer, sources: &[Source], earlier_overlaps: Vec<(u32, u32)>) -> Self {
         Self {
             writer,
             sources: SourceList::new(sources),
             skills: Vec::new(),
             triggers: Vec::new(),
             cards: Vec::new(),
+            earlier: EarlierNeighbours { numbers: Vec::new(), pairs: earlier_overlaps },
             traits: Vec::new(),
             documents: Vec::new(),
             stale: Vec::new(),
@@ -103,6 +106,10 @@ impl IndexBuilder {
             self.documents.push((id, digest.mirror_key));
         } else {
             self.cards.push(vectors[0].values.clone());
+            self.earlier.numbers.push(match entry.terms.postings {
+                EntryPostings::Carried(number) => Some(number),
+                EntryPostings::New(_) => None,
+            });
             self.traits.push(CopyTraits {
                 id: id.clone(),
                 name: name.clone(),
@@ -155,7 +162,8 @@ impl IndexBuilder {
         }
         let linked = self.write_links(&resolver)?;
         let overlaps = std::thread::scope(|scope| {
-            let finding = scope.spawn(|| OverlapMatrices::find(&self.triggers, &self.cards, linked, workers));
+            let finding = scope
+                .spawn(|| OverlapMatrices::find(&self.triggers, &self.cards, &self.earlier, linked, workers));
             let ended = self.writer.end_entries();
             ended.and(joined(finding))
         })?;

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::math::simd::cosine;
-use crate::math::{TriggerSets, Vector, Workers, nearest_pairs};
+use crate::math::{EarlierNeighbours, TriggerSets, Vector, Workers, nearest_since};
 use crate::store::OverlapRow;
 
 pub struct OverlapMatrices<'a> {
@@ -18,12 +18,13 @@ impl<'a> OverlapMatrices<'a> {
     pub fn find(
         triggers: &[Vec<String>],
         cards: &'a [Vector],
+        earlier: &EarlierNeighbours,
         linked: Vec<(u32, u32)>,
         workers: &Workers,
     ) -> Result<Self> {
         let sets = TriggerSets::new(triggers);
         let (mut pairs, cuts) = sets.closest_pairs(workers);
-        pairs.extend(nearest_pairs(cards, workers)?);
+        pairs.extend(nearest_since(cards, earlier, workers)?);
         pairs.extend(linked);
         pairs.retain(|(a, b)| a != b);
         pairs.iter_mut().for_each(|pair| *pair = (pair.0.min(pair.1), pair.0.max(pair.1)));

@@ -11,7 +11,7 @@ mod workers;
 
 pub use hash::{hash_of, hex};
 pub use jaccard::Jaccard;
-pub use neighbours::{nearest_among, nearest_pairs};
+pub use neighbours::{EarlierNeighbours, nearest_among, nearest_pairs, nearest_since};
 pub use quantise::{Vector, quantise};
 pub use top_k::keep_first;
 pub use trigger_sets::TriggerSets;

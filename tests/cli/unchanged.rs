@@ -83,6 +83,24 @@ fn each_kind_of_change_is_noticed_and_then_the_file_is_left_alone() {
 }
 
 #[test]
+fn nearest_neighbours_follow_the_skills_that_come_change_and_go() {
+    const WORDS: [&str; 7] = ["tea", "coffee", "bread", "water", "pot", "brew", "bake"];
+    let sandbox = library();
+    let write = |number: usize, seed: usize| {
+        let description = [seed, seed / 7, seed / 49].map(|digit| WORDS[digit % 7]).join(" ");
+        sandbox.skill(&format!("many/s{number}"), &description, "", "Stir.");
+    };
+    (0..90).for_each(|number| write(number, number * 3));
+    night(&sandbox, &[]);
+    for round in 1..4 {
+        write(round * 11, round * 100);
+        write(round + 100, round * 50);
+        fs::remove_dir_all(sandbox.path(&format!("lib/many/s{}", round * 20))).unwrap();
+        assert!(!night(&sandbox, &[]));
+    }
+}
+
+#[test]
 fn a_skills_policy_is_noticed_outside_a_bundle() {
     let sandbox = library();
     for (allows, invocable) in [("true", "1"), ("false", "0"), ("true", "1")] {
