@@ -23,9 +23,8 @@ from bench.tiny_model import SYLLABLES, write_tiny_model
 from harness import SKILLDB, table, to_lines
 
 MAX_RATIO = 12
-# A run that is quicker than this is repeated, and its least time counts, since noise only ever adds.
-QUICK_SECONDS = 1.0
-QUICK_RUNS = 3
+# The least time of this many counts, since noise only ever adds.
+RUNS = 2
 DOMAINS = 5
 HUB_EVERY = 500
 HUB_LINKS = 1_000
@@ -164,11 +163,10 @@ def run_once(job: Job, folder: Path) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def cost(job: Job, folder: Path) -> tuple[float, float]:
-    runs = [run_once(job, folder)]
-    if runs[0][0] < QUICK_SECONDS and not job.changes_files:
-        runs += [run_once(job, folder) for _ in range(QUICK_RUNS - 1)]
-    return min(runs)
+def costs(job: Job, small: Path, large: Path) -> list[tuple[float, float]]:
+    """The least cost on each input. They take turns, and run equally often, so that noise favours neither."""
+    runs = [(run_once(job, small), run_once(job, large)) for _ in range(1 if job.changes_files else RUNS)]
+    return [min(own) for own in zip(*runs, strict=True)]
 
 
 def measure(title: str, write: Callable[[Path, int], None], size: int, jobs: list[Job], work: Path) -> bool:
@@ -182,8 +180,7 @@ def measure(title: str, write: Callable[[Path, int], None], size: int, jobs: lis
     rows = []
     within_limit = True
     for job in jobs:
-        small_seconds, small_memory = cost(job, small)
-        seconds, memory = cost(job, large)
+        (small_seconds, small_memory), (seconds, memory) = costs(job, small, large)
         ratios = [seconds / small_seconds, memory / small_memory]
         within_limit &= max(ratios) <= MAX_RATIO
         rows.append([job.name, f"{seconds:.2f}", f"{ratios[0]:.1f}", f"{memory:.0f}", f"{ratios[1]:.1f}"])
