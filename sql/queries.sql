@@ -81,6 +81,9 @@ SELECT value FROM meta WHERE key = ?;
 -- name: overlap_pairs
 SELECT a, b FROM stored_overlaps;
 
+-- name: overlap_cosines
+SELECT a, b, cosine FROM stored_overlaps;
+
 -- name: entry_count
 SELECT count(*) FROM skills;
 

@@ -89,7 +89,7 @@ impl LibraryFlags {
         let mut roots = config.roots(&self.root);
         let path = database.to_read();
         if !path.exists() && database.named().is_none() && !roots.is_empty() {
-            return Err(needs_index(&roots));
+            return Err(self.needs_index(&roots));
         }
         if let Err(cause) = catch_up(&path) {
             note(format_args!("warning: the index may be out of date: {}", explained(&cause)));
@@ -102,7 +102,7 @@ impl LibraryFlags {
             if has_own_library
                 && !roots.iter().all(|root| files.values().any(|file| lies_below(file, &root.path)))
             {
-                return Err(needs_index(&roots));
+                return Err(self.needs_index(&roots));
             }
             if self.root.is_empty() {
                 roots.clear();
@@ -127,7 +127,7 @@ impl LibraryFlags {
         let library =
             Library::with_files(options.clone(), index, |indexed| sources.survey.files_of(indexed))?;
         if library.survey.members.iter().all(|member| member.is_fetched) {
-            return Err(needs_index(&options.roots));
+            return Err(self.needs_index(&options.roots));
         }
         Ok(library)
     }
@@ -177,6 +177,18 @@ impl LibraryFlags {
         Ok((self.options(config, roots), index))
     }
 
+    fn needs_index(&self, roots: &[Root]) -> anyhow::Error {
+        let roots: Vec<String> = roots.iter().map(|root| shell(&root.path.to_string_lossy())).collect();
+        let roots = roots.join(" ");
+        let sorts = self.include.iter().filter_map(ValueEnum::to_possible_value);
+        let flags: String = (sorts.map(|sort| format!(" --include {}", sort.get_name())))
+            .chain(self.exclude.iter().map(|glob| format!(" --exclude {}", shell(glob))))
+            .collect();
+        anyhow!(
+            "this needs an index of {roots}; build one with `skilldb index {roots}{flags}`, or name one with --db"
+        )
+    }
+
     fn config(&self) -> Result<Config> {
         Ok(Config::load(self.config.as_deref())?.including(&self.include))
     }
@@ -224,10 +236,4 @@ pub fn warn_if_stale(library: &Library) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn needs_index(roots: &[Root]) -> anyhow::Error {
-    let roots: Vec<String> = roots.iter().map(|root| shell(&root.path.to_string_lossy())).collect();
-    let roots = roots.join(" ");
-    anyhow!("this needs an index of {roots}; build one with `skilldb index {roots}`, or name one with --db")
 }

@@ -31,7 +31,7 @@ pub struct IndexBuilder {
     triggers: Vec<Vec<String>>,
     /// Each skill's card vector.
     cards: Vec<Vector>,
-    /// The overlaps of the file that skills are carried over from, and their numbers there.
+    /// The nearest cards in the file that skills are carried over from, and their numbers there.
     earlier: EarlierNeighbours,
     /// What tells each skill's copies.
     traits: Vec<CopyTraits>,
@@ -43,14 +43,14 @@ pub struct IndexBuilder {
 }
 
 impl IndexBuilder {
-    pub fn new(writer: Writer, sources: &[Source], earlier_overlaps: Vec<(u32, u32)>) -> Self {
+    pub fn new(writer: Writer, sources: &[Source], earlier_pairs: Vec<(u32, u32)>) -> Self {
         Self {
             writer,
             sources: SourceList::new(sources),
             skills: Vec::new(),
             triggers: Vec::new(),
             cards: Vec::new(),
-            earlier: EarlierNeighbours { numbers: Vec::new(), pairs: earlier_overlaps },
+            earlier: EarlierNeighbours { numbers: Vec::new(), pairs: earlier_pairs },
             traits: Vec::new(),
             documents: Vec::new(),
             stale: Vec::new(),

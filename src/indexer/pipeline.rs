@@ -95,7 +95,7 @@ impl Pipeline<'_> {
         let mut builder = IndexBuilder::new(
             Writer::create(&workspace.building, self.settings, &self.embedder.model, self.sealed)?,
             self.sources,
-            self.sealed.map(Store::overlap_pairs).transpose()?.unwrap_or_default(),
+            self.sealed.map(Store::near_card_pairs).transpose()?.unwrap_or_default(),
         );
         let mut report = Report::default();
 

@@ -18,4 +18,4 @@ pub use trigger_sets::TriggerSets;
 pub use workers::{Workers, joined, thread_pool};
 
 /// Nearest neighbours kept for each skill, by each measure.
-const NEIGHBOURS: usize = 10;
+pub const NEIGHBOURS: usize = 10;

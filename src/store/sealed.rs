@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use rusqlite::Row;
+
 use super::entry::EntryVectors;
 use super::format::seal::{self, Seal};
 use super::{
@@ -10,7 +12,11 @@ use super::{
     TriggerRow, VectorOrigin, VectorTable,
 };
 use crate::error::Result;
+use crate::math::NEIGHBOURS;
 use crate::skill::{Kind, Placement};
+
+/// Stored cosines have four decimal places, so two that differ by less than this may be in either order.
+const ROUNDING: f32 = 2e-4;
 
 /// A sealed file, with the arrays that its entries are read from.
 pub struct SealedEntries<'a> {
@@ -31,6 +37,32 @@ impl Store {
         let seal = seal::intact(&self.path)?;
         self.verified().tables.extend(self.format.schema().tables);
         Some(seal)
+    }
+
+    /// The overlaps in which one card may be among the other's nearest. The rest, which share triggers or links, can
+    /// be hundreds for each skill.
+    pub fn near_card_pairs(&self) -> Result<Vec<(u32, u32)>> {
+        let read = |row: &Row| <(u32, u32, f32)>::try_from(row);
+        let mut highest = vec![[f32::MIN; NEIGHBOURS]; self.skill_count()? as usize];
+        self.rows("overlap_cosines", [], |row| {
+            let (a, b, cosine) = read(row)?;
+            for skill in [a, b] {
+                if let Some(own) = highest.get_mut(skill as usize).filter(|own| cosine > own[0]) {
+                    own[0] = cosine;
+                    own.sort_by(f32::total_cmp);
+                }
+            }
+            Ok(())
+        })?;
+        let mut pairs = Vec::new();
+        self.rows("overlap_cosines", [], |row| {
+            let (a, b, cosine) = read(row)?;
+            let is_near =
+                |skill: u32| highest.get(skill as usize).is_some_and(|own| cosine + ROUNDING >= own[0]);
+            pairs.extend((is_near(a) || is_near(b)).then_some((a, b)));
+            Ok(())
+        })?;
+        Ok(pairs)
     }
 }
 

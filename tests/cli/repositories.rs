@@ -67,6 +67,13 @@ fn clutter_is_counted_and_can_be_asked_for() {
     sandbox
         .write("lib/trees/old/.git", "gitdir: ../../.git/worktrees/old\n")
         .write("lib/sub/.git", "gitdir: ../.git/modules/sub\n");
+    let unindexed =
+        sandbox.run(&["why", "tea", "brew", "--root", "lib", "--include", "fixtures", "--exclude", "a*"]);
+    assert!(
+        unindexed.err.contains("`skilldb index lib --include fixtures --exclude 'a*'`"),
+        "{}",
+        unindexed.err
+    );
     assert_eq!(
         strings(&sandbox.index()["left_out"], "kind"),
         ["environments", "fixtures", "fixtures", "worktrees"]

@@ -29,7 +29,7 @@ pub struct HookOptions {
     /// Offer only the skills whose ids lie below this folder.
     pub under: Option<String>,
     /// From 0 to 1, the risk of a wrong offer that is worth taking. At 0.3, an offer needs a chance of 0.7 to be
-    /// right. The default belongs to the index's model, and makes about four wrong offers in 100 real prompts.
+    /// right. The default belongs to the index's model, and makes four or five wrong offers in 100 real prompts.
     pub eagerness: Option<f32>,
 }
 

@@ -122,7 +122,7 @@ impl AuditCommand {
         if let Some(baseline) = &baseline {
             audit.accept(baseline);
             if let Some((path, mismatch)) = self.baseline.as_ref().zip(baseline.mismatch(&library, &audit)) {
-                let advice = "Write a baseline with the same --root and --db as the audit that uses it.";
+                let advice = "Write a baseline with the same --root, --include, --exclude and --db as the audit that uses it.";
                 note(format_args!("warning: {}: {mismatch} {advice}", path.display()));
             }
         }
