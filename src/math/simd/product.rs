@@ -59,7 +59,7 @@ impl Kernel {
         KERNELS.iter().filter(|kernel| kernel.name == RTEN.name || kernel.passes_self_test())
     }
 
-    /// Not every kernel has run on real hardware before its release, so each proves itself on a small product.
+    /// A release has not met every CPU that it will run on, so each kernel proves itself on a small product.
     fn passes_self_test(&self) -> bool {
         const SIZE: usize = 64;
         let weights: Vec<i8> = (0..SIZE * SIZE).map(|at| (at * 7 % 31) as i8 - 15).collect();
