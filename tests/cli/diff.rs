@@ -128,3 +128,23 @@ fn a_regression_is_a_worse_route_or_a_new_warning() {
     fs::remove_dir_all(sandbox.path("lib/mate")).unwrap();
     assert_eq!(gate(&[]), 1);
 }
+
+#[test]
+fn losing_a_wanted_skill_is_a_regression_however_the_label_names_it() {
+    let sandbox = Sandbox::with_tiny_model();
+    sandbox.skill("drinks/tea", "Brew oolong tea in a warm pot.", "", "Steep.");
+    sandbox.skill("drinks/mate", "Fill a gourd with yerba.", "", "Sip.");
+    sandbox.skill("food/bread", "Bake a rye loaf.", "", "Knead.").json(&["index", "lib", "--db", "old.db"]);
+    fs::remove_dir_all(sandbox.path("lib/drinks/tea")).unwrap();
+    sandbox.index();
+    sandbox.write("by-id.jsonl", r#"{"query": "oolong", "relevant": ["drinks/tea"]}"#);
+    sandbox.write("by-name.jsonl", r#"{"query": "oolong", "relevant": ["tea"]}"#);
+    sandbox.write("tea.json", r#"[{"query": "oolong", "should_trigger": true}]"#);
+    for labels in ["by-id.jsonl", "by-name.jsonl", "tea.json"] {
+        let outcomes = |old, new| {
+            strings(&sandbox.json(&["diff", old, new, "--queries", labels])["rerouted"], "outcome").join(" ")
+        };
+        assert_eq!(outcomes("old.db", "skills.db"), "worse", "{labels}");
+        assert_eq!(outcomes("skills.db", "old.db"), "better", "{labels}");
+    }
+}

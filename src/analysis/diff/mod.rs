@@ -134,7 +134,7 @@ impl Library {
         let old = self.required_index("a diff")?;
         let new = newer.required_index("a diff")?;
         let cases = match &options.queries {
-            Some(path) => read_requests(new, path, None, false)?,
+            Some(path) => read_requests(old, new, path)?,
             None => Vec::new(),
         };
         let old_survey = self.survey_of_index_if_other(old)?;
