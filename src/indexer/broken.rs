@@ -62,7 +62,10 @@ impl<'a> LastGood<'a> {
     fn earlier(&self, source: &Source) -> Option<&Source> {
         let is_same =
             |old: &&Source| (&old.label, old.holds, old.kind) == (&source.label, source.holds, source.kind);
-        self.sources.iter().filter(is_same).min_by_key(|old| old.origin != source.origin)
+        let differences = |old: &&Source| {
+            (old.origin != source.origin, old.folder != source.folder, old.reference != source.reference)
+        };
+        self.sources.iter().filter(is_same).min_by_key(differences)
     }
 
     /// Whether the index was built from this source. Format 1 records only its labels.
@@ -77,11 +80,11 @@ impl<'a> LastGood<'a> {
         if source.label.is_empty() { labels.is_empty() } else { labels.contains(&source.label) }
     }
 
-    /// Gives each source that is out of reach the revision that it had.
-    pub fn restore_revisions(&self, sources: &mut [Source]) {
+    /// Gives each source that is out of reach the origin, ref and revision that its kept skills came from.
+    pub fn restore_sources(&self, sources: &mut [Source]) {
         for source in sources.iter_mut().filter(|source| source.stale) {
             if let Some(old) = self.earlier(source) {
-                source.revision = old.revision.clone();
+                *source = Source { stale: true, ..old.clone() };
             }
         }
     }

@@ -131,7 +131,7 @@ fn build_with(target: &Path, options: &BuildOptions, listener: Listener, load: L
     if !allow_shrink {
         refuse_unknown_roots(&found, last_good.as_ref())?;
     }
-    last_good.iter().for_each(|last_good| last_good.restore_revisions(&mut found.sources));
+    last_good.iter().for_each(|last_good| last_good.restore_sources(&mut found.sources));
     let mut inputs = inputs(&found, bundle, last_good.as_ref())?;
     let ids: Vec<&str> =
         inputs.iter().filter(|input| input.kind() == Kind::Skill).map(SkillInput::id).collect();

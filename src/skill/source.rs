@@ -76,7 +76,7 @@ pub struct Source {
     pub folder: String,
     /// A repository's full commit id, an archive's SHA-256, or a hash of all that was read from a folder.
     pub revision: String,
-    /// Whether it could not be reached, so that its last good version was kept.
+    /// Whether it could not be reached, so that its last good version was kept. The other fields describe that one.
     pub stale: bool,
 }
 

@@ -200,3 +200,19 @@ fn repairs_decline_what_was_fetched() {
     assert!(audit(&["--fix"]).err.contains("came from Git or an archive"));
     assert_eq!(audit(&[]).out, before);
 }
+
+#[test]
+fn a_kept_source_is_recorded_as_it_was_fetched_and_not_as_it_was_mistyped() {
+    let sandbox = Sandbox::with_tiny_model();
+    commit(sandbox.write("team/skills/tea/SKILL.md", TEA), "team");
+    let source = |place: &str| {
+        let root = format!("team={}#{place}", url(&sandbox, "team"));
+        sandbox.json(&["index", &root, "--on-broken", "keep"]);
+        sandbox.json(&["info"])["sources"][0].clone()
+    };
+    let mut kept = source("main:skills");
+    assert_eq!([&kept["ref"], &kept["folder"]], ["main", "skills"]);
+    kept["stale"] = json!(true);
+    assert_eq!(source("mian:skills"), kept);
+    assert_eq!(source("main:skils"), kept);
+}
